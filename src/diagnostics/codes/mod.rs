@@ -1,0 +1,81 @@
+//! The stable diagnostic codes. Each row states its rule and gives an example that breaks it.
+
+use std::fmt;
+
+/// Defines a constant for each row, and `ALL`.
+macro_rules! codes {
+    ($($constant:ident $name:literal, $section:literal, $rule:literal, $example:expr;)*) => {
+        $(pub(crate) const $constant: super::Code =
+            super::Code(&super::Rule { name: $name, section: $section, rule: $rule, example: $example });)*
+        pub(super) const ALL: &[super::Code] = &[$($constant),*];
+    };
+}
+
+mod compile;
+mod link;
+
+pub(crate) use compile::*;
+pub(crate) use link::*;
+
+struct Rule {
+    name: &'static str,
+    section: &'static str,
+    rule: &'static str,
+    example: &'static str,
+}
+
+/// The rule that a diagnostic reports. Its name never changes between releases.
+#[derive(Clone, Copy)]
+pub struct Code(&'static Rule);
+
+impl Code {
+    /// Every code.
+    pub fn all() -> impl Iterator<Item = Code> {
+        [compile::ALL, link::ALL].into_iter().flatten().copied()
+    }
+
+    /// The code of this name, such as `type-mismatch`.
+    pub fn named(name: &str) -> Option<Code> {
+        Self::all().find(|code| code.name() == name)
+    }
+
+    /// The name, in kebab case.
+    pub fn name(self) -> &'static str {
+        self.0.name
+    }
+
+    /// The rule, in a sentence or two.
+    pub fn rule(self) -> &'static str {
+        self.0.rule
+    }
+
+    /// Where the specification states the rule.
+    pub fn section(self) -> &'static str {
+        self.0.section
+    }
+
+    /// A program in `.shader_test` form that gets this code.
+    pub fn example(self) -> &'static str {
+        self.0.example
+    }
+}
+
+impl PartialEq for Code {
+    fn eq(&self, other: &Self) -> bool {
+        self.name() == other.name()
+    }
+}
+
+impl Eq for Code {}
+
+impl fmt::Display for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl fmt::Debug for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,140 @@
+//! Source text, and places in it.
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+/// A named piece of source text: a whole file, or a section of one. Cloning is cheap.
+#[derive(Clone, Debug)]
+pub struct Source(Arc<Text>);
+
+#[derive(Debug)]
+struct Text {
+    name: String,
+    text: String,
+    first_line: u32,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+impl Source {
+    /// A whole file. Diagnostics show `name` as its path.
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
+        Self::section(name, text, 1)
+    }
+
+    /// The part of a file that starts at the beginning of `first_line`, counted from 1.
+    pub fn section(name: impl Into<String>, text: impl Into<String>, first_line: u32) -> Self {
+        Self(Arc::new(Text { name: name.into(), text: text.into(), first_line, line_starts: OnceLock::new() }))
+    }
+
+    /// The path that diagnostics show.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The text.
+    pub fn text(&self) -> &str {
+        &self.0.text
+    }
+
+    /// The line of the file at which the text starts.
+    pub fn first_line(&self) -> u32 {
+        self.0.first_line
+    }
+
+    /// The index of the line that holds a byte offset, and the offset at which that line starts.
+    pub(crate) fn line_at(&self, offset: usize) -> (u32, usize) {
+        let starts = self.0.line_starts.get_or_init(|| {
+            let bytes = self.text().as_bytes();
+            let ends = memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n"));
+            std::iter::once(0).chain(ends.map(|at| at + 1)).collect()
+        });
+        let index = starts.partition_point(|&start| start <= offset) - 1;
+        (index as u32, starts[index])
+    }
+}
+
+/// A range of bytes in a [`Source`].
+#[derive(Clone, Debug)]
+pub struct Location {
+    source: Source,
+    range: Range<usize>,
+}
+
+impl Location {
+    /// The place of `range`, cut to the text and widened to whole characters.
+    pub fn new(source: &Source, range: Range<usize>) -> Self {
+        let text = source.text();
+        let start = text.floor_char_boundary(range.start);
+        Self { source: source.clone(), range: start..text.ceil_char_boundary(range.end).max(start) }
+    }
+
+    /// The text that this is a place in.
+    pub fn source(&self) -> &Source {
+        &self.source
+    }
+
+    /// The bytes of the source's text.
+    pub fn range(&self) -> Range<usize> {
+        self.range.clone()
+    }
+
+    /// The line of the file as saved, from 1. `#line` does not change it.
+    pub fn line(&self) -> u32 {
+        self.source.first_line().saturating_add(self.source.line_at(self.range.start).0)
+    }
+
+    /// The column in characters, from 1.
+    pub fn column(&self) -> u32 {
+        let (_, line_start) = self.source.line_at(self.range.start);
+        self.source.text()[line_start..self.range.start].chars().count() as u32 + 1
+    }
+}
+
+/// A range in the sources of one shader object, which its [`SourceMap`] lays end to end.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+/// The sources that one shader object was compiled from.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct SourceMap {
+    entries: Vec<Entry>,
+}
+
+#[derive(Clone, Debug)]
+struct Entry {
+    base: u32,
+    source: Source,
+    included_from: Option<Span>,
+}
+
+impl SourceMap {
+    /// The offset that the next source will get.
+    pub fn end(&self) -> u32 {
+        // One spare offset gives the end of each source a place of its own.
+        self.entries.last().map_or(0, |last| last.base + last.source.text().len() as u32 + 1)
+    }
+
+    /// Adds a source and returns the offset of its first byte.
+    pub fn add(&mut self, source: &Source, included_from: Option<Span>) -> u32 {
+        let base = self.end();
+        self.entries.push(Entry { base, source: source.clone(), included_from });
+        base
+    }
+
+    fn entry(&self, span: Span) -> &Entry {
+        &self.entries[self.entries.partition_point(|entry| entry.base <= span.start) - 1]
+    }
+
+    pub fn locate(&self, span: Span) -> Location {
+        let Entry { base, source, .. } = self.entry(span);
+        Location::new(source, (span.start - base) as usize..span.end.saturating_sub(*base) as usize)
+    }
+
+    /// The include directives that led to `span`, innermost first.
+    pub fn include_chain(&self, span: Span) -> impl Iterator<Item = Span> {
+        std::iter::successors(self.entry(span).included_from, |&span| self.entry(span).included_from)
+    }
+}

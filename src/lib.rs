@@ -1,0 +1,12 @@
+//! A GLSL linker and OpenGL state-tracker front end.
+
+pub mod diagnostics;
+mod frontend;
+pub mod nir;
+mod stage;
+pub mod target;
+
+pub use diagnostics::{Diagnostic, Source};
+pub use frontend::Preamble;
+pub use stage::Stage;
+pub use target::Target;

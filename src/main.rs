@@ -1,0 +1,2 @@
+//! The `glslink` command.
+fn main() {}

@@ -1,0 +1,270 @@
+//! A function's storage: an arena of instructions, and the order in which they run.
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+use smol_str::SmolStr;
+
+use super::{Constant, Kind, Mode, Op, Type, Value, ValueType, VarId};
+
+/// A function's index in [`Shader::functions`](super::Shader::functions).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct FuncId(pub(crate) u32);
+
+/// A local's index in [`Function::locals`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct LocalId(pub(crate) u32);
+
+impl FuncId {
+    /// The index.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl LocalId {
+    /// The index.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A function's variable. It is undefined on entry.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Local {
+    /// The name; empty for a temporary.
+    pub name: SmolStr,
+    /// The type.
+    pub ty: Type,
+    /// Whether what is stored in it must be computed exactly as written.
+    pub precise: bool,
+}
+
+const INLINE: usize = 4;
+/// The operand count which says that `operands` holds a start and a length in the pool.
+const POOLED: u8 = u8::MAX;
+
+#[derive(Clone, Copy, Debug)]
+struct Instruction {
+    op: Op,
+    ty: ValueType,
+    exact: bool,
+    count: u8,
+    operands: [Value; INLINE],
+}
+
+const _: () = assert!(size_of::<Instruction>() <= 32);
+
+/// An owned list of operands, for use while the function changes.
+pub(crate) type Operands = SmallVec<[Value; 6]>;
+
+/// A function in SSA form.
+///
+/// The body is one flat list. Markers divide it into nested *regions*, so every walk is a plain loop:
+///
+/// ```text
+/// if c  arm  else  arm  end_if  phis
+/// loop  phis  body  continuing  phis  step  end_loop  phis
+/// ```
+///
+/// A value is visible from its definition to the end of its region, and a loop's first phis also in its step.
+/// Anywhere else it arrives through a phi, even a phi of one source. A jump ends its region.
+///
+/// A phi names each *edge* by the instruction that takes it, and its value must be visible there:
+///
+/// | Phis after | Edges |
+/// |---|---|
+/// | `end_if` | `else` and `end_if`, each unless a jump stands directly before it |
+/// | `loop` | `loop` and `end_loop` |
+/// | `continuing` | each `continue`; `continuing` unless a jump stands directly before it |
+/// | `end_loop` | each `break` |
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    /// The name.
+    pub name: SmolStr,
+    /// The type of each [`Op::Param`].
+    pub params: Vec<ValueType>,
+    /// The local variables.
+    pub locals: Vec<Local>,
+    pub(crate) body: Vec<Value>,
+    instructions: Vec<Instruction>,
+    pool: Vec<Value>,
+    constants: IndexMap<Constant, Value, FxBuildHasher>,
+    undefs: SmallVec<[Value; 4]>,
+}
+
+impl Function {
+    /// A function that does nothing.
+    pub fn new(name: impl Into<SmolStr>) -> Self {
+        Self { name: name.into(), ..Self::default() }
+    }
+
+    /// The instructions, in order.
+    pub fn body(&self) -> &[Value] {
+        &self.body
+    }
+
+    /// One more than the largest id.
+    pub fn id_bound(&self) -> usize {
+        self.instructions.len()
+    }
+
+    /// What an instruction does.
+    pub fn op(&self, value: Value) -> Op {
+        self.instructions[value.index()].op
+    }
+
+    /// The type of its result.
+    pub fn ty(&self, value: Value) -> ValueType {
+        self.instructions[value.index()].ty
+    }
+
+    /// Whether rewrites must keep its result bit for bit.
+    pub fn is_exact(&self, value: Value) -> bool {
+        self.instructions[value.index()].exact
+    }
+
+    /// Its operands.
+    pub fn operands(&self, value: Value) -> &[Value] {
+        let Instruction { count, operands, .. } = &self.instructions[value.index()];
+        match *count {
+            POOLED => &self.pool[operands[0].index()..][..operands[1].index()],
+            count => &operands[..count.into()],
+        }
+    }
+
+    /// Its operands, to change in place.
+    pub fn operands_mut(&mut self, value: Value) -> &mut [Value] {
+        let Instruction { count, operands, .. } = &mut self.instructions[value.index()];
+        match *count {
+            POOLED => &mut self.pool[operands[0].index()..][..operands[1].index()],
+            count => &mut operands[..count.into()],
+        }
+    }
+
+    /// One operand.
+    pub fn operand(&self, value: Value, position: usize) -> Value {
+        self.operands(value)[position]
+    }
+
+    /// A phi's edges, each with its value.
+    pub fn phi_sources(&self, phi: Value) -> impl Iterator<Item = (Value, Value)> {
+        self.operands(phi).chunks_exact(2).map(|source| (source[0], source[1]))
+    }
+
+    /// The bits of an [`Op::Const`].
+    pub fn constant(&self, value: Value) -> Option<&Constant> {
+        match self.op(value) {
+            Op::Const(index) => self.constants.get_index(index as usize).map(|(constant, _)| constant),
+            _ => None,
+        }
+    }
+
+    /// The first lane of a constant, as an index.
+    pub fn constant_index(&self, value: Value) -> Option<u32> {
+        self.constant(value).map(|constant| constant.bits[0] as u32)
+    }
+
+    /// The mode of a deref, or of a parameter or phi that holds one.
+    pub fn deref_mode(&self, value: Value) -> Option<Mode> {
+        match self.ty(value).kind {
+            Kind::Deref(mode) => Some(mode),
+            _ => None,
+        }
+    }
+
+    /// The type of the place that a deref instruction names.
+    pub fn deref_type(&self, deref: Value) -> Type {
+        self.op(deref).deref_type().expect("a deref instruction")
+    }
+
+    /// The deref of which this names an element or member.
+    pub fn deref_parent(&self, deref: Value) -> Option<Value> {
+        matches!(self.op(deref), Op::DerefArray(_) | Op::DerefWildcard(_) | Op::DerefField(..))
+            .then(|| self.operand(deref, 0))
+    }
+
+    /// The variable, local or cast at which a deref's chain starts.
+    pub fn deref_root(&self, mut deref: Value) -> Value {
+        while let Some(parent) = self.deref_parent(deref) {
+            deref = parent;
+        }
+        deref
+    }
+
+    /// The global variable that a deref names a part of.
+    pub fn deref_variable(&self, deref: Value) -> Option<VarId> {
+        match self.op(self.deref_root(deref)) {
+            Op::DerefVar(variable, _) => Some(variable),
+            _ => None,
+        }
+    }
+
+    /// A deref's chain, from its root to itself.
+    pub(crate) fn deref_path(&self, deref: Value) -> Operands {
+        let mut path: Operands = std::iter::successors(Some(deref), |&step| self.deref_parent(step)).collect();
+        path.reverse();
+        path
+    }
+
+    /// Changes what an instruction does.
+    pub fn set_op(&mut self, value: Value, op: Op) {
+        self.instructions[value.index()].op = op;
+    }
+
+    /// Changes the type of its result.
+    pub fn set_type(&mut self, value: Value, ty: ValueType) {
+        self.instructions[value.index()].ty = ty;
+    }
+
+    /// Says whether rewrites must keep its result bit for bit.
+    pub fn set_exact(&mut self, value: Value, exact: bool) {
+        self.instructions[value.index()].exact = exact;
+    }
+
+    /// Replaces its operands.
+    pub fn set_operands(&mut self, value: Value, operands: &[Value]) {
+        let packed = self.pack(operands);
+        let instruction = &mut self.instructions[value.index()];
+        (instruction.count, instruction.operands) = packed;
+    }
+
+    #[inline]
+    fn pack(&mut self, operands: &[Value]) -> (u8, [Value; INLINE]) {
+        if operands.len() <= INLINE {
+            return (operands.len() as u8, std::array::from_fn(|at| operands.get(at).copied().unwrap_or_default()));
+        }
+        let start = Value(self.pool.len() as u32);
+        self.pool.extend_from_slice(operands);
+        (POOLED, [start, Value(operands.len() as u32), Value(0), Value(0)])
+    }
+
+    /// Makes an instruction that stands in no body yet.
+    #[inline]
+    pub(crate) fn create(&mut self, op: Op, ty: ValueType, operands: &[Value]) -> Value {
+        let (count, operands) = self.pack(operands);
+        self.instructions.push(Instruction { op, ty, exact: false, count, operands });
+        Value(self.instructions.len() as u32 - 1)
+    }
+
+    /// The value of a constant. Equal constants are one value.
+    pub fn intern(&mut self, constant: Constant) -> Value {
+        let (index, fresh) = (self.constants.len() as u32, Value(self.instructions.len() as u32));
+        let value = *self.constants.entry(constant).or_insert(fresh);
+        if value == fresh {
+            self.create(Op::Const(index), constant.ty, &[]);
+        }
+        value
+    }
+
+    /// The undefined value of a type.
+    pub fn undef(&mut self, ty: ValueType) -> Value {
+        self.undefs.iter().copied().find(|&undef| self.ty(undef) == ty).unwrap_or_else(|| {
+            let undef = self.create(Op::Undef, ty, &[]);
+            self.undefs.push(undef);
+            undef
+        })
+    }
+}

@@ -1,0 +1,38 @@
+//! The intermediate representation: typed SSA with structured control flow and deref instructions.
+//!
+//! This layer uses no other, apart from the leaf modules. [`Function`] states the rules of control flow and
+//! scope, [`Op`] the operands of each instruction, and [`Contract`] what a pass may assume.
+
+mod alu;
+mod builder;
+mod builtin;
+mod function;
+pub(crate) mod interface;
+pub(crate) mod layout;
+mod op;
+mod pass;
+mod qualifiers;
+mod rewrite;
+mod shader;
+mod stage_layout;
+mod types;
+mod value;
+mod variable;
+
+pub use alu::Alu;
+pub use builtin::Builtin;
+pub(crate) use function::Operands;
+pub use function::{FuncId, Function, Local, LocalId};
+pub use op::{
+    AtomicOp, Axis, Barrier, CounterOp, Grain, ImageAccess, ImageOp, InterpolateAt, Io, Memory, Op, Space, SubgroupOp,
+    Tex, TexOp, TexSources,
+};
+pub use pass::{AccessKinds, Contract, Lowered, Modes, PassError, PassResult, Properties};
+pub use qualifiers::{Access, ImageFormat, Interpolation, Packing, Precision, Qualifiers, Sampling};
+pub use rewrite::Rewrite;
+pub use shader::Shader;
+pub use stage_layout::{DepthLayout, Primitive, Spacing, StageLayout, Winding};
+pub(crate) use types::Contents;
+pub use types::{Dim, Field, Numeric, Scalar, Struct, Texture, Type, TypeKind, Types};
+pub use value::{Constant, Kind, Value, ValueType};
+pub use variable::{Mode, Placement, Slot, VarId, Variable, Variables};

@@ -1,0 +1,44 @@
+//! One stage's code and variables.
+
+use super::{Function, Lowered, Properties, StageLayout, Types, Variables};
+use crate::Stage;
+
+/// A shader object, or a linked stage.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Shader {
+    /// The stage.
+    pub stage: Stage,
+    /// The stage's settings.
+    pub layout: StageLayout,
+    /// The arrays and structures.
+    pub types: Types,
+    /// The global variables.
+    pub variables: Variables,
+    /// The functions. In a linked stage the first is the entry point.
+    pub functions: Vec<Function>,
+    /// Which accesses no longer go through derefs.
+    pub lowered: Lowered,
+    /// What else passes may assume.
+    pub properties: Properties,
+}
+
+impl Shader {
+    /// A shader with nothing in it.
+    pub fn new(stage: Stage) -> Self {
+        Self {
+            stage,
+            layout: StageLayout::default(),
+            types: Types::default(),
+            variables: Variables::default(),
+            functions: Vec::new(),
+            lowered: Lowered::NOTHING,
+            properties: Properties::empty(),
+        }
+    }
+
+    /// The entry point of a linked stage.
+    pub fn main(&self) -> &Function {
+        &self.functions[0]
+    }
+}

@@ -1,0 +1,512 @@
+//! GLSL's types. Built-in types have fixed ids; arrays and structures are interned in a shader's [`Types`].
+
+use std::fmt::{self, Write};
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use serde::{Deserialize, Serialize};
+use smol_str::SmolStr;
+
+use super::{Kind, Qualifiers, ValueType};
+
+/// The type of one component.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Scalar {
+    /// `bool`
+    Bool,
+    /// `int`
+    Int,
+    /// `uint`
+    Uint,
+    /// `float`
+    Float,
+    /// `double`
+    Double,
+    /// `int64_t`
+    Int64,
+    /// `uint64_t`
+    Uint64,
+}
+
+impl Scalar {
+    pub(crate) const ALL: [Scalar; 7] =
+        [Self::Bool, Self::Int, Self::Uint, Self::Float, Self::Double, Self::Int64, Self::Uint64];
+
+    /// The kind of SSA value that holds it.
+    pub const fn kind(self) -> Kind {
+        match self {
+            Self::Bool => Kind::Bool,
+            Self::Int | Self::Uint => Kind::Int32,
+            Self::Float => Kind::Float32,
+            Self::Double => Kind::Float64,
+            Self::Int64 | Self::Uint64 => Kind::Int64,
+        }
+    }
+
+    /// Whether it is `float` or `double`.
+    pub fn is_float(self) -> bool {
+        self.kind().is_float()
+    }
+
+    /// Whether it is an integer of either sign and width.
+    pub fn is_integer(self) -> bool {
+        self.kind().is_integer()
+    }
+
+    /// Whether it is `int` or `int64_t`.
+    pub fn is_signed(self) -> bool {
+        matches!(self, Self::Int | Self::Int64)
+    }
+
+    /// Whether it takes two 32-bit components.
+    pub fn is_64_bit(self) -> bool {
+        self.kind().bits() == 64
+    }
+
+    fn name(self) -> &'static str {
+        ["bool", "int", "uint", "float", "double", "int64_t", "uint64_t"][self as usize]
+    }
+
+    fn prefix(self) -> &'static str {
+        ["b", "i", "u", "", "d", "i64", "u64"][self as usize]
+    }
+}
+
+/// A scalar, vector or matrix type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Numeric {
+    /// The type of each component.
+    pub scalar: Scalar,
+    /// The lanes of a vector, or of a matrix's column.
+    pub rows: u8,
+    /// 1, except in a matrix.
+    pub columns: u8,
+}
+
+impl Numeric {
+    /// The number of scalars.
+    pub fn components(self) -> u8 {
+        self.rows * self.columns
+    }
+
+    /// The type of the SSA value that holds one column.
+    pub fn column_value(self) -> ValueType {
+        ValueType::new(self.scalar.kind(), self.rows)
+    }
+}
+
+/// The shape of a texture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Dim {
+    /// One dimension.
+    D1,
+    /// Two dimensions.
+    D2,
+    /// Three dimensions.
+    D3,
+    /// A cube map.
+    Cube,
+    /// Two dimensions, addressed in texels.
+    Rect,
+    /// A buffer texture.
+    Buffer,
+    /// Two dimensions, with several samples a texel.
+    Multisample,
+    /// An external image.
+    External,
+}
+
+impl Dim {
+    pub(crate) const ALL: [Dim; 8] =
+        [Self::D1, Self::D2, Self::D3, Self::Cube, Self::Rect, Self::Buffer, Self::Multisample, Self::External];
+
+    /// The lanes of a coordinate, without the layer.
+    pub fn lanes(self) -> u8 {
+        match self {
+            Self::D1 | Self::Buffer => 1,
+            Self::D3 | Self::Cube => 3,
+            _ => 2,
+        }
+    }
+}
+
+/// What a sampler or image type says about its texture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Texture {
+    /// The shape.
+    pub dim: Dim,
+    /// Whether it has layers.
+    pub arrayed: bool,
+    /// Whether sampling compares depths.
+    pub shadow: bool,
+    /// The type of a texel's components.
+    pub texel: Scalar,
+}
+
+impl Texture {
+    /// The lanes of a sampling coordinate, with the layer.
+    pub fn coordinate_lanes(self) -> u8 {
+        self.dim.lanes() + u8::from(self.arrayed)
+    }
+
+    /// The lanes of an image coordinate, in which a cube's face and layer share one.
+    pub fn image_coordinate_lanes(self) -> u8 {
+        self.coordinate_lanes().min(3)
+    }
+
+    /// The lanes of a size.
+    pub fn size_lanes(self) -> u8 {
+        self.coordinate_lanes() - u8::from(self.dim == Dim::Cube)
+    }
+
+    const fn bits(self) -> u32 {
+        self.dim as u32 | (self.arrayed as u32) << 3 | (self.shadow as u32) << 4 | (self.texel as u32) << 5
+    }
+
+    fn from_bits(bits: u32) -> Self {
+        let (dim, texel) = (Dim::ALL[bits as usize & 7], Scalar::ALL[bits as usize >> 5 & 3]);
+        Self { dim, arrayed: bits & 8 != 0, shadow: bits & 16 != 0, texel }
+    }
+}
+
+/// A type's id. Two ids of one [`Types`] are equal exactly when the types are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Type(u32);
+
+const SAMPLERS: u32 = 128;
+const IMAGES: u32 = 256;
+const AGGREGATES: u32 = 384;
+
+impl Type {
+    /// `void`
+    pub const VOID: Type = Type(112);
+    /// `atomic_uint`
+    pub const ATOMIC_UINT: Type = Type(113);
+    /// `bool`
+    pub const BOOL: Type = Type::scalar(Scalar::Bool);
+    /// `int`
+    pub const INT: Type = Type::scalar(Scalar::Int);
+    /// `uint`
+    pub const UINT: Type = Type::scalar(Scalar::Uint);
+    /// `float`
+    pub const FLOAT: Type = Type::scalar(Scalar::Float);
+    /// `vec4`
+    pub const VEC4: Type = Type::vector(Scalar::Float, 4);
+
+    /// A scalar type.
+    pub const fn scalar(scalar: Scalar) -> Type {
+        Self::vector(scalar, 1)
+    }
+
+    /// A vector of 1 to 4 lanes; one lane is the scalar.
+    pub const fn vector(scalar: Scalar, lanes: u8) -> Type {
+        Self::matrix(scalar, 1, lanes)
+    }
+
+    /// A matrix of 1 to 4 columns and rows; one column is the vector.
+    pub const fn matrix(scalar: Scalar, columns: u8, rows: u8) -> Type {
+        Type(scalar as u32 * 16 + (columns as u32 - 1) * 4 + rows as u32 - 1)
+    }
+
+    /// A sampler type.
+    pub const fn sampler(texture: Texture) -> Type {
+        Type(SAMPLERS + texture.bits())
+    }
+
+    /// An image type.
+    pub const fn image(texture: Texture) -> Type {
+        Type(IMAGES + texture.bits())
+    }
+
+    /// The shape of a scalar, vector or matrix.
+    pub fn numeric(self) -> Option<Numeric> {
+        let scalar = *Scalar::ALL.get(self.0 as usize / 16)?;
+        Some(Numeric { scalar, columns: (self.0 >> 2 & 3) as u8 + 1, rows: (self.0 & 3) as u8 + 1 })
+    }
+
+    /// The type of the SSA value that holds a scalar or a vector.
+    pub fn value_type(self) -> Option<ValueType> {
+        self.numeric().filter(|numeric| numeric.columns == 1).map(Numeric::column_value)
+    }
+
+    /// The texture of a sampler type.
+    pub fn as_sampler(self) -> Option<Texture> {
+        (SAMPLERS..IMAGES).contains(&self.0).then(|| Texture::from_bits(self.0))
+    }
+
+    /// The texture of an image type.
+    pub fn as_image(self) -> Option<Texture> {
+        (IMAGES..AGGREGATES).contains(&self.0).then(|| Texture::from_bits(self.0))
+    }
+
+    fn aggregate(self) -> Option<usize> {
+        self.0.checked_sub(AGGREGATES).map(|index| index as usize)
+    }
+}
+
+/// A member of a structure or block.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Field {
+    /// The name.
+    pub name: SmolStr,
+    /// The type.
+    pub ty: Type,
+    /// In a structure only the precision. In a block, the member's own with those that it inherits.
+    pub qualifiers: Qualifiers,
+}
+
+/// A structure, or the members of a block.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Struct {
+    /// The name; empty for an anonymous structure.
+    pub name: SmolStr,
+    /// The members, in order.
+    pub fields: Vec<Field>,
+    /// Tells apart structures of one shader that have the same name and members, but different scopes.
+    pub(crate) redeclaration: u32,
+}
+
+/// What a [`Type`] stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TypeKind<'a> {
+    /// `void`
+    Void,
+    /// A scalar, vector or matrix.
+    Numeric(Numeric),
+    /// A sampler.
+    Sampler(Texture),
+    /// An image.
+    Image(Texture),
+    /// `atomic_uint`
+    AtomicUint,
+    /// An element type and a length, which is `None` until it is known, or in a buffer's last member.
+    Array(Type, Option<u32>),
+    /// A structure or block.
+    Struct(&'a Struct),
+    /// A subroutine type, by name. A load of it gives a 32-bit index.
+    Subroutine(&'a str),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+enum Aggregate {
+    Array(Type, Option<u32>),
+    Struct(Arc<Struct>),
+    Subroutine(SmolStr),
+}
+
+bitflags::bitflags! {
+    /// What occurs anywhere inside a type.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(crate) struct Contents: u16 {
+        const BOOL = 1;
+        const INTEGER = 1 << 1;
+        const FLOAT = 1 << 2;
+        /// Doubles and 64-bit integers.
+        const WIDE = 1 << 3;
+        const MATRIX = 1 << 4;
+        const SAMPLER = 1 << 5;
+        const IMAGE = 1 << 6;
+        const ATOMIC = 1 << 7;
+        const SUBROUTINE = 1 << 8;
+        const ARRAY = 1 << 9;
+        const UNSIZED = 1 << 10;
+        const STRUCT = 1 << 11;
+        const OPAQUE = Self::SAMPLER.bits() | Self::IMAGE.bits() | Self::ATOMIC.bits();
+    }
+}
+
+/// Facts about a whole type, kept so that no question walks it: a type can be exponentially larger than its text.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Summary {
+    pub contents: Contents,
+    /// Scalars and opaque handles, saturating. An unsized array counts one element.
+    pub components: u32,
+    /// How deep arrays and structures nest.
+    pub depth: u32,
+}
+
+/// The arrays and structures of one shader. Ids are never removed, and a type's parts precede it.
+#[derive(Clone, Debug, Default)]
+pub struct Types {
+    aggregates: IndexMap<Aggregate, Summary, FxBuildHasher>,
+}
+
+impl Types {
+    /// What `ty` stands for.
+    pub fn kind(&self, ty: Type) -> TypeKind<'_> {
+        match (ty.numeric(), ty.aggregate()) {
+            (Some(numeric), _) => TypeKind::Numeric(numeric),
+            (_, Some(index)) => match self.aggregates.get_index(index).expect("a type of this shader").0 {
+                &Aggregate::Array(element, length) => TypeKind::Array(element, length),
+                Aggregate::Struct(structure) => TypeKind::Struct(structure),
+                Aggregate::Subroutine(name) => TypeKind::Subroutine(name),
+            },
+            _ if ty.0 >= IMAGES => TypeKind::Image(Texture::from_bits(ty.0)),
+            _ if ty.0 >= SAMPLERS => TypeKind::Sampler(Texture::from_bits(ty.0)),
+            _ if ty == Type::ATOMIC_UINT => TypeKind::AtomicUint,
+            _ => TypeKind::Void,
+        }
+    }
+
+    /// The array of `element`.
+    pub fn array(&mut self, element: Type, length: Option<u32>) -> Type {
+        let inner = self.summary(element);
+        let own = if length.is_some() { Contents::ARRAY } else { Contents::ARRAY | Contents::UNSIZED };
+        let components = inner.components.saturating_mul(length.unwrap_or(1));
+        let summary = Summary { contents: inner.contents | own, components, depth: inner.depth + 1 };
+        self.intern(Aggregate::Array(element, length), summary)
+    }
+
+    pub(crate) fn structure(&mut self, structure: Struct) -> Type {
+        let mut summary = Summary { contents: Contents::STRUCT, components: 0, depth: 1 };
+        for field in structure.fields.iter().map(|field| self.summary(field.ty)) {
+            summary.contents |= field.contents;
+            summary.components = summary.components.saturating_add(field.components);
+            summary.depth = summary.depth.max(field.depth + 1);
+        }
+        self.intern(Aggregate::Struct(Arc::new(structure)), summary)
+    }
+
+    pub(crate) fn subroutine(&mut self, name: SmolStr) -> Type {
+        self.intern(Aggregate::Subroutine(name), Summary { contents: Contents::SUBROUTINE, components: 1, depth: 0 })
+    }
+
+    fn intern(&mut self, aggregate: Aggregate, summary: Summary) -> Type {
+        Type(AGGREGATES + self.aggregates.insert_full(aggregate, summary).0 as u32)
+    }
+
+    /// This table's id for a type of another table.
+    pub(crate) fn import(&mut self, from: &Types, ty: Type) -> Type {
+        self.import_once(from, ty, &mut FxHashMap::default())
+    }
+
+    fn import_once(&mut self, from: &Types, ty: Type, done: &mut FxHashMap<Type, Type>) -> Type {
+        if let Some(&imported) = done.get(&ty) {
+            return imported;
+        }
+        let imported = match from.kind(ty) {
+            TypeKind::Array(element, length) => {
+                let element = self.import_once(from, element, done);
+                self.array(element, length)
+            }
+            TypeKind::Struct(structure) => {
+                let mut structure = structure.clone();
+                structure.fields.iter_mut().for_each(|field| field.ty = self.import_once(from, field.ty, done));
+                self.structure(structure)
+            }
+            TypeKind::Subroutine(name) => self.subroutine(name.into()),
+            _ => return ty,
+        };
+        done.insert(ty, imported);
+        imported
+    }
+
+    pub(crate) fn summary(&self, ty: Type) -> Summary {
+        if let Some(index) = ty.aggregate() {
+            return self.aggregates[index];
+        }
+        let (contents, components) = match self.kind(ty) {
+            TypeKind::Numeric(numeric) => {
+                let mut contents = match numeric.scalar {
+                    Scalar::Bool => Contents::BOOL,
+                    Scalar::Float | Scalar::Double => Contents::FLOAT,
+                    _ => Contents::INTEGER,
+                };
+                contents.set(Contents::WIDE, numeric.scalar.is_64_bit());
+                contents.set(Contents::MATRIX, numeric.columns > 1);
+                (contents, numeric.components().into())
+            }
+            TypeKind::Sampler(_) => (Contents::SAMPLER, 1),
+            TypeKind::Image(_) => (Contents::IMAGE, 1),
+            TypeKind::AtomicUint => (Contents::ATOMIC, 1),
+            _ => (Contents::empty(), 0),
+        };
+        Summary { contents, components, depth: 0 }
+    }
+
+    /// Whether any of `contents` occurs in `ty`.
+    pub(crate) fn contains(&self, ty: Type, contents: Contents) -> bool {
+        self.summary(ty).contents.intersects(contents)
+    }
+
+    /// The number of scalars and opaque handles, which is also the length of a flattened constant.
+    pub fn components(&self, ty: Type) -> u32 {
+        self.summary(ty).components
+    }
+
+    /// The element type and length of an array.
+    pub fn as_array(&self, ty: Type) -> Option<(Type, Option<u32>)> {
+        match self.kind(ty) {
+            TypeKind::Array(element, length) => Some((element, length)),
+            _ => None,
+        }
+    }
+
+    /// The members of a structure or block.
+    pub fn as_struct(&self, ty: Type) -> Option<&Struct> {
+        match self.kind(ty) {
+            TypeKind::Struct(structure) => Some(structure),
+            _ => None,
+        }
+    }
+
+    /// What indexing gives, and how many there are: an array's element, a matrix's column or a vector's lane.
+    pub fn element(&self, ty: Type) -> Option<(Type, Option<u32>)> {
+        match ty.numeric() {
+            Some(Numeric { columns: 1, rows: 1, .. }) => None,
+            Some(Numeric { scalar, columns: 1, rows }) => Some((Type::scalar(scalar), Some(rows.into()))),
+            Some(Numeric { scalar, columns, rows }) => Some((Type::vector(scalar, rows), Some(columns.into()))),
+            None => self.as_array(ty),
+        }
+    }
+
+    /// `ty` without its array dimensions.
+    pub fn innermost(&self, mut ty: Type) -> Type {
+        while let Some((element, _)) = self.as_array(ty) {
+            ty = element;
+        }
+        ty
+    }
+
+    /// The type as GLSL writes it, such as `vec3[2]`.
+    pub fn display(&self, ty: Type) -> impl fmt::Display {
+        fmt::from_fn(move |f| {
+            self.write_name(f, self.innermost(ty))?;
+            for (_, length) in std::iter::successors(self.as_array(ty), |&(element, _)| self.as_array(element)) {
+                f.write_char('[')?;
+                length.map_or(Ok(()), |length| write!(f, "{length}"))?;
+                f.write_char(']')?;
+            }
+            Ok(())
+        })
+    }
+
+    fn write_name(&self, f: &mut fmt::Formatter<'_>, ty: Type) -> fmt::Result {
+        let (noun, texture) = match self.kind(ty) {
+            TypeKind::Numeric(Numeric { scalar, rows, columns }) => {
+                return match (columns, rows) {
+                    (1, 1) => f.write_str(scalar.name()),
+                    (1, _) => write!(f, "{}vec{rows}", scalar.prefix()),
+                    _ if columns == rows => write!(f, "{}mat{rows}", scalar.prefix()),
+                    _ => write!(f, "{}mat{columns}x{rows}", scalar.prefix()),
+                };
+            }
+            TypeKind::Sampler(texture) => ("sampler", texture),
+            TypeKind::Image(texture) => ("image", texture),
+            TypeKind::AtomicUint => return f.write_str("atomic_uint"),
+            TypeKind::Struct(structure) if structure.name.is_empty() => return f.write_str("struct"),
+            TypeKind::Struct(structure) => return f.write_str(&structure.name),
+            TypeKind::Subroutine(name) => return f.write_str(name),
+            TypeKind::Void | TypeKind::Array(..) => return f.write_str("void"),
+        };
+        let dim = ["1D", "2D", "3D", "Cube", "2DRect", "Buffer", "2DMS", "ExternalOES"][texture.dim as usize];
+        let (array, shadow) = (if texture.arrayed { "Array" } else { "" }, if texture.shadow { "Shadow" } else { "" });
+        write!(f, "{}{noun}{dim}{array}{shadow}", texture.texel.prefix())
+    }
+}

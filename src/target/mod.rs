@@ -1,0 +1,126 @@
+//! What a program is linked for: an API, its versions, limits and extensions. A leaf module.
+
+mod extensions;
+mod limits;
+mod version;
+
+use smol_str::SmolStr;
+
+pub use extensions::Extension;
+pub(crate) use extensions::ExtensionSet;
+pub use limits::Limit;
+pub use version::Version;
+
+/// A flavour of OpenGL.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Api {
+    /// Desktop OpenGL with the fixed-function features.
+    Compatibility,
+    /// Desktop OpenGL's core profile.
+    Core,
+    /// OpenGL ES and WebGL.
+    Es,
+}
+
+/// An implementation of OpenGL, as far as compiling and linking can tell.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Target {
+    name: SmolStr,
+    api: Api,
+    /// The newest desktop and ES language versions; 0 for none.
+    newest: (u16, u16),
+    strict: bool,
+    webgl: bool,
+    limits: [i32; Limit::ALL.len()],
+    extensions: ExtensionSet,
+}
+
+impl Target {
+    /// Every version and extension of `api`, with generous limits and the leniencies of real drivers.
+    pub fn generous(api: Api) -> Self {
+        let (name, desktop) = match api {
+            Api::Compatibility => ("compat", 460),
+            Api::Core => ("core", 460),
+            Api::Es => ("es", 0),
+        };
+        let mut target = Self {
+            name: SmolStr::new_static(name),
+            api,
+            newest: (desktop, 320),
+            strict: false,
+            webgl: false,
+            limits: limits::GENEROUS,
+            extensions: ExtensionSet::ALL,
+        };
+        if api == Api::Es {
+            limits::GENEROUS_ES.iter().for_each(|&(limit, value)| target.set_limit(limit, value));
+        }
+        target
+    }
+
+    /// The built-in targets.
+    pub fn all() -> impl Iterator<Item = Target> {
+        [Api::Compatibility, Api::Core, Api::Es].into_iter().map(Self::generous)
+    }
+
+    /// The built-in target of this name, such as `core`.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::all().find(|target| target.name == name)
+    }
+
+    /// The generous target that a `#version` implies.
+    pub fn for_version(version: Version) -> Self {
+        Self::generous(match version {
+            Version { es: true, .. } => Api::Es,
+            Version { compatibility: true, .. } => Api::Compatibility,
+            _ => Api::Core,
+        })
+    }
+
+    /// The name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The flavour of OpenGL.
+    pub fn api(&self) -> Api {
+        self.api
+    }
+
+    /// Whether what drivers let pass against the specification is an error.
+    pub fn is_strict(&self) -> bool {
+        self.strict
+    }
+
+    pub(crate) fn is_webgl(&self) -> bool {
+        self.webgl
+    }
+
+    /// The language versions that compile, oldest first, desktop before ES.
+    pub fn versions(&self) -> impl Iterator<Item = Version> {
+        let desktop = Version::DESKTOP.iter().filter(|&&number| number <= self.newest.0);
+        let es = Version::ES.iter().filter(|&&number| number <= self.newest.1);
+        desktop.copied().map(Version::desktop).chain(es.copied().map(Version::es))
+    }
+
+    /// The value of a limit.
+    pub fn limit(&self, limit: Limit) -> i32 {
+        self.limits[limit as usize]
+    }
+
+    /// Changes a limit.
+    pub fn set_limit(&mut self, limit: Limit, value: i32) {
+        self.limits[limit as usize] = value;
+    }
+
+    /// Whether shaders may enable an extension.
+    pub fn supports(&self, extension: Extension) -> bool {
+        self.extensions.contains(extension)
+    }
+
+    /// Adds or removes an extension.
+    pub fn set_extension(&mut self, extension: Extension, supported: bool) {
+        self.extensions.set(extension, supported);
+    }
+}
