@@ -7,6 +7,7 @@ mod alu;
 mod builder;
 mod builtin;
 mod function;
+mod info;
 pub(crate) mod interface;
 pub(crate) mod layout;
 mod op;
@@ -23,6 +24,7 @@ pub use alu::Alu;
 pub use builtin::Builtin;
 pub(crate) use function::Operands;
 pub use function::{FuncId, Function, Local, LocalId};
+pub use info::{Distances, Info, SlotUse, Uses, Xfb, XfbOutput};
 pub use op::{
     AtomicOp, Axis, Barrier, CounterOp, Grain, ImageAccess, ImageOp, InterpolateAt, Io, Memory, Op, Space, SubgroupOp,
     Tex, TexOp, TexSources,

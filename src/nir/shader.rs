@@ -1,6 +1,6 @@
 //! One stage's code and variables.
 
-use super::{Function, Lowered, Properties, StageLayout, Types, Variables};
+use super::{Function, Info, Lowered, Properties, StageLayout, Types, Variables, Xfb};
 use crate::Stage;
 
 /// A shader object, or a linked stage.
@@ -21,6 +21,10 @@ pub struct Shader {
     pub lowered: Lowered,
     /// What else passes may assume.
     pub properties: Properties,
+    /// The slots and features that the code uses.
+    pub info: Info,
+    /// What transform feedback captures of the outputs.
+    pub xfb: Xfb,
 }
 
 impl Shader {
@@ -34,6 +38,8 @@ impl Shader {
             functions: Vec::new(),
             lowered: Lowered::NOTHING,
             properties: Properties::empty(),
+            info: Info::default(),
+            xfb: Xfb::default(),
         }
     }
 
