@@ -2,6 +2,7 @@
 
 pub mod diagnostics;
 mod frontend;
+pub mod linker;
 pub mod nir;
 mod stage;
 pub mod target;

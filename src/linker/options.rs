@@ -1,0 +1,50 @@
+//! What an application says about a program before it is linked.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+/// How the varyings that are captured by name are spread over buffers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum FeedbackMode {
+    /// One after another in a buffer, until `gl_NextBuffer`.
+    #[default]
+    Interleaved,
+    /// Each in a buffer of its own.
+    Separate,
+}
+
+/// The state that linking reads besides the shaders. A layout qualifier overrides a binding.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct LinkOptions {
+    /// The location of each attribute, as `glBindAttribLocation` sets it.
+    pub attribute_bindings: BTreeMap<String, u32>,
+    /// The location and dual-source index of each fragment output, as `glBindFragDataLocationIndexed` sets them.
+    pub frag_data_bindings: BTreeMap<String, (u32, u32)>,
+    /// The outputs to capture, as `glTransformFeedbackVaryings` names them.
+    pub feedback_varyings: Vec<String>,
+    /// How they are spread over buffers.
+    pub feedback_mode: FeedbackMode,
+    /// Whether the program may share a pipeline with others.
+    pub separable: bool,
+    /// Whether the linker runs `lower_io_passes`. The resource list is the same either way.
+    pub lower_io: bool,
+    /// Whether to optimise. Without it more resources stay active; it is for testing the optimisers.
+    pub optimize: bool,
+}
+
+impl Default for LinkOptions {
+    fn default() -> Self {
+        Self {
+            attribute_bindings: BTreeMap::new(),
+            frag_data_bindings: BTreeMap::new(),
+            feedback_varyings: Vec::new(),
+            feedback_mode: FeedbackMode::default(),
+            separable: false,
+            lower_io: false,
+            optimize: true,
+        }
+    }
+}
