@@ -16,6 +16,7 @@ mod qualifiers;
 mod rewrite;
 mod shader;
 mod stage_layout;
+mod state;
 mod types;
 mod value;
 mod variable;
@@ -34,6 +35,7 @@ pub use qualifiers::{Access, ImageFormat, Interpolation, Packing, Precision, Qua
 pub use rewrite::Rewrite;
 pub use shader::Shader;
 pub use stage_layout::{DepthLayout, Primitive, Spacing, StageLayout, Winding};
+pub use state::{State, StateValue};
 pub(crate) use types::Contents;
 pub use types::{Dim, Field, Numeric, Scalar, Struct, Texture, Type, TypeKind, Types};
 pub use value::{Constant, Kind, Value, ValueType};

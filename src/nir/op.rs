@@ -224,7 +224,8 @@ choices! {
         Read "The value in the given invocation.",
         ReadFirst "The value in the first active invocation.",
     }
-    /// What a texture instruction gives. A depth comparison gives one lane, except in a gather.
+    /// What a texture instruction gives. A depth comparison gives one lane, except in a gather and in the
+    /// old `shadow` functions, whose four lanes follow the depth texture mode.
     TexOp {
         Sample "A filtered texel. The sources say how the level is chosen.",
         Fetch "The texel at integer coordinates.",
@@ -241,6 +242,7 @@ choices! {
         Ssbo "Shader storage blocks.",
         Shared "The work group's memory.",
         Counter "Atomic counter buffers.",
+        State "The values in [`Shader::state`](super::Shader::state), 16 bytes each.",
     }
 }
 

@@ -1,6 +1,6 @@
 //! One stage's code and variables.
 
-use super::{Function, Info, Lowered, Properties, StageLayout, Types, Variables, Xfb};
+use super::{Function, Info, Lowered, Properties, StageLayout, StateValue, Types, Variables, Xfb};
 use crate::Stage;
 
 /// A shader object, or a linked stage.
@@ -17,6 +17,8 @@ pub struct Shader {
     pub variables: Variables,
     /// The functions. In a linked stage the first is the entry point.
     pub functions: Vec<Function>,
+    /// The OpenGL state that lowered code reads, in the order of its buffer.
+    pub state: Vec<StateValue>,
     /// Which accesses no longer go through derefs.
     pub lowered: Lowered,
     /// What else passes may assume.
@@ -36,6 +38,7 @@ impl Shader {
             types: Types::default(),
             variables: Variables::default(),
             functions: Vec::new(),
+            state: Vec::new(),
             lowered: Lowered::NOTHING,
             properties: Properties::empty(),
             info: Info::default(),
