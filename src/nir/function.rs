@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
-use super::{Constant, Kind, Mode, Op, Type, Value, ValueType, VarId};
+use super::{Constant, ImageOp, Kind, Mode, Op, Space, Type, Value, ValueType, VarId};
 
 /// A function's index in [`Shader::functions`](super::Shader::functions).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -207,6 +207,31 @@ impl Function {
         let mut path: Operands = std::iter::successors(Some(deref), |&step| self.deref_parent(step)).collect();
         path.reverse();
         path
+    }
+
+    /// Whether the last instruction so far is a jump, so that the end of its region is not reached.
+    pub(crate) fn ends_in_jump(&self) -> bool {
+        self.body.last().is_some_and(|&last| self.op(last).is_jump())
+    }
+
+    /// Whether an instruction has no effect, and a result that depends on its operands alone.
+    pub(crate) fn is_pure(&self, value: Value) -> bool {
+        match self.op(value) {
+            Op::Load => matches!(
+                self.deref_mode(self.operand(value, 0)),
+                Some(Mode::Constant | Mode::Input | Mode::SystemValue | Mode::Uniform | Mode::Ubo)
+            ),
+            Op::LoadMemory(memory) => !matches!(memory.space, Space::Ssbo | Space::Shared | Space::Counter),
+            Op::Image(image) => matches!(image.op, ImageOp::Size | ImageOp::Samples),
+            Op::LoadOutput(_) | Op::Counter(_) | Op::Subgroup(_) | Op::Clock | Op::Phi => false,
+            op => !(op.has_effects() || op.is_marker() || op.is_jump()),
+        }
+    }
+
+    /// Makes room for this many more instructions.
+    pub(crate) fn reserve(&mut self, instructions: usize) {
+        self.instructions.reserve(instructions);
+        self.body.reserve(instructions);
     }
 
     /// Changes what an instruction does.

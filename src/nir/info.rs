@@ -137,3 +137,23 @@ pub struct Xfb {
     /// The bytes between vertices in each buffer; 0 for one that is not used.
     pub strides: [u32; 4],
 }
+
+impl Xfb {
+    /// Moves each captured component to the slot and component that `place` gives.
+    pub(crate) fn move_outputs(&mut self, place: impl Fn(Slot, u8) -> (Slot, u8)) {
+        for output in std::mem::take(&mut self.outputs) {
+            for word in 0..output.count {
+                let (slot, component) = place(output.slot, output.component + word);
+                match self.outputs.last_mut() {
+                    Some(run) if word > 0 && (run.slot, run.component + run.count) == (slot, component) => {
+                        run.count += 1
+                    }
+                    _ => {
+                        let offset = output.offset.saturating_add(4 * u32::from(word));
+                        self.outputs.push(XfbOutput { slot, component, count: 1, offset, ..output });
+                    }
+                }
+            }
+        }
+    }
+}

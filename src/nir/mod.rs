@@ -4,24 +4,32 @@
 //! scope, [`Op`] the operands of each instruction, and [`Contract`] what a pass may assume.
 
 mod alu;
+mod binary;
 mod builder;
 mod builtin;
+mod deref;
 mod function;
 mod info;
 pub(crate) mod interface;
+pub(crate) mod io;
 pub(crate) mod layout;
+pub mod lower;
 mod op;
+pub mod opt;
 mod pass;
 mod qualifiers;
 mod rewrite;
 mod shader;
 mod stage_layout;
 mod state;
+mod text;
 mod types;
+mod validate;
 mod value;
 mod variable;
 
 pub use alu::Alu;
+pub use binary::ReadError;
 pub use builtin::Builtin;
 pub(crate) use function::Operands;
 pub use function::{FuncId, Function, Local, LocalId};
@@ -30,13 +38,15 @@ pub use op::{
     AtomicOp, Axis, Barrier, CounterOp, Grain, ImageAccess, ImageOp, InterpolateAt, Io, Memory, Op, Space, SubgroupOp,
     Tex, TexOp, TexSources,
 };
-pub use pass::{AccessKinds, Contract, Lowered, Modes, PassError, PassResult, Properties};
+pub use pass::{AccessKinds, Contract, Lowered, Modes, Observer, PassError, PassResult, Properties};
 pub use qualifiers::{Access, ImageFormat, Interpolation, Packing, Precision, Qualifiers, Sampling};
 pub use rewrite::Rewrite;
 pub use shader::Shader;
 pub use stage_layout::{DepthLayout, Primitive, Spacing, StageLayout, Winding};
 pub use state::{State, StateValue};
+pub use text::ParseError;
 pub(crate) use types::Contents;
 pub use types::{Dim, Field, Numeric, Scalar, Struct, Texture, Type, TypeKind, Types};
+pub use validate::{Invalid, validate};
 pub use value::{Constant, Kind, Value, ValueType};
 pub use variable::{Mode, Placement, Slot, VarId, Variable, Variables};

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Access, Alu, Builtin, FuncId, ImageFormat, Interpolation, LocalId, Sampling, Scalar, Slot, Texture, Type, VarId,
+    Access, Alu, Builtin, Constant, FuncId, ImageFormat, Interpolation, LocalId, Sampling, Scalar, Slot, Texture, Type,
+    ValueType, VarId,
 };
 
 /// What an instruction does. Indices and offsets are single 32-bit integers.
@@ -125,6 +126,33 @@ impl Op {
             | Self::DerefWildcard(ty)
             | Self::DerefField(_, ty)
             | Self::DerefCast(ty) => Some(ty),
+            _ => None,
+        }
+    }
+
+    /// The position of the value that a store writes, and its write mask.
+    pub(crate) fn stored_operand(self) -> Option<(usize, u8)> {
+        match self {
+            Self::Store(mask) => Some((1, mask)),
+            Self::StoreOutput(mask, _) | Self::StoreMemory(mask, _) => Some((0, mask)),
+            _ => None,
+        }
+    }
+
+    /// The same store with another write mask.
+    pub(crate) fn with_write_mask(mut self, lanes: u8) -> Self {
+        if let Self::Store(mask) | Self::StoreOutput(mask, _) | Self::StoreMemory(mask, _) = &mut self {
+            *mask = lanes;
+        }
+        self
+    }
+
+    /// The result of arithmetic, a swizzle or a vector.
+    pub(crate) fn evaluate(self, ty: ValueType, operands: &[Constant]) -> Option<Constant> {
+        match self {
+            Self::Alu(alu) => Some(alu.evaluate(ty, operands)),
+            Self::Swizzle(lanes) => Some(Constant::from_fn(ty, |lane| operands[0].bits[usize::from(lanes[lane])])),
+            Self::Vector => Some(Constant::from_fn(ty, |lane| operands[lane].bits[0])),
             _ => None,
         }
     }

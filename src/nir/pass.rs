@@ -1,6 +1,7 @@
 //! The lowering record, and the contract that each pass states against it.
 
 use std::fmt;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -163,6 +164,25 @@ pub enum PassError {
 /// Whether a pass changed the shader, or why it could not run.
 pub type PassResult = Result<bool, PassError>;
 
+/// A function that is called with the name of each pass that has run on a shader, and the shader.
+#[derive(Clone)]
+pub struct Observer(Arc<Watch>);
+
+type Watch = dyn Fn(&str, &Shader) + Send + Sync + std::panic::RefUnwindSafe;
+
+impl Observer {
+    /// Wraps `watch`.
+    pub fn new(watch: impl Fn(&str, &Shader) + Send + Sync + std::panic::RefUnwindSafe + 'static) -> Self {
+        Self(Arc::new(watch))
+    }
+}
+
+impl fmt::Debug for Observer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Observer")
+    }
+}
+
 /// What a pass needs of a shader, and what it leaves true. Every pass runs through [`Contract::run`].
 #[derive(Clone, Copy, Debug)]
 #[must_use]
@@ -221,11 +241,18 @@ impl Contract {
         Self { lowers, ..self }
     }
 
-    /// Checks the contract, runs `pass` and updates the record.
+    /// Checks the contract, runs `pass` and updates the record. A debug build then validates the shader.
     pub fn run(&self, shader: &mut Shader, pass: impl FnOnce(&mut Shader) -> PassResult) -> PassResult {
         self.check(shader)?;
         let changed = pass(shader)?;
         self.finish(shader);
+        if cfg!(debug_assertions)
+            && changed
+            && let Err(invalid) = super::validate(shader)
+        {
+            panic!("`{}` left invalid IR: {invalid}\n{shader}", self.name);
+        }
+        shader.observer.iter().for_each(|observer| (observer.0)(self.name, shader));
         Ok(changed)
     }
 

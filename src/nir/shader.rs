@@ -1,6 +1,6 @@
 //! One stage's code and variables.
 
-use super::{Function, Info, Lowered, Properties, StageLayout, StateValue, Types, Variables, Xfb};
+use super::{Function, Info, Lowered, Observer, Properties, StageLayout, StateValue, Types, Variables, Xfb};
 use crate::Stage;
 
 /// A shader object, or a linked stage.
@@ -27,6 +27,8 @@ pub struct Shader {
     pub info: Info,
     /// What transform feedback captures of the outputs.
     pub xfb: Xfb,
+    /// Who is shown the shader after each pass. It is not stored or printed.
+    pub observer: Option<Observer>,
 }
 
 impl Shader {
@@ -43,6 +45,7 @@ impl Shader {
             properties: Properties::empty(),
             info: Info::default(),
             xfb: Xfb::default(),
+            observer: None,
         }
     }
 

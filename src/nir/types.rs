@@ -242,6 +242,11 @@ impl Type {
         (IMAGES..AGGREGATES).contains(&self.0).then(|| Texture::from_bits(self.0))
     }
 
+    /// Every type that is not in a [`Types`].
+    pub(crate) fn built_in() -> impl DoubleEndedIterator<Item = Type> {
+        (0..AGGREGATES).map(Type)
+    }
+
     fn aggregate(self) -> Option<usize> {
         self.0.checked_sub(AGGREGATES).map(|index| index as usize)
     }
@@ -338,6 +343,20 @@ pub struct Types {
 }
 
 impl Types {
+    /// How deep the types of stored IR may nest, which bounds the recursion over them.
+    pub(crate) const MAX_DEPTH: u32 = 80;
+
+    /// The arrays, structures and subroutine types, each after its parts.
+    pub(crate) fn aggregates(&self) -> impl Iterator<Item = Type> {
+        (AGGREGATES..).map(Type).take(self.aggregates.len())
+    }
+
+    /// Whether `ty` is built in or in this table, and does not nest too deeply.
+    pub(crate) fn knows(&self, ty: Type) -> bool {
+        let summary = |index| self.aggregates.get_index(index).map(|(_, summary)| summary);
+        ty.aggregate().is_none_or(|index| summary(index).is_some_and(|summary| summary.depth <= Self::MAX_DEPTH))
+    }
+
     /// What `ty` stands for.
     pub fn kind(&self, ty: Type) -> TypeKind<'_> {
         match (ty.numeric(), ty.aggregate()) {
@@ -508,5 +527,31 @@ impl Types {
         let dim = ["1D", "2D", "3D", "Cube", "2DRect", "Buffer", "2DMS", "ExternalOES"][texture.dim as usize];
         let (array, shadow) = (if texture.arrayed { "Array" } else { "" }, if texture.shadow { "Shadow" } else { "" });
         write!(f, "{}{noun}{dim}{array}{shadow}", texture.texel.prefix())
+    }
+}
+
+impl Serialize for Types {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.aggregates.keys())
+    }
+}
+
+impl<'de> Deserialize<'de> for Types {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut types = Self::default();
+        for (index, aggregate) in Vec::deserialize(deserializer)?.into_iter().enumerate() {
+            let ty = match aggregate {
+                Aggregate::Array(element, length) if types.knows(element) => types.array(element, length),
+                Aggregate::Struct(structure) if structure.fields.iter().all(|field| types.knows(field.ty)) => {
+                    types.structure(Arc::unwrap_or_clone(structure))
+                }
+                Aggregate::Subroutine(name) => types.subroutine(name),
+                _ => Type::VOID,
+            };
+            if ty.aggregate() != Some(index) {
+                return Err(serde::de::Error::custom("a type is repeated, or precedes its parts"));
+            }
+        }
+        Ok(types)
     }
 }

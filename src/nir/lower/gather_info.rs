@@ -1,0 +1,127 @@
+//! Summarises which slots and features the code uses, from derefs and lowered intrinsics alike.
+
+use crate::Stage;
+use crate::nir::io::{Address, IoLayout};
+use crate::nir::opt::demanded_lanes;
+use crate::nir::{
+    Barrier, Builtin, Contract, Function, Info, Io, Kind, Mode, Op, PassResult, Properties, Sampling, Shader, SlotUse,
+    Space, TexOp, TexSources, Uses, Value,
+};
+
+/// Recomputes [`Shader::info`]. A dynamic index marks all of its variable, and only lanes that are needed count.
+pub fn gather_info(shader: &mut Shader) -> PassResult {
+    Contract::new("gather_info").needs(Properties::INLINED | Properties::NO_COPIES).run(shader, |shader| {
+        let Info { input_distances, output_distances, .. } = shader.info;
+        let mut info = Info { input_distances, output_distances, ..Info::default() };
+        let (function, demanded) = (shader.main(), demanded_lanes(shader.main()));
+        for &value in function.body().iter().filter(|value| demanded[value.index()] != 0) {
+            info.note_slots(shader.io_layout(), function, value, demanded[value.index()]);
+            info.note_features(shader, function, value);
+        }
+        for table in [&mut info.inputs, &mut info.outputs, &mut info.outputs_read] {
+            table.sort_unstable_by_key(|entry| (entry.slot, entry.index));
+        }
+        info.system_values.sort_unstable();
+        info.system_values.dedup();
+        let per_sample = info.inputs.iter().any(|input| input.sampling == Sampling::Sample)
+            || info.system_values.iter().any(|value| matches!(value, Builtin::SampleID | Builtin::SamplePosition));
+        info.uses.set(Uses::SAMPLE_SHADING, per_sample);
+        shader.info = info;
+        Ok(false)
+    })
+}
+
+fn mark(table: &mut Vec<SlotUse>, io: Io, lanes: u8, per_vertex: bool) {
+    let Io { index, interpolation, sampling, .. } = io;
+    let lane_words = 1 + usize::from(io.scalar.is_64_bit());
+    for slot in (0..io.slots.into()).map(|offset| io.slot.advanced(offset)) {
+        let position = table.iter().position(|entry| (entry.slot, entry.index) == (slot, index)).unwrap_or_else(|| {
+            table.push(SlotUse {
+                slot,
+                index,
+                scalars: [None; 4],
+                per_vertex,
+                indirect: false,
+                interpolation,
+                sampling,
+            });
+            table.len() - 1
+        });
+        table[position].indirect |= io.slots > 1;
+        for (word, scalar) in table[position].scalars.iter_mut().skip(io.component.into()).enumerate() {
+            if lanes >> (word / lane_words) & 1 != 0 {
+                *scalar = Some(io.scalar);
+            }
+        }
+    }
+}
+
+impl Info {
+    fn note_slots(&mut self, layout: IoLayout<'_>, function: &Function, value: Value, demanded: u8) {
+        let (op, operands) = (function.op(value), function.operands(value).len());
+        let loaded = function.ty(value).full_mask();
+        match op {
+            Op::LoadInput(io) => mark(&mut self.inputs, io, loaded, operands > 1),
+            Op::InterpolateInput(_, io) => mark(&mut self.inputs, io, loaded, false),
+            Op::LoadOutput(io) => mark(&mut self.outputs_read, io, loaded, operands > 1),
+            Op::StoreOutput(mask, io) => mark(&mut self.outputs, io, mask, operands > 2),
+            _ => layout.accessed(function, value).into_iter().for_each(|it| self.note_deref(layout, op, &it, demanded)),
+        }
+    }
+
+    fn note_deref(&mut self, layout: IoLayout<'_>, op: Op, address: &Address, demanded: u8) {
+        let variable = &layout.variables[address.variable];
+        let (table, mask) = match op {
+            Op::Store(mask) => (&mut self.outputs, mask),
+            _ if variable.mode == Mode::Output => (&mut self.outputs_read, demanded),
+            _ => (&mut self.inputs, demanded),
+        };
+        let pieces: Vec<_> = if address.dynamic.is_empty() || variable.has_uneven_slots(layout.types) {
+            address.reachable_words().into_iter().flat_map(|word| layout.pieces(address, word, mask)).collect()
+        } else {
+            layout.dynamic_pieces(address, mask).into_vec()
+        };
+        pieces.into_iter().for_each(|piece| mark(table, piece.io, (1 << piece.lanes) - 1, address.vertex.is_some()));
+    }
+
+    fn note_features(&mut self, shader: &Shader, function: &Function, value: Value) {
+        let op = function.op(value);
+        let mode = || function.deref_mode(function.operand(value, 0));
+        match op {
+            Op::SystemValue(builtin) => self.system_values.push(builtin),
+            Op::DerefVar(id, _) if shader.variables[id].mode == Mode::SystemValue => {
+                self.system_values.extend(shader.variables[id].builtin);
+            }
+            Op::EmitVertex(stream) => self.streams |= 1u8.unbounded_shl(stream.into()),
+            _ => {}
+        }
+        let writes_if = |writes: bool| if writes { Uses::WRITES_MEMORY } else { Uses::empty() };
+        self.uses |= match op {
+            Op::Discard => Uses::DISCARD,
+            Op::Derivative(..) => Uses::DERIVATIVES,
+            Op::Tex(tex) => {
+                let has_level = tex.sources.intersects(TexSources::LOD | TexSources::DDX);
+                let computes_level = tex.op == TexOp::QueryLod || tex.op == TexOp::Sample && !has_level;
+                if computes_level && shader.stage == Stage::Fragment {
+                    Uses::TEXTURES | Uses::DERIVATIVES
+                } else {
+                    Uses::TEXTURES
+                }
+            }
+            Op::Image(_) => Uses::IMAGES | writes_if(op.has_effects()),
+            Op::Counter(_) => writes_if(op.has_effects()),
+            Op::Store(_) | Op::Atomic(_) => writes_if(mode() == Some(Mode::Ssbo)),
+            Op::StoreMemory(_, memory) | Op::MemoryAtomic(_, memory) => writes_if(memory.space != Space::Shared),
+            Op::Barrier(Barrier::Control) => Uses::CONTROL_BARRIER,
+            Op::EndPrimitive(_) => Uses::END_PRIMITIVE,
+            _ => Uses::empty(),
+        };
+        for &value in function.operands(value).iter().chain([&value]) {
+            match function.ty(value).kind {
+                Kind::Float64 => self.uses |= Uses::FLOAT64,
+                Kind::Int64 => self.uses |= Uses::INT64,
+                _ => {}
+            }
+        }
+    }
+}

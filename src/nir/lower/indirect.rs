@@ -1,0 +1,103 @@
+//! Replaces a dynamic index by a binary tree of ifs, with a direct access at each leaf.
+
+use std::ops::Range;
+
+use crate::nir::opt::MAX_INSTRUCTIONS;
+use crate::nir::{
+    Alu, Contract, Function, Mode, Modes, Op, PassResult, Properties, Rewrite, Shader, Types, Value, ValueType,
+    Variable,
+};
+
+/// The most leaves for one access. Dimensions multiply.
+const MAX_LEAVES: u32 = 1024;
+
+/// Makes the accesses to variables of these modes direct, whatever instruction makes them.
+///
+/// An index that selects a vertex stays, and so does an access to an unsized array or to over 1,024 places.
+pub fn lower_indirect_derefs(shader: &mut Shader, modes: Modes) -> PassResult {
+    Contract::new("lower_indirect_derefs").needs(Properties::NO_COPIES).run(shader, |shader| {
+        Ok(lower_indirect_where(shader, |_, variable| modes.has(variable.mode), modes.has(Mode::Local)))
+    })
+}
+
+/// Does the same for the variables that `chosen` accepts, and perhaps the locals.
+pub(crate) fn lower_indirect_where(
+    shader: &mut Shader,
+    chosen: impl Fn(&Types, &Variable) -> bool,
+    locals: bool,
+) -> bool {
+    let (types, variables, mut changed) = (&shader.types, &shader.variables, false);
+    for function in &mut shader.functions {
+        if !function.body().iter().any(|&value| function.is_dynamic_step(value)) {
+            continue;
+        }
+        changed |= function.rewrite(|function, access| {
+            let op = function.op(access);
+            let is_access = op.deref_type().is_none() && !matches!(op, Op::Phi | Op::Call(_));
+            let Some(&deref) = function.operands(access).first().filter(|_| is_access) else { return Rewrite::Keep };
+            let path = function.deref_path(deref);
+            let fixed = match function.op(path[0]) {
+                Op::DerefVar(id, _) if chosen(types, &variables[id]) => usize::from(variables[id].per_vertex),
+                Op::DerefLocal(..) if locals => 0,
+                _ => return Rewrite::Keep,
+            };
+            let steps = path.get(fixed + 1..).unwrap_or_default();
+            let mut dynamic = steps.iter().filter(|&&step| function.is_dynamic_step(step)).peekable();
+            if dynamic.peek().is_none() || function.id_bound() > MAX_INSTRUCTIONS {
+                return Rewrite::Keep;
+            }
+            match dynamic.try_fold(1u32, |leaves, &step| leaves.checked_mul(length(function, types, step)?)) {
+                Some(1..=MAX_LEAVES) => Rewrite::Replace(Tree { types, access }.follow(function, path[fixed], steps)),
+                _ => Rewrite::Keep,
+            }
+        });
+    }
+    changed
+}
+
+fn length(function: &Function, types: &Types, step: Value) -> Option<u32> {
+    types.element(function.deref_type(function.operand(step, 0)))?.1
+}
+
+struct Tree<'a> {
+    types: &'a Types,
+    access: Value,
+}
+
+impl Tree<'_> {
+    /// Makes the access at `steps` from `parent`.
+    fn follow(&self, function: &mut Function, parent: Value, steps: &[Value]) -> Value {
+        match steps.first() {
+            None => {
+                let copy = function.emit_copy_of(self.access);
+                function.operands_mut(copy)[0] = parent;
+                copy
+            }
+            Some(&step) if function.is_dynamic_step(step) => {
+                self.branch(function, parent, steps, 0..length(function, self.types, step).unwrap_or(1))
+            }
+            Some(&step) => {
+                let child = function.follow_step(parent, step);
+                self.follow(function, child, &steps[1..])
+            }
+        }
+    }
+
+    /// Does the same where the first step's index is in `range`.
+    fn branch(&self, function: &mut Function, parent: Value, steps: &[Value], range: Range<u32>) -> Value {
+        if range.len() == 1 {
+            let child = function.deref_element(self.types, parent, range.start);
+            return self.follow(function, child, &steps[1..]);
+        }
+        let middle = range.start.midpoint(range.end);
+        let operands = [function.operand(steps[0], 1), function.uint(middle)];
+        let is_low = function.alu(Alu::ULt, &operands);
+        let result = function.if_else_value(is_low, |function, low| {
+            self.branch(function, parent, steps, if low { range.start..middle } else { middle..range.end })
+        });
+        if function.ty(self.access) == ValueType::VOID {
+            function.body.pop();
+        }
+        result
+    }
+}

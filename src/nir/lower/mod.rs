@@ -1,0 +1,18 @@
+//! Passes that take a shader from the language's terms towards a back end's.
+
+mod clip_cull;
+mod copies;
+mod gather_info;
+mod indirect;
+mod io;
+mod system_values;
+mod temporaries;
+
+pub use clip_cull::lower_clip_cull_distance_arrays;
+pub(crate) use copies::lower_all_copies;
+pub use copies::{lower_var_copies, split_var_copies};
+pub use gather_info::gather_info;
+pub use indirect::lower_indirect_derefs;
+pub use io::{lower_io, lower_io_passes};
+pub use system_values::lower_system_values;
+pub use temporaries::{lower_global_vars_to_local, lower_outputs_to_temporaries};

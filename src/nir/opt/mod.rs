@@ -1,0 +1,73 @@
+//! The optimiser: passes that keep a shader's meaning and its level of abstraction.
+//!
+//! [`optimize`] is the standard order. One forward walk ([`simplify`]) and one search for what is live ([`dce`]) do
+//! most of the work; the heavier passes run again only when the walk reports that what they read has changed.
+
+mod algebra;
+mod dce;
+mod dead_variables;
+mod inline;
+mod invariant;
+mod loops;
+mod numbering;
+mod returns;
+mod simplify;
+mod unroll;
+mod vars_to_ssa;
+
+pub use dce::dce;
+pub(crate) use dce::demanded_lanes;
+pub use dead_variables::remove_dead_variables;
+pub use inline::inline;
+pub use invariant::propagate_invariant;
+pub use loops::{TripCount, loop_analyze};
+pub use returns::lower_returns;
+pub use simplify::{opt_dead_cf, opt_peephole_select, opt_undef, simplify};
+pub use unroll::unroll_loops;
+pub use vars_to_ssa::lower_vars_to_ssa;
+
+use super::{Contract, Modes, Op, PassResult, Properties, Shader, lower};
+
+/// The most instructions that inlining, unrolling and the lowering of copies may grow a function to.
+pub const MAX_INSTRUCTIONS: usize = 1 << 22;
+
+/// Each round is linear, so a bound on the rounds keeps the whole linear.
+const MAX_ROUNDS: usize = 12;
+
+/// Runs the standard optimisations on an inlined shader. It may run again at any later point.
+///
+/// Of the variables it removes only dead temporaries and constants.
+pub fn optimize(shader: &mut Shader) -> PassResult {
+    Contract::new("optimize").needs(Properties::INLINED).run(shader, |shader| {
+        let mut changed = lower::lower_global_vars_to_local(shader)?;
+        if !shader.properties.contains(Properties::EXACTNESS_PROPAGATED) {
+            // As temporaries, outputs lose the stores that are overwritten, and with them what those read.
+            changed |= lower::lower_outputs_to_temporaries(shader)?;
+        }
+        changed |= lower::lower_all_copies(shader)?;
+        changed |= lower_vars_to_ssa(shader)?;
+        if !shader.properties.contains(Properties::EXACTNESS_PROPAGATED) {
+            changed |= propagate_invariant(shader)?;
+        }
+        changed |= settle(shader)?;
+        Ok(remove_dead_variables(shader, Modes::LOCAL | Modes::GLOBAL | Modes::CONSTANT)? | changed)
+    })
+}
+
+fn settle(shader: &mut Shader) -> PassResult {
+    let mut changed = false;
+    for round in 1..=MAX_ROUNDS {
+        let found = simplify::simplify_and_report(shader)?;
+        changed |= found.changed | dce(shader)?;
+        if round == MAX_ROUNDS {
+            break;
+        }
+        let promoted = shader.main().has(|op| matches!(op, Op::DerefLocal(..))) && lower_vars_to_ssa(shader)?;
+        let unrolled = !promoted && found.loops && unroll_loops(shader)?;
+        if !(found.unfinished || promoted || unrolled) {
+            break;
+        }
+        changed = true;
+    }
+    Ok(changed)
+}

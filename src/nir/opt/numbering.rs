@@ -1,0 +1,75 @@
+//! A builder that gives equal pure instructions one value, as long as the first is still visible.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::nir::{Function, Op, Value, ValueType};
+
+pub(super) struct Numbering<'a> {
+    pub function: &'a mut Function,
+    /// Whether the instruction being visited is exact, and so all that is built in its place.
+    pub exact: bool,
+    /// The latest instruction of each hash.
+    table: FxHashMap<u64, Value>,
+    visible: Vec<bool>,
+    /// The visible instructions, outermost first.
+    scope: Vec<Value>,
+}
+
+impl<'a> Numbering<'a> {
+    pub fn new(function: &'a mut Function, instructions: usize) -> Self {
+        let (table, visible) =
+            (FxHashMap::with_capacity_and_hasher(instructions, FxBuildHasher), vec![false; function.id_bound()]);
+        Self { function, exact: false, table, visible, scope: Vec::with_capacity(instructions) }
+    }
+
+    pub fn is_visible(&self, value: Value) -> bool {
+        self.visible.get(value.index()) == Some(&true)
+            || matches!(self.function.op(value), Op::Const(_) | Op::Undef | Op::Param(_))
+    }
+
+    /// Marks the start of a region, for [`Self::close_region`].
+    pub fn open_region(&self) -> usize {
+        self.scope.len()
+    }
+
+    pub fn close_region(&mut self, start: usize) {
+        self.scope.drain(start..).for_each(|value| self.visible[value.index()] = false);
+    }
+
+    /// Appends an instruction as it is.
+    #[inline]
+    pub fn keep(&mut self, value: Value) -> Value {
+        if value.index() >= self.visible.len() {
+            self.visible.resize(value.index() + 64, false);
+        }
+        self.visible[value.index()] = true;
+        self.scope.push(value);
+        self.function.body.push(value);
+        value
+    }
+
+    /// Appends a pure instruction, unless an equal one is visible.
+    pub fn number(&mut self, value: Value) -> Value {
+        let function = &*self.function;
+        let key = |value| (function.op(value), function.ty(value), function.operands(value));
+        let known = self.table.entry(FxBuildHasher.hash_one(key(value))).or_insert(value);
+        let earlier = *known;
+        if self.visible.get(earlier.index()) == Some(&true) && key(earlier) == key(value) {
+            if function.is_exact(value) {
+                self.function.set_exact(earlier, true);
+            }
+            return earlier;
+        }
+        *known = value;
+        self.keep(value)
+    }
+
+    /// Builds a pure instruction, with no attempt to simplify it.
+    pub fn make(&mut self, op: Op, ty: ValueType, operands: &[Value]) -> Value {
+        let value = self.function.create(op, ty, operands);
+        self.function.set_exact(value, self.exact && matches!(op, Op::Alu(_)));
+        self.number(value)
+    }
+}

@@ -1,0 +1,87 @@
+//! Checks every rule of the IR: structure, scope, types, derefs, and the truth of a shader's record.
+//!
+//! It accepts any input without a panic, since it is what stands between a stored shader and the passes.
+
+mod structure;
+mod typing;
+
+use super::{AccessKinds, Function, Lowered, Mode, Op, Properties, Shader, Value, Variable};
+
+/// A broken rule of the IR.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{place}: {rule}")]
+#[non_exhaustive]
+pub struct Invalid {
+    /// The variable, or the function and instruction.
+    pub place: String,
+    /// What is wrong.
+    pub rule: &'static str,
+}
+
+type Check = Result<(), &'static str>;
+
+fn ensure(holds: bool, rule: &'static str) -> Check {
+    if holds { Ok(()) } else { Err(rule) }
+}
+
+/// Checks a shader. A debug build does so after each pass that changes one.
+pub fn validate(shader: &Shader) -> Result<(), Invalid> {
+    let inlined = shader.properties.contains(Properties::INLINED);
+    ensure(!inlined || shader.functions.len() == 1, "an inlined shader has one function")
+        .and(ensure(shader.xfb.outputs.iter().all(|it| it.count <= 4 && it.component <= 4 - it.count), "bad feedback"))
+        .map_err(|rule| Invalid { place: "the shader".into(), rule })?;
+    for (_, variable) in shader.variables.iter() {
+        check_variable(shader, variable).map_err(|rule| Invalid { place: format!("`{}`", variable.name), rule })?;
+    }
+    shader.functions.iter().try_for_each(|function| check_function(shader, function))
+}
+
+fn check_variable(shader: &Shader, variable: &Variable) -> Check {
+    let types = &shader.types;
+    ensure(types.knows(variable.ty), "its type does not exist")?;
+    ensure(variable.mode != Mode::Local, "a global variable cannot be local")?;
+    ensure(variable.placement.component < 4, "its component is beyond the slot")?;
+    ensure(!variable.per_vertex || types.as_array(variable.ty).is_some(), "a per-vertex variable is an array")?;
+    let scalars = variable.initializer.as_ref().map(|scalars| scalars.len());
+    ensure(scalars.is_none_or(|count| count == types.components(variable.ty) as usize), "its initialiser does not fit")
+}
+
+fn check_function(shader: &Shader, function: &Function) -> Result<(), Invalid> {
+    let whole = |rule| Invalid { place: format!("`{}`", function.name), rule };
+    ensure(function.locals.iter().all(|local| shader.types.knows(local.ty)), "a local's type does not exist")
+        .map_err(whole)?;
+    let mut scopes = structure::Scopes::new(function);
+    for (position, &value) in function.body().iter().enumerate() {
+        let checked = scopes.visit(value).and_then(|()| typing::check(shader, function, value));
+        checked.and_then(|()| check_record(shader, function, value)).map_err(|rule| Invalid {
+            place: format!("instruction {position} of `{}` ({})", function.name, function.op(value).name()),
+            rule,
+        })?;
+    }
+    scopes.finish().map_err(whole)
+}
+
+/// Checks that an instruction does not belie the shader's properties or lowering record.
+fn check_record(shader: &Shader, function: &Function, value: Value) -> Check {
+    let (op, has) = (function.op(value), |property| shader.properties.contains(property));
+    let kind = match op {
+        Op::Call(_) | Op::CallSubroutine(_) | Op::Return => {
+            return ensure(!has(Properties::INLINED), "an inlined shader has no call and no return");
+        }
+        Op::Copy if has(Properties::NO_COPIES) => return Err("the shader claims to have no copies"),
+        Op::Copy if has(Properties::SPLIT_COPIES) => {
+            ensure(function.deref_type(function.operand(value, 0)).value_type().is_some(), "the copy is not split")?;
+            AccessKinds::LOAD_STORE
+        }
+        Op::Load | Op::Store(_) | Op::Copy | Op::ArrayLength => AccessKinds::LOAD_STORE,
+        Op::Tex(_) => AccessKinds::TEXTURE,
+        Op::Interpolate(_) => AccessKinds::INTERPOLATION,
+        Op::Counter(_) => AccessKinds::ATOMIC_COUNTER,
+        Op::Atomic(_) => AccessKinds::MEMORY_ATOMIC,
+        Op::Image(_) => AccessKinds::IMAGE,
+        _ => return Ok(()),
+    };
+    let mut modes = function.operands(value).iter().filter_map(|&operand| function.deref_mode(operand));
+    let lowered = modes.any(|mode| shader.lowered.contains(Lowered::of(kind, mode.into())));
+    ensure(!lowered, "it uses a deref that the record says is lowered")
+}

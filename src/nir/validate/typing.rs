@@ -1,0 +1,200 @@
+//! Checks the number and types of each instruction's operands.
+
+use super::{Check, ensure};
+use crate::nir::alu::Shape;
+use crate::nir::{
+    Alu, AtomicOp, CounterOp, Dim, Function, ImageOp, InterpolateAt, Io, Kind, Mode, Op, Shader, TexSources, Type,
+    TypeKind, Value, ValueType,
+};
+
+const WRONG: &str = "its operands or its result have the wrong number or type";
+const INT: ValueType = ValueType::INT;
+const VOID: ValueType = ValueType::VOID;
+
+struct Instruction<'a> {
+    shader: &'a Shader,
+    function: &'a Function,
+    ty: ValueType,
+    operands: &'a [Value],
+}
+
+pub(super) fn check(shader: &Shader, function: &Function, value: Value) -> Check {
+    let (op, ty) = (function.op(value), function.ty(value));
+    let instruction = Instruction { shader, function, ty, operands: function.operands(value) };
+    ensure((1..=4).contains(&ty.lanes), "a value has one to four lanes")?;
+    match op.deref_type() {
+        Some(named) => instruction.deref(op, named),
+        None if op == Op::Phi => instruction.phi(),
+        None if op == Op::If && instruction.operands.iter().any(|&it| function.deref_mode(it).is_some()) => {
+            Err("a deref is never a branch condition")
+        }
+        None => ensure(instruction.fits(op) == Some(true), WRONG),
+    }
+}
+
+fn is_data(ty: ValueType) -> bool {
+    ty.kind.bits() > 0
+}
+
+impl Instruction<'_> {
+    fn operand(&self, position: usize) -> Option<ValueType> {
+        self.operands.get(position).map(|&operand| self.function.ty(operand))
+    }
+
+    /// Whether the operands from `first` on have exactly these types.
+    fn takes(&self, first: usize, types: &[ValueType]) -> bool {
+        let rest = self.operands.get(first..);
+        rest.is_some_and(|rest| rest.iter().map(|&operand| self.function.ty(operand)).eq(types.iter().copied()))
+    }
+
+    /// The mode and type of an operand that is a deref instruction.
+    fn place(&self, position: usize) -> Option<(Mode, Type)> {
+        let deref = *self.operands.get(position)?;
+        self.function.deref_mode(deref).zip(self.function.op(deref).deref_type())
+    }
+
+    /// The type of the value that the first operand's place holds.
+    fn held(&self) -> Option<ValueType> {
+        let (_, ty) = self.place(0)?;
+        let has_wildcard = |&step: &Value| matches!(self.function.op(step), Op::DerefWildcard(_));
+        let is_subroutine = matches!(self.shader.types.kind(ty), TypeKind::Subroutine(_));
+        let held = ty.value_type().or(is_subroutine.then_some(INT));
+        held.filter(|_| !self.function.deref_path(self.operands[0]).iter().any(has_wildcard))
+    }
+
+    fn phi(&self) -> Check {
+        if let Kind::Deref(mode) = self.ty.kind {
+            ensure(matches!(mode, Mode::Ubo | Mode::Ssbo | Mode::Shared), "a deref of this mode cannot feed a phi")?;
+        }
+        let mut sources = self.operands.iter().skip(1).step_by(2);
+        ensure(self.ty != VOID && sources.all(|&source| self.function.ty(source) == self.ty), WRONG)
+    }
+
+    fn deref(&self, op: Op, named: Type) -> Check {
+        let types = &self.shader.types;
+        ensure(types.knows(named), "its type does not exist")?;
+        let element = |parent| types.element(parent).map(|(element, _)| element);
+        let expected = match (op, self.operands.len(), self.place(0)) {
+            (Op::DerefVar(id, _), 0, _) => self.shader.variables.get(id).map(|variable| (variable.mode, variable.ty)),
+            (Op::DerefLocal(id, _), 0, _) => self.function.locals.get(id.index()).map(|local| (Mode::Local, local.ty)),
+            (Op::DerefArray(_), 2, Some((mode, parent))) if self.takes(1, &[INT]) => {
+                let has_lanes = matches!(mode, Mode::Ssbo | Mode::Shared);
+                element(parent).filter(|_| has_lanes || parent.value_type().is_none()).map(|element| (mode, element))
+            }
+            (Op::DerefWildcard(_), 1, Some((mode, parent))) => element(parent).map(|element| (mode, element)),
+            (Op::DerefField(index, _), 1, Some((mode, parent))) => {
+                types.as_struct(parent).and_then(|it| it.fields.get(index as usize)).map(|field| (mode, field.ty))
+            }
+            (Op::DerefCast(_), 1, _) => self.function.deref_mode(self.operands[0]).map(|mode| (mode, named)),
+            _ => None,
+        };
+        let matches = expected.is_some_and(|(mode, ty)| (ValueType::deref(mode), ty) == (self.ty, named));
+        ensure(matches, "the deref does not match its variable or parent")
+    }
+
+    /// `None`, like `false`, means that it does not fit.
+    fn fits(&self, op: Op) -> Option<bool> {
+        let (ty, count) = (self.ty, self.operands.len());
+        let stores = |position, mask: u8| {
+            Some(ty == VOID && self.operand(position).filter(|&it| is_data(it))?.full_mask() & mask == mask)
+        };
+        Some(match op {
+            Op::Param(index) => self.function.params.get(index as usize) == Some(&ty) && count == 0,
+            Op::Alu(alu) => count == alu.arity() && self.alu(alu)?,
+            Op::Swizzle(lanes) => {
+                let source = self.operand(0)?;
+                count == 1 && is_data(ty) && source.kind == ty.kind && lanes.iter().all(|&lane| lane < source.lanes)
+            }
+            Op::Vector => is_data(ty) && self.takes(0, &[ty.with_lanes(1); 4][..ty.lanes.into()]),
+            Op::If => ty == VOID && self.takes(0, &[ValueType::BOOL]),
+            Op::Call(callee) => ty == VOID && self.takes(0, &self.shader.functions.get(callee.index())?.params),
+            Op::CallSubroutine(subroutine) => self.shader.types.knows(subroutine) && self.operand(0)? == INT,
+            Op::Load => count == 1 && self.held()? == ty,
+            Op::Store(mask) => self.takes(1, &[self.held()?]) && stores(1, mask)?,
+            Op::Copy => ty == VOID && count == 2 && self.place(0)?.1 == self.place(1)?.1,
+            Op::ArrayLength => ty == INT && count == 1 && self.shader.types.as_array(self.place(0)?.1).is_some(),
+            Op::Interpolate(at) => self.place(0)?.0 == Mode::Input && self.held()? == ty && self.takes(1, location(at)),
+            Op::Atomic(atomic) => self.held()? == ty && self.takes_data(1, atomic),
+            Op::Counter(counter) => {
+                let data =
+                    if let CounterOp::Atomic(atomic) = counter { self.takes_data(1, atomic) } else { count == 1 };
+                self.place(0)?.1 == Type::ATOMIC_UINT && ty == INT && data
+            }
+            Op::Tex(tex) => {
+                let sources = tex.sources.contains(TexSources::SAMPLER) && count == tex.sources.iter().count();
+                sources && is_data(ty) && self.takes_handle(Type::as_sampler)
+            }
+            Op::Image(image) => {
+                let address = 2 + usize::from(image.texture.dim == Dim::Multisample);
+                self.takes_handle(Type::as_image)
+                    && match image.op {
+                        ImageOp::Size | ImageOp::Samples => count == 1,
+                        ImageOp::Load => count == address,
+                        ImageOp::Store => count == address + 1,
+                        ImageOp::Atomic(atomic) => self.takes_data(address, atomic),
+                    }
+            }
+            Op::LoadInput(io) | Op::LoadOutput(io) => in_slot(io, ty) && self.takes_io_address(0),
+            Op::InterpolateInput(at, io) => in_slot(io, ty) && self.operand(0)? == INT && self.takes(1, location(at)),
+            Op::StoreOutput(mask, io) => stores(0, mask)? && in_slot(io, self.operand(0)?) && self.takes_io_address(1),
+            Op::LoadMemory(_) => is_data(ty) && self.takes(0, &[INT; 2]),
+            Op::StoreMemory(mask, _) => stores(0, mask)? && self.takes(1, &[INT; 2]),
+            Op::MemoryAtomic(atomic, _) => {
+                [self.operand(0)?, self.operand(1)?] == [INT; 2] && self.takes_data(2, atomic)
+            }
+            Op::BufferSize(_) => ty == INT && self.takes(0, &[INT]),
+            Op::Derivative(..) => ty.kind.is_float() && self.takes(0, &[ty]),
+            Op::Subgroup(_) => is_data(ty) && (1..=2).contains(&count),
+            Op::SystemValue(_) | Op::Clock => is_data(ty) && count == 0,
+            _ => ty == VOID && count == 0,
+        })
+    }
+
+    fn takes_data(&self, first: usize, atomic: AtomicOp) -> bool {
+        is_data(self.ty) && self.takes(first, &[self.ty; 2][..1 + usize::from(atomic == AtomicOp::CompareExchange)])
+    }
+
+    fn takes_io_address(&self, first: usize) -> bool {
+        self.takes(first, &[INT]) || self.takes(first, &[INT; 2])
+    }
+
+    /// Whether the first operand is a sampler or image, lowered or not, and the others are data.
+    fn takes_handle<T>(&self, is_handle: fn(Type) -> Option<T>) -> bool {
+        (self.operand(0) == Some(INT) || self.place(0).is_some_and(|(_, ty)| is_handle(ty).is_some()))
+            && self.operands[1..].iter().all(|&operand| is_data(self.function.ty(operand)))
+    }
+
+    fn alu(&self, alu: Alu) -> Option<bool> {
+        let (ty, first, count) = (self.ty, self.operand(0)?, self.operands.len());
+        let all = |expected| self.takes(0, &[expected; 4][..count]);
+        let is_logic = |ty: ValueType| is_data(ty) && !ty.kind.is_float();
+        Some(match alu.shape() {
+            Shape::Float => ty.kind.is_float() && all(ty),
+            Shape::Integer => ty.kind.is_integer() && all(ty),
+            Shape::Logic => is_logic(ty) && all(ty),
+            Shape::FloatTest => first.kind.is_float() && all(first) && ty == first.with_kind(Kind::Bool),
+            Shape::IntegerTest => is_logic(first) && all(first) && ty == first.with_kind(Kind::Bool),
+            Shape::Counted(own) => {
+                let expected = [0, 1, 2, 3].map(|at| if at < own { ty } else { ty.with_kind(Kind::Int32) });
+                ty.kind.bits() >= 32 && self.takes(0, &expected[..count])
+            }
+            Shape::Count => is_data(first) && ty == first.with_kind(Kind::Int32),
+            Shape::Select => is_data(ty) && self.takes(0, &[ty.with_kind(Kind::Bool), ty, ty]),
+            Shape::Convert => is_data(ty) && is_data(first) && ty.lanes == first.lanes,
+            Shape::Reduce => is_data(ty) && all(first) && ty == first.with_lanes(1),
+            Shape::Fixed(operand, result) => (first, ty) == (operand, result),
+        })
+    }
+}
+
+fn location(at: InterpolateAt) -> &'static [ValueType] {
+    match at {
+        InterpolateAt::Centroid => &[],
+        InterpolateAt::Sample => &[INT],
+        InterpolateAt::Offset => const { &[ValueType::new(Kind::Float32, 2)] },
+    }
+}
+
+fn in_slot(io: Io, ty: ValueType) -> bool {
+    io.scalar.kind() == ty.kind && u32::from(io.component) + ty.kind.bits().div_ceil(32) * u32::from(ty.lanes) <= 4
+}
