@@ -4,6 +4,7 @@ pub mod diagnostics;
 mod frontend;
 pub mod linker;
 pub mod nir;
+pub mod passes;
 mod stage;
 pub mod target;
 

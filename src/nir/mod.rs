@@ -11,6 +11,7 @@ mod deref;
 mod function;
 mod info;
 pub(crate) mod interface;
+pub mod interpret;
 pub(crate) mod io;
 pub(crate) mod layout;
 pub mod lower;
@@ -29,14 +30,15 @@ mod value;
 mod variable;
 
 pub use alu::Alu;
+pub(crate) use alu::Shape;
 pub use binary::ReadError;
 pub use builtin::Builtin;
 pub(crate) use function::Operands;
 pub use function::{FuncId, Function, Local, LocalId};
 pub use info::{Distances, Info, SlotUse, Uses, Xfb, XfbOutput};
 pub use op::{
-    AtomicOp, Axis, Barrier, CounterOp, Grain, ImageAccess, ImageOp, InterpolateAt, Io, Memory, Op, Space, SubgroupOp,
-    Tex, TexOp, TexSources,
+    AtomicOp, Axis, Barrier, CounterOp, Grain, ImageAccess, ImageOp, InterpolateAt, Io, Memory, Op, Register, Space,
+    SubgroupOp, Tex, TexOp, TexSources,
 };
 pub use pass::{AccessKinds, Contract, Lowered, Modes, Observer, PassError, PassResult, Properties};
 pub use qualifiers::{Access, ImageFormat, Interpolation, Packing, Precision, Qualifiers, Sampling};
@@ -44,7 +46,7 @@ pub use rewrite::Rewrite;
 pub use shader::Shader;
 pub use stage_layout::{DepthLayout, Primitive, Spacing, StageLayout, Winding};
 pub use state::{State, StateValue};
-pub use text::ParseError;
+pub use text::{ParseError, parse_stages};
 pub(crate) use types::Contents;
 pub use types::{Dim, Field, Numeric, Scalar, Struct, Texture, Type, TypeKind, Types};
 pub use validate::{Invalid, validate};

@@ -114,6 +114,10 @@ pub enum Op {
     Subgroup(SubgroupOp),
     /// A 64-bit counter of time.
     Clock,
+    /// `[index]` An element of a register, which may hold a deref.
+    LoadRegister(Register),
+    /// `[value, index]` Writes the lanes in the mask.
+    StoreRegister(u8, Register),
 }
 
 impl Op {
@@ -134,14 +138,18 @@ impl Op {
     pub(crate) fn stored_operand(self) -> Option<(usize, u8)> {
         match self {
             Self::Store(mask) => Some((1, mask)),
-            Self::StoreOutput(mask, _) | Self::StoreMemory(mask, _) => Some((0, mask)),
+            Self::StoreOutput(mask, _) | Self::StoreMemory(mask, _) | Self::StoreRegister(mask, _) => Some((0, mask)),
             _ => None,
         }
     }
 
     /// The same store with another write mask.
     pub(crate) fn with_write_mask(mut self, lanes: u8) -> Self {
-        if let Self::Store(mask) | Self::StoreOutput(mask, _) | Self::StoreMemory(mask, _) = &mut self {
+        if let Self::Store(mask)
+        | Self::StoreOutput(mask, _)
+        | Self::StoreMemory(mask, _)
+        | Self::StoreRegister(mask, _) = &mut self
+        {
             *mask = lanes;
         }
         self
@@ -179,6 +187,7 @@ impl Op {
             | Self::Atomic(_)
             | Self::StoreOutput(..)
             | Self::StoreMemory(..)
+            | Self::StoreRegister(..)
             | Self::MemoryAtomic(..)
             | Self::Discard
             | Self::EmitVertex(_)
@@ -402,4 +411,14 @@ pub struct Memory {
     pub base: u16,
     /// How many buffers the operand can reach: 1 where it is the constant 0.
     pub count: u16,
+}
+
+/// An array of values of one type that is private to a function. It needs no declaration, and starts undefined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Register {
+    /// Tells it from the function's other registers.
+    pub id: u32,
+    /// The number of elements.
+    pub length: u32,
 }

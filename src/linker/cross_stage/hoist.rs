@@ -19,7 +19,9 @@ use super::survey::{Class, Survey, Word, lanes, reinterpret};
 use super::{Pair, step};
 use crate::Stage;
 use crate::nir::opt::{demanded_lanes, optimize};
-use crate::nir::{Alu, Function, Kind, Mode, Op, PassError, Rewrite, Scalar, Shader, Slot, Type, Value, VarId, Variable};
+use crate::nir::{
+    Alu, Function, Kind, Mode, Op, PassError, Rewrite, Scalar, Shader, Slot, Type, Value, VarId, Variable,
+};
 
 /// The most scalars in the graph, which bounds the cost of the cut.
 const MAX_NODES: usize = 512;
@@ -118,8 +120,11 @@ impl Graph {
 
     fn input(&mut self, survey: &Survey, word: Word, lane: Lane) -> Reach {
         let movable = survey.varyings.get(&word).filter(|varying| {
-            let is_stored_once = matches!(varying.stores[..], [store] if store.unconditional);
-            is_stored_once && is_passed_as_it_is(word) && varying.words() == 1 && !varying.indexed && !varying.resampled
+            varying.only_store().is_some()
+                && is_passed_as_it_is(word)
+                && varying.words() == 1
+                && !varying.indexed
+                && !varying.resampled
         });
         // A second load of one varying is only a use of it, and is not worth following.
         if let Some(first) = self.nodes.iter_mut().find(|node| node.word == Some(word)) {
@@ -127,7 +132,14 @@ impl Graph {
             return Reach::Nothing;
         }
         let Some(varying) = movable.filter(|_| self.nodes.len() < MAX_NODES) else { return Reach::Nothing };
-        self.add(Node { lane, class: varying.class, word: Some(word), inputs: SmallVec::new(), depth: 0, used: varying.observed })
+        self.add(Node {
+            lane,
+            class: varying.class,
+            word: Some(word),
+            inputs: SmallVec::new(),
+            depth: 0,
+            used: varying.observed,
+        })
     }
 
     fn arithmetic(&mut self, function: &Function, lane: Lane) -> Reach {
@@ -234,7 +246,8 @@ impl Graph {
 
 /// A generic slot beyond those of the variables of a mode.
 fn free_slot((shader, mode): (&Shader, Mode)) -> Slot {
-    let generic = shader.variables.of_mode(mode).map(|(_, it)| it).filter(|it| matches!(it.first_slot(), Slot::Generic(_)));
+    let generic =
+        shader.variables.of_mode(mode).map(|(_, it)| it).filter(|it| matches!(it.first_slot(), Slot::Generic(_)));
     generic.map(|it| it.first_slot().advanced(shader.types.slots(it.ty))).max().unwrap_or(Slot::Generic(0))
 }
 

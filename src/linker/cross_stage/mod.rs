@@ -55,6 +55,13 @@ pub(crate) fn optimize_across_stages(stages: &mut [Shader], options: &Options) -
     Ok(ledgers.into_iter().map(report::Ledger::finish).collect())
 }
 
+/// The whole optimiser as one pass, for a program that is not separable and has no limit on uniforms.
+pub(crate) fn opt_varyings(stages: &mut [Shader]) -> PassResult {
+    let options = Options { separable: false, optimize: true, uniform_words: [u32::MAX; 6] };
+    stages.iter_mut().try_for_each(|stage| optimize(stage).map(drop))?;
+    Ok(!optimize_across_stages(stages, &options)?.is_empty())
+}
+
 /// Two stages that meet, or the last stage alone.
 struct Pair<'a> {
     producer: &'a mut Shader,

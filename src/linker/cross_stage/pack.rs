@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::scalars::{MAX_DEPTH, Scalars};
-use super::survey::{Class, Survey, Varying, Word, lanes, reinterpret, replace_reads};
+use super::survey::{Class, Store, Survey, Varying, Word, lanes, reinterpret, replace_reads};
 use super::{Pair, step};
 use crate::nir::opt::{dce, simplify};
 use crate::nir::{Interpolation, Mode, Op, PassError, Rewrite, Scalar, Shader, Slot, Type, VarId, Variable};
@@ -92,7 +92,9 @@ impl Pair<'_> {
             place.map_or((slot, component), |place| (place.slot, place.component))
         });
         let keeps_declarations = self.consumer.is_none();
-        for (side, shader) in [Some(&mut *self.producer), self.consumer.as_deref_mut()].into_iter().flatten().enumerate() {
+        for (side, shader) in
+            [Some(&mut *self.producer), self.consumer.as_deref_mut()].into_iter().flatten().enumerate()
+        {
             if step(shader, "pack_varyings", |shader| packing.apply(shader, side, keeps_declarations))? {
                 simplify(shader)?;
                 dce(shader)?;
@@ -143,19 +145,23 @@ impl Packing {
 
     fn place_scalars(&mut self, producer: &Shader, survey: &Survey, optimize: bool) {
         let free = survey.varyings.iter().map(|(&word, varying)| (word, varying));
-        let free: Vec<_> = free.filter(|(word, it)| word.slot.builtin().is_none() && it.is_needed() && !self.places.contains_key(word)).collect();
+        let free: Vec<_> = free
+            .filter(|(word, it)| word.slot.builtin().is_none() && it.is_needed() && !self.places.contains_key(word))
+            .collect();
         let mut scalars = Scalars::new(producer.main());
         let is_mixed = optimize && free.iter().any(|(_, varying)| varying.class != free[0].1.class);
         // A value that is equal at all vertices comes through any interpolation.
         let (fillers, others): (Vec<_>, Vec<_>) = free.iter().partition(|(_, varying)| {
-            let is_uniform = |lane| scalars.facts(lane, MAX_DEPTH).uniform_cost.is_some();
+            let is_uniform = |store: &Store| scalars.facts((store.value, store.lane), MAX_DEPTH).uniform_cost.is_some();
             is_mixed
                 && matches!(varying.class, Class::Interpolated { .. })
-                && matches!(varying.stores[..], [store] if store.unconditional && { is_uniform }((store.value, store.lane)))
+                && varying.only_store().is_some_and(is_uniform)
                 && !varying.resampled
         });
         // Lanes that were a vector stay one where they can. Wide scalars need even components, so they go first.
-        let same = |a: &(Word, &Varying), b: &(Word, &Varying)| (a.0.slot, a.1.class, a.1.scalar) == (b.0.slot, b.1.class, b.1.scalar);
+        let same = |a: &(Word, &Varying), b: &(Word, &Varying)| {
+            (a.0.slot, a.1.class, a.1.scalar) == (b.0.slot, b.1.class, b.1.scalar)
+        };
         let mut groups: Vec<&[(Word, &Varying)]> = others.chunk_by(same).collect();
         let is_unread = |varying: &Varying| matches!(varying.class, Class::Unread { .. });
         groups.sort_by_key(|group| (is_unread(group[0].1), 2 - group[0].1.words(), 4 - group.len()));
@@ -166,7 +172,8 @@ impl Packing {
             self.place_group(group, later.map(|it| it.len() as u32 * u32::from(it[0].1.words())).sum(), &mut placed);
         }
         for (word, varying) in fillers {
-            let open = self.spaces[0].0.iter().find(|&&(class, taken)| taken != 0xf && !matches!(class, Class::Unread { .. }));
+            let open =
+                self.spaces[0].0.iter().find(|&&(class, taken)| taken != 0xf && !matches!(class, Class::Unread { .. }));
             let class = open.map_or(varying.class, |&(class, _)| class);
             placed.push((self.place_one(word, varying, class), word, varying, class));
         }
@@ -175,10 +182,16 @@ impl Packing {
     }
 
     /// Places a group in one piece if that costs no slot, given the components that its class has yet to place.
-    fn place_group<'a>(&mut self, group: &[(Word, &'a Varying)], remaining: u32, placed: &mut Vec<(Word, Word, &'a Varying, Class)>) {
+    fn place_group<'a>(
+        &mut self,
+        group: &[(Word, &'a Varying)],
+        remaining: u32,
+        placed: &mut Vec<(Word, Word, &'a Varying, Class)>,
+    ) {
         let (class, width) = (group[0].1.class, group[0].1.words());
         let (space, mask) = (self.space(class), (1u8 << (group.len() as u8 * width).min(4)) - 1);
-        let spare: u32 = space.0.iter().take(SEARCHED).filter(|slot| slot.0 == class).map(|slot| 4 - slot.1.count_ones()).sum();
+        let spare: u32 =
+            space.0.iter().take(SEARCHED).filter(|slot| slot.0 == class).map(|slot| 4 - slot.1.count_ones()).sum();
         let place = space.find(class, mask, width, 1);
         let first = (place.0 < space.0.len() || remaining > spare).then(|| space.take(class, mask, place, 1));
         for (&(word, varying), lane) in group.iter().zip(0..) {
@@ -230,7 +243,7 @@ impl Packing {
             let is_replaced = |id| replaced.binary_search(&id).is_ok();
             replace_reads(shader, MODES[side], |shader, function, read| {
                 is_replaced(read.address.variable).then(|| match find(read.word) {
-                    Some((variable, lane)) => read.from(shader, function, variable, lane),
+                    Some((variable, lane)) => read.instead(shader, function, variable, lane),
                     None => function.undef(function.ty(read.access).with_lanes(1)),
                 })
             });
@@ -253,7 +266,8 @@ impl Run {
     /// Adds this run's variable to one side, if that side uses it.
     fn declare(&self, shader: &mut Shader, side: usize) -> Option<VarId> {
         let sources: Vec<&Variable> = self.sources[side].iter().map(|&id| &shader.variables[id]).collect();
-        let mut model = Variable { per_vertex: sources.first()?.per_vertex, ..Variable::new("", sources[0].ty, MODES[side]) };
+        let mut model =
+            Variable { per_vertex: sources.first()?.per_vertex, ..Variable::new("", sources[0].ty, MODES[side]) };
         self.class.qualify(&mut model);
         model.qualifiers.invariant = sources.iter().any(|source| source.qualifiers.invariant);
         model.placement.always_active = sources.iter().any(|source| source.placement.always_active);
@@ -268,7 +282,8 @@ fn move_stores(shader: &mut Shader, is_replaced: impl Fn(VarId) -> bool, find: i
         let Op::Store(mask) = function.op(store) else { return Rewrite::Keep };
         let address = shader.io_layout().accessed(function, store).filter(|address| is_replaced(address.variable));
         let Some(address) = address else { return Rewrite::Keep };
-        let targets: Vec<_> = lanes(mask).filter_map(|lane| Some((find(Word::of(shader, &address, lane))?, lane))).collect();
+        let targets: Vec<_> =
+            lanes(mask).filter_map(|lane| Some((find(Word::of(shader, &address, lane))?, lane))).collect();
         for group in targets.chunk_by(|a, b| a.0.0 == b.0.0) {
             let deref = shader.deref_io(function, group[0].0.0, address.vertex);
             let Some(ty) = function.deref_type(deref).value_type() else { continue };

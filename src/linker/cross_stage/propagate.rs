@@ -32,7 +32,8 @@ impl Pair<'_> {
         let mut sources = FxHashMap::default();
         for (word, varying) in survey.read().filter(|(_, varying)| !varying.indexed) {
             let source = finder.unwritten(word, varying).or_else(|| {
-                let (finder, admits) = (self.options.optimize.then_some(&mut finder)?, |it| transfer.admits_all(consumer, it));
+                let (finder, admits) =
+                    (self.options.optimize.then_some(&mut finder)?, |it| transfer.admits_all(consumer, it));
                 finder.known(word, varying, admits).or_else(|| finder.duplicate(word, varying))
             });
             sources.extend(source.map(|source| (word, source)));
@@ -93,7 +94,8 @@ impl<'a> Finder<'a> {
         let ty = ValueType::new(varying.scalar.kind(), 1);
         let is_alpha = word.slot.builtin().is_some() && word.component == 3;
         let constant = Constant::from_fn(ty, |_| if is_alpha { ty.kind.float_bits(1.0) } else { 0 });
-        (self.stored(word, varying).next().is_none() && self.passes(word, &constant)).then_some(Source::Unwritten(constant))
+        (self.stored(word, varying).next().is_none() && self.passes(word, &constant))
+            .then_some(Source::Unwritten(constant))
     }
 
     fn known(&mut self, word: Word, varying: &'a Varying, mut admits: impl FnMut(Lane) -> bool) -> Option<Source> {
@@ -111,8 +113,13 @@ impl<'a> Finder<'a> {
 
     fn duplicate(&mut self, word: Word, varying: &Varying) -> Option<Source> {
         let stores = varying.stores.iter();
-        let stores = stores.map(|it| (it.site, it.vertex, self.scalars.facts((it.value, it.lane), MAX_DEPTH).id)).collect();
-        let key = (is_passed_as_it_is(word) && !varying.stores.is_empty()).then_some((varying.class, varying.words(), stores))?;
+        let stores =
+            stores.map(|it| (it.site, it.vertex, self.scalars.facts((it.value, it.lane), MAX_DEPTH).id)).collect();
+        let key = (is_passed_as_it_is(word) && !varying.stores.is_empty()).then_some((
+            varying.class,
+            varying.words(),
+            stores,
+        ))?;
         let original = *self.originals.entry(key).or_insert(word);
         (original != word).then_some(Source::Duplicate(original))
     }
@@ -123,7 +130,12 @@ pub(super) fn is_passed_as_it_is(word: Word) -> bool {
     matches!(word.slot.builtin(), None | Some(Builtin::FogFragCoord))
 }
 
-fn apply(consumer: &mut Shader, survey: &Survey, sources: &FxHashMap<Word, Source>, transfer: &mut Transfer<'_>) -> bool {
+fn apply(
+    consumer: &mut Shader,
+    survey: &Survey,
+    sources: &FxHashMap<Word, Source>,
+    transfer: &mut Transfer<'_>,
+) -> bool {
     // The uniform expressions go first, where every read sees them.
     let body = std::mem::take(&mut consumer.functions[0].body);
     for (word, _) in survey.read() {
@@ -143,7 +155,13 @@ fn apply(consumer: &mut Shader, survey: &Survey, sources: &FxHashMap<Word, Sourc
 }
 
 /// Reads the scalar at `word` of an input, as `read` reads its own.
-fn read_other(shader: &Shader, function: &mut Function, read: &Read<'_>, word: Word, input: crate::nir::VarId) -> Option<Value> {
+fn read_other(
+    shader: &Shader,
+    function: &mut Function,
+    read: &Read<'_>,
+    word: Word,
+    input: crate::nir::VarId,
+) -> Option<Value> {
     let (variable, types) = (&shader.variables[input], &shader.types);
     let mut deref = shader.deref_io(function, input, read.address.vertex);
     let mut slot = (0..).position(|offset| variable.first_slot().advanced(offset) == word.slot)? as u32;

@@ -97,7 +97,16 @@ impl Ledger {
     pub fn new(stages: &[Shader]) -> Self {
         let (producer, consumer) = (stages[0].stage, stages.get(1).map(|consumer| consumer.stage));
         let (slots, patch_slots, components, moved_uniforms, hoisted_uniforms, varyings) = Default::default();
-        let link = StageLink { producer, consumer, slots, patch_slots, components, moved_uniforms, hoisted_uniforms, varyings };
+        let link = StageLink {
+            producer,
+            consumer,
+            slots,
+            patch_slots,
+            components,
+            moved_uniforms,
+            hoisted_uniforms,
+            varyings,
+        };
         Self { link, entries: BTreeMap::new() }
     }
 
@@ -110,7 +119,9 @@ impl Ledger {
             }
         }
         let layout = producer.io_layout();
-        for (_, variable) in producer.variables.of_mode(Mode::Output).filter(|(_, it)| survey.indexed.overlap(layout, it)) {
+        for (_, variable) in
+            producer.variables.of_mode(Mode::Output).filter(|(_, it)| survey.indexed.overlap(layout, it))
+        {
             for (slot, mask) in layout.footprint(variable).take(64) {
                 super::survey::lanes(mask).for_each(|component| self.add(Word { slot, component }, variable, 1));
             }
@@ -123,7 +134,12 @@ impl Ledger {
                 0 => variable.name.clone(),
                 offset => format_smolstr!("{}+{offset}", variable.name),
             };
-            Entry { name, lane: word.component.saturating_sub(variable.placement.component), words, fate: Fate::Removed }
+            Entry {
+                name,
+                lane: word.component.saturating_sub(variable.placement.component),
+                words,
+                fate: Fate::Removed,
+            }
         });
     }
 
@@ -205,7 +221,8 @@ impl fmt::Display for Fate {
 impl fmt::Display for StageLink {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let plural = |count: u32| if count == 1 { "" } else { "s" };
-        let (consumer, Self { slots, components, .. }) = (self.consumer.map_or("nothing".into(), |it| it.to_string()), self);
+        let (consumer, Self { slots, components, .. }) =
+            (self.consumer.map_or("nothing".into(), |it| it.to_string()), self);
         let counts = format!("{slots} slot{}, {components} component{}", plural(*slots), plural(*components));
         writeln!(f, "{} -> {consumer}: {counts}", self.producer)?;
         let mut rows: BTreeMap<Slot, [String; 4]> = BTreeMap::new();

@@ -71,7 +71,10 @@ impl<'a> Scalars<'a> {
                 let cost = facts.iter().try_fold(own, |sum, input| Some(sum.saturating_add(input.uniform_cost?)));
                 exact |= facts.iter().any(|input| input.exact);
                 let part = if matches!(alu.shape(), Shape::Fixed(..)) { lane.1 } else { 0 };
-                (Expression::Arithmetic(alu, function.ty(lane.0).kind, part, facts.iter().map(|it| it.id).collect()), cost)
+                (
+                    Expression::Arithmetic(alu, function.ty(lane.0).kind, part, facts.iter().map(|it| it.id).collect()),
+                    cost,
+                )
             }
             None => match constant(function, lane) {
                 Some(constant) => (Expression::Constant(constant), Some(0)),
@@ -154,7 +157,8 @@ impl<'a> Transfer<'a> {
         let copy = if let Some((alu, inputs)) = inputs(source, lane) {
             let scalars: Operands = inputs.iter().map(|&input| self.copy(to, input)).collect();
             let (function, ty) = (&mut to.functions[0], source.ty(lane.0));
-            let operands: Operands = scalars.chunks(scalars.len() / alu.arity()).map(|it| function.vector(it)).collect();
+            let operands: Operands =
+                scalars.chunks(scalars.len() / alu.arity()).map(|it| function.vector(it)).collect();
             let is_whole = matches!(alu.shape(), Shape::Fixed(..));
             let result = function.alu_as(alu, if is_whole { ty } else { ty.with_lanes(1) }, &operands);
             if is_whole { function.lane(result, lane.1) } else { result }
@@ -163,7 +167,9 @@ impl<'a> Transfer<'a> {
             to.functions[0].lane(loaded, lane.1)
         } else {
             let function = &mut to.functions[0];
-            constant(source, lane).map(|it| function.intern(it)).unwrap_or_else(|| function.undef(source.ty(lane.0).with_lanes(1)))
+            constant(source, lane)
+                .map(|it| function.intern(it))
+                .unwrap_or_else(|| function.undef(source.ty(lane.0).with_lanes(1)))
         };
         self.copies.insert(lane, copy);
         copy

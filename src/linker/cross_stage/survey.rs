@@ -43,9 +43,14 @@ pub(super) enum Class {
     /// One for each vertex, and the rasterizer does not interpolate it.
     Flat,
     Patch,
-    Interpolated { perspective: bool, sampling: Sampling },
+    Interpolated {
+        perspective: bool,
+        sampling: Sampling,
+    },
     /// Only transform feedback, or the producer itself, reads it.
-    Unread { stream: u32 },
+    Unread {
+        stream: u32,
+    },
 }
 
 impl Class {
@@ -54,7 +59,9 @@ impl Class {
         match reader {
             _ if matches!(variable.first_slot(), Slot::Patch(_)) => Self::Patch,
             None => Self::Unread { stream: qualifiers.stream },
-            Some(Stage::Fragment) if scalar == Scalar::Float && qualifiers.interpolation != Some(Interpolation::Flat) => {
+            Some(Stage::Fragment)
+                if scalar == Scalar::Float && qualifiers.interpolation != Some(Interpolation::Flat) =>
+            {
                 let perspective = qualifiers.interpolation != Some(Interpolation::NoPerspective);
                 Self::Interpolated { perspective, sampling: qualifiers.sampling }
             }
@@ -96,6 +103,11 @@ impl Varying {
         self.input.is_some() || self.observed || self.indexed
     }
 
+    /// Its store, if it has just one and that always runs.
+    pub fn only_store(&self) -> Option<&Store> {
+        self.stores.first().filter(|store| store.unconditional && self.stores.len() == 1)
+    }
+
     pub fn words(&self) -> u8 {
         1 + u8::from(self.scalar.is_64_bit())
     }
@@ -135,7 +147,16 @@ impl Survey {
 
     fn entry(&mut self, word: Word, scalar: Scalar, class: Class) -> &mut Varying {
         let (output, input, stores, observed, indexed, resampled) = Default::default();
-        self.varyings.entry(word).or_insert(Varying { scalar, class, output, input, stores, observed, indexed, resampled })
+        self.varyings.entry(word).or_insert(Varying {
+            scalar,
+            class,
+            output,
+            input,
+            stores,
+            observed,
+            indexed,
+            resampled,
+        })
     }
 
     /// The address of a direct access of this mode. A dynamic one is noted as such.
@@ -214,7 +235,7 @@ pub(super) struct Read<'a> {
 
 impl Read<'_> {
     /// Reads a lane of another variable in the same way, and for the same vertex.
-    pub fn from(&self, shader: &Shader, function: &mut Function, variable: VarId, lane: u8) -> Value {
+    pub fn instead(&self, shader: &Shader, function: &mut Function, variable: VarId, lane: u8) -> Value {
         let deref = shader.deref_io(function, variable, self.address.vertex);
         self.through(function, deref, lane)
     }
@@ -241,7 +262,9 @@ pub(super) fn replace_reads(
 ) -> bool {
     shader.rewrite_main(|shader, function, access| {
         let address = shader.io_layout().accessed(function, access).filter(|address| {
-            address.dynamic.is_empty() && shader.variables[address.variable].mode == mode && !function.op(access).has_effects()
+            address.dynamic.is_empty()
+                && shader.variables[address.variable].mode == mode
+                && !function.op(access).has_effects()
         });
         let (Some(address), count) = (address, function.ty(access).lanes) else { return Rewrite::Keep };
         let read = |lane| Read { word: Word::of(shader, &address, lane), access, address: &address };
@@ -250,6 +273,8 @@ pub(super) fn replace_reads(
             return Rewrite::Keep;
         }
         let rest = replaced.contains(&None).then(|| function.emit_copy_of(access)).unwrap_or_default();
-        Rewrite::Replace(function.vector_from(count, |it, lane| replaced[usize::from(lane)].unwrap_or_else(|| it.lane(rest, lane))))
+        Rewrite::Replace(
+            function.vector_from(count, |it, lane| replaced[usize::from(lane)].unwrap_or_else(|| it.lane(rest, lane))),
+        )
     })
 }

@@ -4,8 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::nir::io::IoLayout;
 use crate::nir::{
-    AccessKinds, Contents, Contract, Lowered, Mode, Modes, Op, PassResult, Properties, Rewrite, Shader, Slot, Type, Value,
-    VarId, Variable,
+    AccessKinds, Contents, Contract, Lowered, Mode, Modes, Op, PassResult, Properties, Rewrite, Shader, Slot, Type,
+    Value, VarId, Variable,
 };
 
 /// A variable is compared by no more slots than this; a larger one that stays fails the linker's limits.
@@ -55,7 +55,8 @@ impl Components {
     }
 
     pub fn overlap(&self, layout: IoLayout<'_>, variable: &Variable) -> bool {
-        !self.0.is_empty() && layout.footprint(variable).any(|(slot, mask)| self.0.get(&slot).is_some_and(|it| it & mask != 0))
+        !self.0.is_empty()
+            && layout.footprint(variable).any(|(slot, mask)| self.0.get(&slot).is_some_and(|it| it & mask != 0))
     }
 }
 
@@ -82,7 +83,9 @@ fn demote_unless(shader: &mut Shader, mode: Mode, used: &[&Components]) -> bool 
     }
     dead.iter().for_each(|&id| shader.variables[id].mode = Mode::Global);
     let (variables, function) = (&shader.variables, &mut shader.functions[0]);
-    function.reroot_derefs(|_, id| dead.binary_search(&id).is_ok().then(|| (Op::DerefVar(id, variables[id].ty), Mode::Global)));
+    function.reroot_derefs(|_, id| {
+        dead.binary_search(&id).is_ok().then(|| (Op::DerefVar(id, variables[id].ty), Mode::Global))
+    });
     function.rewrite(|function, value| match function.op(value) {
         Op::Interpolate(_) if function.deref_mode(function.operand(value, 0)) == Some(Mode::Global) => {
             Rewrite::Replace(function.load(function.operand(value, 0)))
@@ -109,7 +112,8 @@ pub fn lower_io_arrays_to_elements(producer: &mut Shader, consumer: &mut Shader)
     for (shader, mode) in [(producer, Mode::Output), (consumer, Mode::Input)] {
         changed |= CONTRACT.run(shader, |shader| {
             Ok(split_aggregates(shader, |layout, variable| {
-                let is_candidate = variable.mode == mode && variable.builtin.is_none() && is_plain_array(layout, variable);
+                let is_candidate =
+                    variable.mode == mode && variable.builtin.is_none() && is_plain_array(layout, variable);
                 is_candidate && !pinned.overlap(layout, variable)
             }))
         })?;
@@ -131,7 +135,11 @@ pub fn lower_io_types(shader: &mut Shader) -> PassResult {
     split_directly_indexed(shader, on_variables("lower_io_types"), is_aggregate)
 }
 
-fn split_directly_indexed(shader: &mut Shader, contract: Contract, chosen: fn(IoLayout<'_>, &Variable) -> bool) -> PassResult {
+fn split_directly_indexed(
+    shader: &mut Shader,
+    contract: Contract,
+    chosen: fn(IoLayout<'_>, &Variable) -> bool,
+) -> PassResult {
     contract.run(shader, |shader| {
         let pinned = [Mode::Input, Mode::Output].map(|mode| (mode, indexed(shader, mode)));
         Ok(split_aggregates(shader, |layout, variable| {
@@ -173,7 +181,10 @@ impl Shader {
     }
 
     /// Rewrites the entry point, while the visit may add variables and types. It must not use the shader's own code.
-    pub(crate) fn rewrite_main(&mut self, mut visit: impl FnMut(&mut Self, &mut crate::nir::Function, Value) -> Rewrite) -> bool {
+    pub(crate) fn rewrite_main(
+        &mut self,
+        mut visit: impl FnMut(&mut Self, &mut crate::nir::Function, Value) -> Rewrite,
+    ) -> bool {
         let mut function = std::mem::take(&mut self.functions[0]);
         let changed = function.rewrite(|function, value| visit(self, function, value));
         self.functions[0] = function;
@@ -200,7 +211,9 @@ fn split_aggregates(shader: &mut Shader, chosen: impl Fn(IoLayout<'_>, &Variable
     let mut leaves = FxHashMap::default();
     shader.rewrite_main(|shader, function, access| {
         let address = shader.io_layout().accessed(function, access);
-        let Some(address) = address.filter(|it| split.binary_search(&it.variable).is_ok()) else { return Rewrite::Keep };
+        let Some(address) = address.filter(|it| split.binary_search(&it.variable).is_ok()) else {
+            return Rewrite::Keep;
+        };
         let deref = function.operand(access, 0);
         let leaf = *leaves.entry((address.variable, address.word)).or_insert_with(|| {
             let whole = shader.variables[address.variable].clone();

@@ -35,7 +35,9 @@ impl Function {
     /// Whether every lane is this number.
     fn is_all(&self, value: Value, number: i8) -> bool {
         self.constant(value).is_some_and(|constant| match constant.ty.kind {
-            kind if kind.is_float() => (0..constant.lanes().len()).all(|lane| constant.float(lane) == f64::from(number)),
+            kind if kind.is_float() => {
+                (0..constant.lanes().len()).all(|lane| constant.float(lane) == f64::from(number))
+            }
             kind => constant.lanes().iter().all(|&bits| bits == kind.integer_bits(number as u64)),
         })
     }

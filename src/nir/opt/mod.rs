@@ -4,6 +4,7 @@
 //! most of the work; the heavier passes run again only when the walk reports that what they read has changed.
 
 mod algebra;
+mod copy_prop;
 mod dce;
 mod dead_variables;
 mod inline;
@@ -15,6 +16,7 @@ mod simplify;
 mod unroll;
 mod vars_to_ssa;
 
+pub use copy_prop::opt_copy_prop_vars;
 pub use dce::dce;
 pub(crate) use dce::demanded_lanes;
 pub use dead_variables::remove_dead_variables;
@@ -64,7 +66,7 @@ fn settle(shader: &mut Shader) -> PassResult {
         }
         let promoted = shader.main().has(|op| matches!(op, Op::DerefLocal(..))) && lower_vars_to_ssa(shader)?;
         let unrolled = !promoted && found.loops && unroll_loops(shader)?;
-        if !(found.unfinished || promoted || unrolled) {
+        if !(found.unfinished || promoted || unrolled || opt_copy_prop_vars(shader)?) {
             break;
         }
         changed = true;

@@ -6,7 +6,7 @@ mod notation;
 mod parse;
 mod print;
 
-pub use parse::ParseError;
+pub use parse::{ParseError, parse_stages};
 use serde::{Deserialize, Serialize};
 
 use super::{Builtin, Kind, Mode, Placement, Qualifiers};

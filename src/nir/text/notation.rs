@@ -18,7 +18,7 @@ pub(super) static COMMON: LazyLock<Tree> = LazyLock::new(|| {
     json!({
         "slots": 1, "component": 0, "scalar": "Float", "interpolation": null, "sampling": "Center", "index": 0,
         "arrayed": false, "shadow": false, "texel": "Float", "base": 0, "count": 1, "access": "", "format": null,
-        "per_vertex": false, "indirect": false, "stream": 0, "clip": 0, "cull": 0,
+        "per_vertex": false, "indirect": false, "stream": 0, "clip": 0, "cull": 0, "length": 1,
     })
 });
 

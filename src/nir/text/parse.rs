@@ -47,6 +47,18 @@ impl FromStr for Shader {
     }
 }
 
+/// Reads the shaders of a text that holds one or more, each from its `shader` line.
+pub fn parse_stages(text: &str) -> Result<Vec<Shader>, ParseError> {
+    let lines: Vec<&str> = text.trim_start_matches('\u{feff}').lines().collect();
+    let starts = (0..lines.len()).filter(|&index| Cursor(lines[index]).word() == Ok("shader")).skip(1);
+    let parse = |first: &mut usize, end| {
+        let before = std::mem::replace(first, end);
+        let shader = lines[before..end].join("\n").parse::<Shader>();
+        Some(shader.map_err(|error| ParseError { line: error.line.map(|line| line + before), ..error }))
+    };
+    starts.chain([lines.len()]).scan(0, parse).collect()
+}
+
 fn end(line: &mut Cursor<'_>) -> Parsed<()> {
     if line.rest().is_empty() { Ok(()) } else { Err(line.expected("the end of the line")) }
 }

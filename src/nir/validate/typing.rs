@@ -142,6 +142,8 @@ impl Instruction<'_> {
             Op::MemoryAtomic(atomic, _) => {
                 [self.operand(0)?, self.operand(1)?] == [INT; 2] && self.takes_data(2, atomic)
             }
+            Op::LoadRegister(_) => ty != VOID && self.takes(0, &[INT]),
+            Op::StoreRegister(mask, _) => self.operand(0)?.full_mask() & mask == mask && self.takes(1, &[INT]),
             Op::BufferSize(_) => ty == INT && self.takes(0, &[INT]),
             Op::Derivative(..) => ty.kind.is_float() && self.takes(0, &[ty]),
             Op::Subgroup(_) => is_data(ty) && (1..=2).contains(&count),
