@@ -5,6 +5,9 @@ mod frontend;
 pub mod linker;
 pub mod nir;
 pub mod passes;
+#[cfg(feature = "spirv")]
+pub mod spirv;
+pub mod st;
 mod stage;
 pub mod target;
 

@@ -67,6 +67,10 @@ bitflags::bitflags! {
         const IO_PLACED = 1 << 4;
         /// Every uniform and block has its placement.
         const UNIFORMS_PLACED = 1 << 5;
+        /// `lower_wpos_center` has run.
+        const WPOS_CENTERED = 1 << 14;
+        /// `lower_wpos_ytransform` has run.
+        const WPOS_TRANSFORMED = 1 << 15;
     }
 }
 

@@ -485,6 +485,12 @@ impl Types {
         }
     }
 
+    /// The product of an array's dimensions; 1 for any other type.
+    pub fn elements(&self, ty: Type) -> u32 {
+        let dimensions = std::iter::successors(self.as_array(ty), |&(element, _)| self.as_array(element));
+        dimensions.fold(1, |count, (_, length)| count.saturating_mul(length.unwrap_or(1)))
+    }
+
     /// `ty` without its array dimensions.
     pub fn innermost(&self, mut ty: Type) -> Type {
         while let Some((element, _)) = self.as_array(ty) {

@@ -1,0 +1,153 @@
+//! The entry point's execution model and modes, and the system values.
+
+use spirv::{BuiltIn, Capability, Decoration, ExecutionMode as Mode, ExecutionModel, Op as Spv, StorageClass};
+
+use super::code::{MASK, Translator};
+use super::map::builtin_name;
+use super::unsupported;
+use super::writer::Id;
+use crate::Stage;
+use crate::nir::{Builtin, DepthLayout, Kind, Op, Primitive, Spacing, ValueType, Winding};
+use crate::st::Error;
+
+impl Translator<'_> {
+    pub fn declare_entry_point(&mut self) -> ExecutionModel {
+        let (layout, w) = (&self.shader.layout, &mut self.w);
+        let vertices = layout.vertices.unwrap_or(1).max(1);
+        if !self.shader.xfb.outputs.is_empty() {
+            w.require(Capability::TransformFeedback);
+            w.mode(Mode::Xfb, &[]);
+        }
+        match self.shader.stage {
+            Stage::Vertex => ExecutionModel::Vertex,
+            Stage::TessControl => {
+                w.require(Capability::Tessellation);
+                w.mode(Mode::OutputVertices, &[vertices]);
+                ExecutionModel::TessellationControl
+            }
+            Stage::TessEvaluation => {
+                w.require(Capability::Tessellation);
+                let spacing = match layout.spacing {
+                    Some(Spacing::FractionalEven) => Mode::SpacingFractionalEven,
+                    Some(Spacing::FractionalOdd) => Mode::SpacingFractionalOdd,
+                    _ => Mode::SpacingEqual,
+                };
+                let winding = if layout.winding == Some(Winding::Cw) { Mode::VertexOrderCw } else { Mode::VertexOrderCcw };
+                let modes = [input_mode(layout.input), spacing, winding];
+                modes.into_iter().chain(layout.point_mode.then_some(Mode::PointMode)).for_each(|mode| w.mode(mode, &[]));
+                ExecutionModel::TessellationEvaluation
+            }
+            Stage::Geometry => {
+                w.require(Capability::Geometry);
+                let output = match layout.output {
+                    Some(Primitive::Points) => Mode::OutputPoints,
+                    Some(Primitive::LineStrip) => Mode::OutputLineStrip,
+                    _ => Mode::OutputTriangleStrip,
+                };
+                [input_mode(layout.input), output].into_iter().for_each(|mode| w.mode(mode, &[]));
+                w.mode(Mode::OutputVertices, &[vertices]);
+                w.mode(Mode::Invocations, &[layout.invocations.unwrap_or(1)]);
+                ExecutionModel::Geometry
+            }
+            Stage::Fragment => {
+                self.declare_fragment_modes();
+                ExecutionModel::Fragment
+            }
+            Stage::Compute => {
+                w.mode(Mode::LocalSize, &layout.local_size.unwrap_or([1; 3]));
+                ExecutionModel::GLCompute
+            }
+        }
+    }
+
+    fn declare_fragment_modes(&mut self) {
+        let (layout, w) = (&self.shader.layout, &mut self.w);
+        let writes = |builtin| self.shader.info.outputs.iter().any(|it| it.slot.builtin() == Some(builtin));
+        if layout.post_depth_coverage {
+            w.require(Capability::SampleMaskPostDepthCoverage);
+        }
+        let promises = |depth| writes(Builtin::FragDepth) && layout.depth == Some(depth);
+        let modes = [
+            (Mode::OriginUpperLeft, true),
+            (Mode::EarlyFragmentTests, layout.early_fragment_tests || layout.post_depth_coverage),
+            (Mode::PostDepthCoverage, layout.post_depth_coverage),
+            (Mode::DepthReplacing, writes(Builtin::FragDepth)),
+            (Mode::DepthGreater, promises(DepthLayout::Greater)),
+            (Mode::DepthLess, promises(DepthLayout::Less)),
+            (Mode::DepthUnchanged, promises(DepthLayout::Unchanged)),
+            (Mode::StencilRefReplacingEXT, writes(Builtin::FragStencilRef)),
+        ];
+        modes.into_iter().filter(|&(_, wanted)| wanted).for_each(|(mode, _)| w.mode(mode, &[]));
+    }
+
+    pub fn system_value(&mut self, builtin: Builtin, ty: ValueType) -> Result<Id, Error> {
+        let (meaning, capability) = system_builtin(builtin).ok_or_else(|| unsupported(builtin_name(builtin)))?;
+        let is_mask = ty.kind == Kind::Int64;
+        let held = self.w.value_type(if is_mask { MASK } else { ty });
+        let index = (builtin == Builtin::SampleMaskIn).then(|| self.w.uint(0));
+        let variable = *self.variables.entry(Op::SystemValue(builtin)).or_insert_with(|| {
+            let declared = if index.is_some() { self.w.array_type(held, 1) } else { held };
+            let variable = self.w.variable(&builtin_name(builtin), StorageClass::Input, declared, None);
+            self.w.decorate(variable, Decoration::BuiltIn, &[meaning as u32]);
+            if self.shader.stage == Stage::Fragment && ty.kind.is_integer() {
+                self.w.decorate(variable, Decoration::Flat, &[]);
+            }
+            self.w.require(capability);
+            variable
+        });
+        let value = self.w.load(StorageClass::Input, held, variable, index.as_slice());
+        if builtin == Builtin::InstanceID {
+            // Vulkan's index includes the base instance.
+            let base = self.system_value(Builtin::BaseInstance, ty)?;
+            return Ok(self.w.op(Spv::ISub, held, &[value, base]));
+        }
+        Ok(if is_mask { self.narrow_mask(value) } else { value })
+    }
+}
+
+fn input_mode(primitive: Option<Primitive>) -> Mode {
+    match primitive {
+        Some(Primitive::Points) => Mode::InputPoints,
+        Some(Primitive::Lines) => Mode::InputLines,
+        Some(Primitive::LinesAdjacency) => Mode::InputLinesAdjacency,
+        Some(Primitive::TrianglesAdjacency) => Mode::InputTrianglesAdjacency,
+        Some(Primitive::Quads) => Mode::Quads,
+        Some(Primitive::Isolines) => Mode::Isolines,
+        _ => Mode::Triangles,
+    }
+}
+
+fn system_builtin(builtin: Builtin) -> Option<(BuiltIn, Capability)> {
+    use Capability::{DrawParameters, GroupNonUniform, GroupNonUniformBallot, SampleRateShading, Shader};
+    Some(match builtin {
+        Builtin::VertexID => (BuiltIn::VertexIndex, Shader),
+        Builtin::InstanceID => (BuiltIn::InstanceIndex, Shader),
+        Builtin::BaseVertex => (BuiltIn::BaseVertex, DrawParameters),
+        Builtin::BaseInstance => (BuiltIn::BaseInstance, DrawParameters),
+        Builtin::DrawID => (BuiltIn::DrawIndex, DrawParameters),
+        Builtin::PrimitiveID => (BuiltIn::PrimitiveId, Shader),
+        Builtin::InvocationID => (BuiltIn::InvocationId, Shader),
+        Builtin::PatchVerticesIn => (BuiltIn::PatchVertices, Shader),
+        Builtin::TessCoord => (BuiltIn::TessCoord, Shader),
+        Builtin::FragCoord => (BuiltIn::FragCoord, Shader),
+        Builtin::FrontFacing => (BuiltIn::FrontFacing, Shader),
+        Builtin::PointCoord => (BuiltIn::PointCoord, Shader),
+        Builtin::SampleID => (BuiltIn::SampleId, SampleRateShading),
+        Builtin::SamplePosition => (BuiltIn::SamplePosition, SampleRateShading),
+        Builtin::SampleMaskIn => (BuiltIn::SampleMask, Shader),
+        Builtin::HelperInvocation => (BuiltIn::HelperInvocation, Shader),
+        Builtin::NumWorkGroups => (BuiltIn::NumWorkgroups, Shader),
+        Builtin::WorkGroupID => (BuiltIn::WorkgroupId, Shader),
+        Builtin::LocalInvocationID => (BuiltIn::LocalInvocationId, Shader),
+        Builtin::GlobalInvocationID => (BuiltIn::GlobalInvocationId, Shader),
+        Builtin::LocalInvocationIndex => (BuiltIn::LocalInvocationIndex, Shader),
+        Builtin::SubGroupSize => (BuiltIn::SubgroupSize, GroupNonUniform),
+        Builtin::SubGroupInvocation => (BuiltIn::SubgroupLocalInvocationId, GroupNonUniform),
+        Builtin::SubGroupEqMask => (BuiltIn::SubgroupEqMask, GroupNonUniformBallot),
+        Builtin::SubGroupGeMask => (BuiltIn::SubgroupGeMask, GroupNonUniformBallot),
+        Builtin::SubGroupGtMask => (BuiltIn::SubgroupGtMask, GroupNonUniformBallot),
+        Builtin::SubGroupLeMask => (BuiltIn::SubgroupLeMask, GroupNonUniformBallot),
+        Builtin::SubGroupLtMask => (BuiltIn::SubgroupLtMask, GroupNonUniformBallot),
+        _ => return None,
+    })
+}

@@ -1,0 +1,83 @@
+//! The SPIR-V back end, for Vulkan 1.2: the first [`Driver`]. It sees only finalized IR.
+//!
+//! A module expects a framebuffer that holds OpenGL's bottom row first, which makes counter-clockwise faces clockwise,
+//! and a tessellation domain whose origin is lower left. Every integer is unsigned, since opcodes carry the sign.
+
+mod alu;
+mod code;
+mod entry;
+mod image;
+mod io;
+mod map;
+mod memory;
+mod types;
+mod writer;
+
+pub use map::{Binding, BindingKind, BindingMap, Location, Uniform};
+
+use crate::nir::lower::{Indirect, TexOptions};
+use crate::st::{Driver, Error, Finalized, LowerIo, Options};
+
+/// One stage's module. Its entry point is `main`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Module {
+    /// The code.
+    pub words: Vec<u32>,
+    /// Where its resources are.
+    pub map: BindingMap,
+}
+
+impl Module {
+    /// The code as a `.spv` file holds it.
+    pub fn bytes(&self) -> Vec<u8> {
+        self.words.iter().flat_map(|word| word.to_le_bytes()).collect()
+    }
+}
+
+/// The driver that makes SPIR-V modules.
+#[derive(Clone, Copy, Debug)]
+pub struct Backend(Options);
+
+impl Backend {
+    /// The back end for a device that can index arrays of samplers, images and buffers.
+    pub fn new(lower_io: LowerIo) -> Self {
+        let tex = TexOptions { projectors: true, rectangles: true, ..TexOptions::default() };
+        Self(Options { lower_io, indirect: Indirect::SLOTS, tex, depth_zero_to_one: true, ..Options::default() })
+    }
+
+    /// The same for a device that cannot index these.
+    #[must_use]
+    pub fn without_indexing(self, kinds: Indirect) -> Self {
+        Self(Options { indirect: self.0.indirect | kinds, ..self.0 })
+    }
+
+    /// The same for a pipeline that uses `VK_EXT_depth_clip_control`, so that positions stay as the shader wrote them.
+    /// Transform feedback of `gl_Position` needs that.
+    #[must_use]
+    pub fn with_depth_clip_control(self) -> Self {
+        Self(Options { depth_zero_to_one: false, ..self.0 })
+    }
+}
+
+impl Default for Backend {
+    fn default() -> Self {
+        Self::new(LowerIo::default())
+    }
+}
+
+impl Driver for Backend {
+    type Shader = Module;
+
+    fn options(&self) -> Options {
+        self.0
+    }
+
+    fn create_shader(&self, stage: &Finalized) -> Result<Module, Error> {
+        code::Translator::new(stage).run()
+    }
+}
+
+fn unsupported(what: impl std::fmt::Display) -> Error {
+    Error::Driver(format!("SPIR-V for Vulkan cannot express {what}"))
+}

@@ -1,0 +1,99 @@
+//! `st_finalize`: from a linked stage to code that names slots, offsets and indices instead of variables.
+
+use std::sync::Arc;
+
+use super::{Driver, Error, LowerIo, SlotTable};
+use crate::Stage;
+use crate::nir::{AccessKinds, Lowered, Modes, PassError, Properties, Shader, VarId, Variable, lower};
+
+/// A stage that is ready for a back end. It has no IO variables, and its only derefs are of private memory.
+#[derive(Clone, Debug)]
+pub struct Finalized {
+    pub(super) ir: Shader,
+    pub(super) inputs: SlotTable,
+    pub(super) outputs: SlotTable,
+    pub(super) declarations: Arc<[Variable]>,
+}
+
+impl Finalized {
+    pub(super) fn new(ir: Shader, declarations: Arc<[Variable]>) -> Self {
+        Self { inputs: SlotTable::inputs(&ir), outputs: SlotTable::outputs(&ir), ir, declarations }
+    }
+
+    /// The code.
+    pub fn ir(&self) -> &Shader {
+        &self.ir
+    }
+
+    /// The stage.
+    pub fn stage(&self) -> Stage {
+        self.ir.stage
+    }
+
+    /// The slots that it reads.
+    pub fn inputs(&self) -> &SlotTable {
+        &self.inputs
+    }
+
+    /// The slots that it writes or reads back.
+    pub fn outputs(&self) -> &SlotTable {
+        &self.outputs
+    }
+
+    /// The IO variables that the linker placed in those slots, for their names and qualifiers.
+    pub fn declarations(&self) -> &[Variable] {
+        &self.declarations
+    }
+
+    /// The number of instructions.
+    pub fn instructions(&self) -> usize {
+        self.ir.main().body().len()
+    }
+}
+
+fn is_lowered(shader: &Shader, modes: Modes) -> bool {
+    shader.lowered.contains(Lowered::of(AccessKinds::LOAD_STORE, modes))
+}
+
+/// Runs `lower_io_passes` unless the linker did, and then removes the IO variables, which that leaves.
+pub fn lower_io(shader: &mut Shader) -> Result<(), PassError> {
+    if !is_lowered(shader, Modes::IO) {
+        lower::lower_io_passes(shader)?;
+    }
+    let io: Vec<VarId> = shader.variables.iter().filter(|(_, it)| Modes::IO.has(it.mode)).map(|(id, _)| id).collect();
+    io.into_iter().for_each(|id| drop(shader.variables.remove(id)));
+    Ok(())
+}
+
+/// Lowers a linked stage's IO, system values, built-in state, uniforms, blocks, samplers, images and counters.
+pub fn finalize(mut shader: Shader, driver: &impl Driver) -> Result<Finalized, Error> {
+    let variables = shader.variables.iter().map(|(_, variable)| variable);
+    let declarations = variables.filter(|variable| Modes::IO.has(variable.mode)).cloned().collect();
+    if !shader.properties.contains(Properties::NO_COPIES) {
+        lower::lower_all_copies(&mut shader)?;
+    }
+    if !is_lowered(&shader, Modes::SYSTEM_VALUE) {
+        lower::lower_system_values(&mut shader)?;
+    }
+    if driver.options().lower_io != LowerIo::Driver {
+        lower_io(&mut shader)?;
+    }
+    lower_resources(&mut shader)?;
+    driver.finalize(&mut shader)?;
+    if !is_lowered(&shader, Modes::IO) {
+        return Err(Error::Driver("the driver chose to lower IO itself, but its `finalize` did not".into()));
+    }
+    Ok(Finalized::new(shader, declarations))
+}
+
+fn lower_resources(shader: &mut Shader) -> Result<(), PassError> {
+    lower::lower_samplers_as_deref(shader)?;
+    lower::lower_samplers(shader)?;
+    lower::lower_images(shader)?;
+    lower::lower_atomics(shader)?;
+    lower::lower_builtin(shader)?;
+    lower::lower_uniforms(shader)?;
+    lower::lower_buffers(shader)?;
+    lower::lower_explicit_io(shader, Modes::SHARED)?;
+    Ok(())
+}

@@ -1,0 +1,71 @@
+//! The OpenGL state that changes a pipeline's code.
+
+use crate::Stage;
+use crate::nir::lower::{Comparison, DepthMode, DrawPixels};
+
+/// Where the size of points comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum PointSize {
+    /// `glPointSize`.
+    State,
+    /// The shader, if it writes one: `GL_PROGRAM_POINT_SIZE`.
+    Program,
+}
+
+/// The state of the textures that one stage's first 32 samplers read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct TextureKey {
+    /// For s, t and r, a bit for each sampler that wraps by `GL_CLAMP`.
+    pub clamp: [u32; 3],
+    /// A bit for each sampler whose texture holds YUV.
+    pub yuv: u32,
+    /// Each sampler's `GL_DEPTH_TEXTURE_MODE`.
+    pub depth_modes: [DepthMode; 32],
+}
+
+/// What picks a variant. The default changes nothing: the stages do what their source says.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Key {
+    /// The alpha test.
+    pub alpha_test: Comparison,
+    /// `GL_CLAMP_VERTEX_COLOR`
+    pub clamp_vertex_color: bool,
+    /// `GL_CLAMP_FRAGMENT_COLOR`
+    pub clamp_fragment_color: bool,
+    /// `GL_VERTEX_PROGRAM_TWO_SIDE`
+    pub two_sided_color: bool,
+    /// `glShadeModel(GL_FLAT)`
+    pub flat_shading: bool,
+    /// A bit for each enabled clip plane; `None` if the driver sees to them.
+    pub clip_planes: Option<u8>,
+    /// When points are drawn by a driver that needs their size written, where it comes from.
+    pub point_size: Option<PointSize>,
+    /// Whether the framebuffer may hold its top row first. [`State::WindowTransform`](crate::nir::State) says if it does.
+    pub flip: bool,
+    /// `GL_SAMPLE_SHADING`
+    pub sample_shading: bool,
+    /// Whether the fragment shader serves `glDrawPixels`, and how.
+    pub draw_pixels: Option<DrawPixels>,
+    /// How many draw buffers `gl_FragColor` reaches, if more than one.
+    pub draw_buffers: u8,
+    /// Whether to generate the vertex, control and fragment stages that a draw needs and the program lacks.
+    pub generate_stages: bool,
+    /// `GL_PATCH_VERTICES`, which a generated control stage needs.
+    pub patch_vertices: u8,
+    textures: [TextureKey; Stage::ALL.len()],
+}
+
+impl Key {
+    /// The state of one stage's textures.
+    pub fn textures(&self, stage: Stage) -> &TextureKey {
+        &self.textures[stage as usize]
+    }
+
+    /// The same, to change.
+    pub fn textures_mut(&mut self, stage: Stage) -> &mut TextureKey {
+        &mut self.textures[stage as usize]
+    }
+}
