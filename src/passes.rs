@@ -103,6 +103,40 @@ passes! {
     "lower_io_to_scalar" "Splits lowered inputs and outputs by component" => Each(lower::lower_io_to_scalar);
     "gather_info" "Recomputes the tables of slots and the features in use" => Each(lower::gather_info);
 
+    "gl_nir_lower_samplers_as_deref" "Lifts samplers and images out of structures"
+        => Each(lower::lower_samplers_as_deref);
+    "gl_nir_lower_samplers" "Turns sampler derefs into an index and an offset" => Each(lower::lower_samplers);
+    "gl_nir_lower_images" "Turns image derefs into an index and an offset" => Each(lower::lower_images);
+    "gl_nir_lower_atomics" "Turns counter derefs into a buffer and a byte offset" => Each(lower::lower_atomics);
+    "st_nir_lower_builtin" "Turns built-in uniforms into listed state values" => Each(lower::lower_builtin);
+    "lower_uniforms" "Turns derefs of the default block into byte offsets" => Each(lower::lower_uniforms);
+    "gl_nir_lower_buffers" "Turns block derefs into a buffer and a byte offset" => Each(lower::lower_buffers);
+    "lower_explicit_io" "Does the same for blocks and shared memory"
+        => Each(|shader| lower::lower_explicit_io(shader, Modes::all()));
+    "lower_indirect_operands" "Turns the run-time choice of a slot, sampler, image or buffer into trees of ifs"
+        => Each(|shader| lower::lower_indirect_operands(shader, lower::Indirect::all()));
+
+    "lower_tex" "Rewrites projectors, rectangles, offsets and gradients; clamps sampler 1 and takes sampler 2 for YUV"
+        => Each(|shader| lower::lower_tex(shader, &TEX));
+    "lower_clamp_color_outputs" "Saturates colours" => Each(lower::lower_clamp_color_outputs);
+    "lower_clip_planes" "Clips by planes 0 and 2, and zeroes the other distances"
+        => Each(|shader| lower::lower_clip_planes(shader, 0b101));
+    "lower_point_size" "Writes the state's point size, if the shader writes none"
+        => Each(|shader| lower::lower_point_size(shader, true));
+    "lower_clip_halfz" "Maps the position's depth to the range from 0 to w" => Each(lower::lower_clip_halfz);
+    "lower_unwritten_inputs" "Gives defaults to the inputs that the previous stage does not write"
+        => Pairs(|producer, consumer| lower::lower_unwritten_inputs(consumer, &producer.info.outputs));
+    "lower_wpos_ytransform" "Adapts the window's origin and pixel centre" => Each(lower::lower_wpos_ytransform);
+    "lower_wpos_center" "Adds 0.5 to the fragment's position" => Each(|shader| lower::lower_wpos_center(shader, false));
+    "lower_drawpixels" "Fetches the colour from a texture, with scale, bias and maps"
+        => Each(|shader| lower::lower_drawpixels(shader, lower::DrawPixels { scale_and_bias: true, maps: true }));
+    "lower_two_sided_color" "Reads the back colours on back faces" => Each(lower::lower_two_sided_color);
+    "lower_flatshade" "Makes the colours flat" => Each(lower::lower_flatshade);
+    "lower_sample_shading" "Interpolates the inputs at each sample" => Each(lower::lower_sample_shading);
+    "lower_alpha_test" "Discards unless alpha is less than the reference"
+        => Each(|shader| lower::lower_alpha_test(shader, lower::Comparison::Less));
+    "lower_fragcolor" "Writes `gl_FragColor` to two draw buffers" => Each(|shader| lower::lower_fragcolor(shader, 2));
+
     "lower_phis_to_scalar" "Splits vector phis" => Each(lower::lower_phis_to_scalar);
     "lower_locals_to_regs" "Turns the remaining locals into register arrays" => Each(lower::lower_locals_to_regs);
     "rematerialize_derefs" "Rebuilds each deref chain in the block that uses it" => Each(lower::rematerialize_derefs);
@@ -113,6 +147,16 @@ passes! {
     "serialize" "Replaces the shader by what its binary form reads back as"
         => Each(|shader| replace(shader, "serialize", |it| Shader::from_bytes(&it.to_bytes()).expect("valid IR")));
 }
+
+const TEX: lower::TexOptions = lower::TexOptions {
+    projectors: true,
+    rectangles: true,
+    offsets: true,
+    gradients: true,
+    clamp: [1 << 1; 3],
+    yuv: 1 << 2,
+    depth_modes: Some([lower::DepthMode::Luminance; 32]),
+};
 
 fn unchanged(_: &mut Shader) -> PassResult {
     Ok(false)

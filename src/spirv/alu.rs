@@ -135,7 +135,9 @@ impl Translator<'_> {
         let ty = w.value_type(result);
         let id = match form(alu, first.lanes == 1) {
             Form::Core(op) => w.op(op, ty, &operands),
-            Form::Logic(number, boolean) => w.op(if first.kind == Kind::Bool { boolean } else { number }, ty, &operands),
+            Form::Logic(number, boolean) => {
+                w.op(if first.kind == Kind::Bool { boolean } else { number }, ty, &operands)
+            }
             Form::Extended(op) => w.glsl(op, ty, &operands),
             Form::Convert(op) => return self.convert(op, operands[0], first, result),
             Form::BitField(op) => {

@@ -32,9 +32,13 @@ impl Translator<'_> {
                     Some(Spacing::FractionalOdd) => Mode::SpacingFractionalOdd,
                     _ => Mode::SpacingEqual,
                 };
-                let winding = if layout.winding == Some(Winding::Cw) { Mode::VertexOrderCw } else { Mode::VertexOrderCcw };
+                let winding =
+                    if layout.winding == Some(Winding::Cw) { Mode::VertexOrderCw } else { Mode::VertexOrderCcw };
                 let modes = [input_mode(layout.input), spacing, winding];
-                modes.into_iter().chain(layout.point_mode.then_some(Mode::PointMode)).for_each(|mode| w.mode(mode, &[]));
+                modes
+                    .into_iter()
+                    .chain(layout.point_mode.then_some(Mode::PointMode))
+                    .for_each(|mode| w.mode(mode, &[]));
                 ExecutionModel::TessellationEvaluation
             }
             Stage::Geometry => {

@@ -75,9 +75,14 @@ impl Translator<'_> {
             _ => types.innermost(it.ty).as_image().filter(|_| it.placement.image == first),
         };
         let found = shader.variables.of_mode(Mode::Uniform).find_map(|(_, it)| Some((it, texture_of(it)?)));
-        let (uniform, texture) = found.ok_or_else(|| unsupported("a sampler or image that the shader does not declare"))?;
+        let (uniform, texture) =
+            found.ok_or_else(|| unsupported("a sampler or image that the shader does not declare"))?;
         let count = types.elements(uniform.ty);
-        let descriptor = self.bind(Resource { name: &uniform.name, kind, first, count, size: None, texture: Some(texture) }, CLASS, ty);
+        let descriptor = self.bind(
+            Resource { name: &uniform.name, kind, first, count, size: None, texture: Some(texture) },
+            CLASS,
+            ty,
+        );
         if kind == BindingKind::Image {
             self.decorate_access(descriptor.variable, uniform.qualifiers.access);
         }
@@ -114,12 +119,17 @@ impl Translator<'_> {
         let source = |source| tex.position(source).map(|position| operands[position]);
         let has_levels = !matches!(dim, Dim::Buffer | Dim::Multisample);
         let integer_level = has_levels.then(|| source(Source::LOD).unwrap_or_else(|| self.w.uint(0)));
-        let mut leading: Words = [Some(handle), source(Source::COORDINATE), source(Source::COMPARATOR)].into_iter().flatten().collect();
+        let mut leading: Words =
+            [Some(handle), source(Source::COORDINATE), source(Source::COMPARATOR)].into_iter().flatten().collect();
         let (mut extras, compares) = (Extras::default(), tex.sources.contains(Source::COMPARATOR));
         let op = match tex.op {
             TexOp::Size => {
                 leading.extend(integer_level);
-                return Ok(self.query(if has_levels { Spv::ImageQuerySizeLod } else { Spv::ImageQuerySize }, value, &leading));
+                return Ok(self.query(
+                    if has_levels { Spv::ImageQuerySizeLod } else { Spv::ImageQuerySize },
+                    value,
+                    &leading,
+                ));
             }
             TexOp::Levels => return Ok(self.query(Spv::ImageQueryLevels, value, &leading)),
             TexOp::Samples => return Ok(self.query(Spv::ImageQuerySamples, value, &leading)),
@@ -145,13 +155,19 @@ impl Translator<'_> {
         }
         extras.add(ImageOperands::SAMPLE, source(Source::SAMPLE));
         let operands = extras.after(leading);
-        Ok(if compares && tex.op == TexOp::Sample { self.w.typed(op, ty, &operands) } else { self.texel(op, texel, ty, &operands) })
+        Ok(if compares && tex.op == TexOp::Sample {
+            self.w.typed(op, ty, &operands)
+        } else {
+            self.texel(op, texel, ty, &operands)
+        })
     }
 
     /// Adds the operands that choose a level, and returns whether the hardware computes it.
     fn choose_level(&mut self, extras: &mut Extras, source: impl Fn(Source) -> Option<Id>) -> bool {
         if source(Source::DDX).is_some() {
-            [Source::DDX, Source::DDY].into_iter().for_each(|gradient| extras.add(ImageOperands::GRAD, source(gradient)));
+            [Source::DDX, Source::DDY]
+                .into_iter()
+                .for_each(|gradient| extras.add(ImageOperands::GRAD, source(gradient)));
         } else if source(Source::LOD).is_some() || self.shader.stage != Stage::Fragment {
             // Outside a fragment shader there are no derivatives, and the computed level is 0.
             let level = source(Source::LOD).or(source(Source::BIAS));
@@ -171,7 +187,8 @@ impl Translator<'_> {
             let offset = self.id(offset);
             return extras.add(ImageOperands::OFFSET, Some(self.w.op(Spv::Bitcast, ty, &[offset])));
         };
-        let lanes: Words = constant.lanes().iter().map(|&bits| self.w.constant(Spv::Constant, signed, &[bits as u32])).collect();
+        let lanes: Words =
+            constant.lanes().iter().map(|&bits| self.w.constant(Spv::Constant, signed, &[bits as u32])).collect();
         let offset = if let [lane] = lanes[..] { lane } else { self.w.constant(Spv::ConstantComposite, ty, &lanes) };
         extras.add(ImageOperands::CONST_OFFSET, Some(offset));
     }
@@ -235,7 +252,8 @@ impl Translator<'_> {
 
     /// Atomic operations need a format, and only one can be right.
     fn unstated_format(&self, image: ImageAccess) -> Format {
-        let is_atomic = |op| matches!(op, Op::Image(ImageAccess { op: ImageOp::Atomic(_), base, .. }) if base == image.base);
+        let is_atomic =
+            |op| matches!(op, Op::Image(ImageAccess { op: ImageOp::Atomic(_), base, .. }) if base == image.base);
         match image.texture.texel {
             _ if image.access.contains(crate::nir::Access::WRITEONLY) || !self.f.has(is_atomic) => Format::Unknown,
             Scalar::Int => Format::R32i,
@@ -260,7 +278,10 @@ impl Translator<'_> {
             self.w.decorate(descriptor.variable, Decoration::InputAttachmentIndex, &[first]);
             descriptor
         });
-        let operands = [self.w.op(Spv::Load, descriptor.ty, &[descriptor.variable]), self.w.splat(ValueType::INT.with_lanes(2), 0)];
+        let operands = [
+            self.w.op(Spv::Load, descriptor.ty, &[descriptor.variable]),
+            self.w.splat(ValueType::INT.with_lanes(2), 0),
+        ];
         let color = self.texel(Spv::ImageRead, io.scalar, ty.with_lanes(4), &operands);
         self.w.swizzle(color, ty.with_lanes(4), &[0, 1, 2, 3][io.component.into()..][..ty.lanes.into()])
     }

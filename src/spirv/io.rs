@@ -93,7 +93,8 @@ impl Translator<'_> {
         if matches!((stage, mode), (Stage::Vertex, Mode::Input) | (Stage::Fragment, Mode::Output)) {
             let variable = self.declare(Declaration { mode, slot, first: 0, shape: Shape::Vec4, scalar, name })?;
             self.w.decorate(variable, Decoration::Location, &[location]);
-            let secondary = matches!(slot.slot.builtin(), Some(Builtin::SecondaryFragColor | Builtin::SecondaryFragData));
+            let secondary =
+                matches!(slot.slot.builtin(), Some(Builtin::SecondaryFragColor | Builtin::SecondaryFragData));
             if mode == Mode::Output && (slot.index == 1 || secondary) {
                 self.w.decorate(variable, Decoration::Index, &[1]);
             }
@@ -128,13 +129,21 @@ impl Translator<'_> {
             Builtin::Position => declare(BuiltIn::Position, 0, Shape::Vec4, float, Needs::Shader),
             Builtin::PointSize => {
                 let sized = by_stage(Needs::GeometryPointSize, Needs::TessellationPointSize);
-                declare(BuiltIn::PointSize, 0, Shape::Scalar, float, if stage == Stage::Vertex { Needs::Shader } else { sized })
+                declare(
+                    BuiltIn::PointSize,
+                    0,
+                    Shape::Scalar,
+                    float,
+                    if stage == Stage::Vertex { Needs::Shader } else { sized },
+                )
             }
             Builtin::ClipDistance => {
                 declare(BuiltIn::ClipDistance, 0, Shape::Array(sizes.clip), float, Needs::ClipDistance)?;
                 declare(BuiltIn::CullDistance, sizes.clip, Shape::Array(sizes.cull), float, Needs::CullDistance)
             }
-            Builtin::Layer => declare(BuiltIn::Layer, 0, Shape::Scalar, uint, by_stage(Needs::Geometry, Needs::ShaderLayer)),
+            Builtin::Layer => {
+                declare(BuiltIn::Layer, 0, Shape::Scalar, uint, by_stage(Needs::Geometry, Needs::ShaderLayer))
+            }
             Builtin::ViewportIndex => {
                 let capability = by_stage(Needs::MultiViewport, Needs::ShaderViewportIndex);
                 declare(BuiltIn::ViewportIndex, 0, Shape::Scalar, uint, capability)
@@ -143,7 +152,9 @@ impl Translator<'_> {
             Builtin::TessLevelOuter => declare(BuiltIn::TessLevelOuter, 0, Shape::Array(4), float, Needs::Shader),
             Builtin::TessLevelInner => declare(BuiltIn::TessLevelInner, 0, Shape::Array(2), float, Needs::Shader),
             Builtin::FragDepth => declare(BuiltIn::FragDepth, 0, Shape::Scalar, float, Needs::Shader),
-            Builtin::FragStencilRef => declare(BuiltIn::FragStencilRefEXT, 0, Shape::Scalar, uint, Needs::StencilExportEXT),
+            Builtin::FragStencilRef => {
+                declare(BuiltIn::FragStencilRefEXT, 0, Shape::Scalar, uint, Needs::StencilExportEXT)
+            }
             Builtin::SampleMask => declare(BuiltIn::SampleMask, 0, Shape::Array(1), uint, Needs::Shader),
             // Only a hint, which Vulkan does not take.
             Builtin::BoundingBox => Ok(()),
@@ -191,7 +202,8 @@ impl Translator<'_> {
         let interpolated = (stage, mode) == (Stage::Fragment, Mode::Input);
         let flat = interpolated && (scalar != Scalar::Float || slot.interpolation == Some(Interpolation::Flat));
         let smooth = interpolated && !flat;
-        let patch = matches!(slot.slot, Slot::Patch(_) | Slot::Builtin(Builtin::TessLevelOuter | Builtin::TessLevelInner, _));
+        let patch =
+            matches!(slot.slot, Slot::Patch(_) | Slot::Builtin(Builtin::TessLevelOuter | Builtin::TessLevelInner, _));
         let invariant = self.source_variable(mode, slot.slot, first).is_some_and(|it| it.qualifiers.invariant);
         let decorations = [
             (Decoration::Flat, flat),
@@ -201,7 +213,10 @@ impl Translator<'_> {
             (Decoration::Patch, patch),
             (Decoration::Invariant, invariant && mode == Mode::Output),
         ];
-        decorations.into_iter().filter(|it| it.1).for_each(|(decoration, _)| self.w.decorate(variable, decoration, &[]));
+        decorations
+            .into_iter()
+            .filter(|it| it.1)
+            .for_each(|(decoration, _)| self.w.decorate(variable, decoration, &[]));
         if interpolated && slot.sampling == Sampling::Sample {
             self.w.require(Capability::SampleRateShading);
         }
@@ -211,12 +226,23 @@ impl Translator<'_> {
         }
     }
 
-    fn decorate_feedback(&mut self, variable: Id, name: &str, components: impl Iterator<Item = (Slot, u8)>) -> Result<(), Error> {
+    fn decorate_feedback(
+        &mut self,
+        variable: Id,
+        name: &str,
+        components: impl Iterator<Item = (Slot, u8)>,
+    ) -> Result<(), Error> {
         let xfb = &self.shader.xfb;
         // Where the variable would start, going by each of its components.
         let mut starts = (0..).zip(components).map(|(element, (slot, component)): (u32, _)| {
-            let captured = xfb.outputs.iter().find(|it| it.slot == slot && (it.component..it.component + it.count).contains(&component))?;
-            Some((captured.buffer, (captured.offset + 4 * u32::from(component - captured.component)).wrapping_sub(4 * element)))
+            let captured = xfb
+                .outputs
+                .iter()
+                .find(|it| it.slot == slot && (it.component..it.component + it.count).contains(&component))?;
+            Some((
+                captured.buffer,
+                (captured.offset + 4 * u32::from(component - captured.component)).wrapping_sub(4 * element),
+            ))
         });
         let start = starts.next().flatten();
         if starts.any(|other| other != start) {

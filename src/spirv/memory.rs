@@ -51,12 +51,22 @@ impl Translator<'_> {
         let Resource { name, kind, first, count, size, texture } = resource;
         // The graphics stages take turns, so that each can be numbered without knowing the others.
         let (stages, position) = (Stage::Compute as u32, self.map.bindings.len() as u32);
-        let binding = if self.shader.stage == Stage::Compute { position } else { position * stages + self.shader.stage as u32 };
+        let binding =
+            if self.shader.stage == Stage::Compute { position } else { position * stages + self.shader.stage as u32 };
         let declared = if count > 1 { self.w.array_type(ty, count) } else { ty };
         let variable = self.w.variable(name, class, declared, None);
         self.w.decorate(variable, Decoration::DescriptorSet, &[0]);
         self.w.decorate(variable, Decoration::Binding, &[binding]);
-        self.map.bindings.push(Binding { name: name.into(), kind, set: 0, binding, index: first, count, size, texture });
+        self.map.bindings.push(Binding {
+            name: name.into(),
+            kind,
+            set: 0,
+            binding,
+            index: first,
+            count,
+            size,
+            texture,
+        });
         let descriptor = Descriptor { variable, ty, class, first, count };
         self.descriptors.extend((first..first + count).map(|index| ((kind, index), descriptor)));
         descriptor
@@ -83,7 +93,10 @@ impl Translator<'_> {
             (Decoration::NonReadable, access.contains(Access::WRITEONLY)),
             (Decoration::Aliased, !access.contains(Access::RESTRICT)),
         ];
-        decorations.into_iter().filter(|it| it.1).for_each(|(decoration, _)| self.w.decorate(variable, decoration, &[]));
+        decorations
+            .into_iter()
+            .filter(|it| it.1)
+            .for_each(|(decoration, _)| self.w.decorate(variable, decoration, &[]));
     }
 
     fn add(&mut self, value: Id, constant: u32) -> Id {
@@ -110,13 +123,16 @@ impl Translator<'_> {
             BindingKind::CounterBuffer => resource.name = "counters",
             _ => {
                 let mode = if kind == BindingKind::UniformBlock { Mode::Ubo } else { Mode::Ssbo };
-                let holds = |it: &&Variable| (it.placement.buffer..it.placement.buffer + types.elements(it.ty)).contains(&index);
+                let holds = |it: &&Variable| {
+                    (it.placement.buffer..it.placement.buffer + types.elements(it.ty)).contains(&index)
+                };
                 let block = shader.variables.of_mode(mode).map(|(_, variable)| variable).find(holds);
                 let block = block.ok_or_else(|| unsupported("a buffer that the shader does not declare"))?;
                 let rules = Rules { packing: block.qualifiers.packing.unwrap_or(Packing::Std140), row_major: false };
                 let members = types.innermost(block.ty);
                 resource.size = (mode == Mode::Ubo).then(|| types.extent(members, rules).size);
-                (resource.name, resource.first, resource.count) = (&block.name, block.placement.buffer, types.elements(block.ty));
+                (resource.name, resource.first, resource.count) =
+                    (&block.name, block.placement.buffer, types.elements(block.ty));
                 let fields = types.as_struct(members).into_iter().flat_map(|it| &it.fields);
                 let any = fields.fold(Access::empty(), |any, field| any | field.qualifiers.access);
                 access = block.qualifiers.access | any & (Access::COHERENT | Access::VOLATILE);
@@ -281,7 +297,11 @@ impl Translator<'_> {
             AtomicOp::Xor => Spv::AtomicXor,
             AtomicOp::Exchange => Spv::AtomicExchange,
             AtomicOp::CompareExchange => {
-                return self.w.op(Spv::AtomicCompareExchange, ty, &[pointer, scope, relaxed, relaxed, data[1], data[0]]);
+                return self.w.op(
+                    Spv::AtomicCompareExchange,
+                    ty,
+                    &[pointer, scope, relaxed, relaxed, data[1], data[0]],
+                );
             }
         };
         self.w.op(opcode, ty, &[pointer, scope, relaxed, data[0]])

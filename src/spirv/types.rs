@@ -87,7 +87,8 @@ impl Writer {
                 (0..length.unwrap_or(1)).map(|_| self.initializer(types, element, scalars)).collect()
             }
             (value, ..) => {
-                return self.value(&Constant::from_fn(value.unwrap_or(ValueType::INT), |_| scalars.next().unwrap_or(0)));
+                return self
+                    .value(&Constant::from_fn(value.unwrap_or(ValueType::INT), |_| scalars.next().unwrap_or(0)));
             }
         };
         let ty = self.private_type(types, ty);
@@ -148,7 +149,9 @@ impl Writer {
         let count = words_in(kind);
         let (from, to) = (self.value_type(ValueType::new(kind, 1)), self.vector_type(word, count));
         let all = self.bitcast(scalar, from, to);
-        (0..count).map(|at| if count == 1 { all } else { self.op(Op::CompositeExtract, word, &[all, at.into()]) }).collect()
+        (0..count)
+            .map(|at| if count == 1 { all } else { self.op(Op::CompositeExtract, word, &[all, at.into()]) })
+            .collect()
     }
 }
 
