@@ -12,6 +12,6 @@ mod stage;
 pub mod target;
 
 pub use diagnostics::{Diagnostic, Source};
-pub use frontend::Preamble;
+pub use frontend::{Header, Includer, Preamble, preprocess};
 pub use stage::Stage;
 pub use target::Target;

@@ -1,0 +1,316 @@
+//! The keywords, the reserved words and the names of the built-in types, by dialect.
+
+use super::language::{self as feature, ALWAYS, DESKTOP, Feature, INTEGERS, Language, NEVER, only_with, since};
+use crate::nir::{Dim, Scalar, Texture, Type};
+use crate::target::Extension::{self, *};
+use crate::target::Version;
+
+bitflags::bitflags! {
+    /// The qualifiers that are one word.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Words: u32 {
+        const CONST = 1;
+        const IN = 1 << 1;
+        const OUT = 1 << 2;
+        const INOUT = 1 << 3;
+        const ATTRIBUTE = 1 << 4;
+        const VARYING = 1 << 5;
+        const UNIFORM = 1 << 6;
+        const BUFFER = 1 << 7;
+        const SHARED = 1 << 8;
+        const CENTROID = 1 << 9;
+        const SAMPLE = 1 << 10;
+        const PATCH = 1 << 11;
+        const SMOOTH = 1 << 12;
+        const FLAT = 1 << 13;
+        const NOPERSPECTIVE = 1 << 14;
+        const INVARIANT = 1 << 15;
+        const PRECISE = 1 << 16;
+        const COHERENT = 1 << 17;
+        const VOLATILE = 1 << 18;
+        const RESTRICT = 1 << 19;
+        const READONLY = 1 << 20;
+        const WRITEONLY = 1 << 21;
+        const LOWP = 1 << 22;
+        const MEDIUMP = 1 << 23;
+        const HIGHP = 1 << 24;
+        const SUBROUTINE = 1 << 25;
+        const LAYOUT = 1 << 26;
+    }
+}
+
+impl Words {
+    const fn through(first: Self, last: Self) -> Self {
+        Self::from_bits_retain(last.bits() * 2 - first.bits())
+    }
+
+    pub const STORAGE: Self = Self::through(Self::CONST, Self::SHARED);
+    pub const DIRECTION: Self = Self::through(Self::IN, Self::INOUT);
+    pub const AUXILIARY: Self = Self::through(Self::CENTROID, Self::PATCH);
+    pub const INTERPOLATION: Self = Self::through(Self::SMOOTH, Self::NOPERSPECTIVE);
+    pub const MEMORY: Self = Self::through(Self::COHERENT, Self::WRITEONLY);
+    pub const PRECISION: Self = Self::through(Self::LOWP, Self::HIGHP);
+
+    /// The spelling of the first word in the set.
+    pub fn spelling(self) -> String {
+        self.iter_names().next().map(|(name, _)| name.to_lowercase()).unwrap_or_default()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Control {
+    If,
+    Else,
+    For,
+    While,
+    Do,
+    Switch,
+    Case,
+    Default,
+    Break,
+    Continue,
+    Return,
+    Discard,
+    Struct,
+    Precision,
+}
+
+/// What a word is in one dialect.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Word {
+    Name,
+    Reserved,
+    Type(Type),
+    Qualifier(Words),
+    Control(Control),
+    Boolean(bool),
+    /// The first half of `unsigned int`.
+    Unsigned,
+}
+
+pub struct Keyword {
+    pub word: Word,
+    pub feature: Feature,
+    /// The desktop and ES versions from which it cannot be a name, even where it is no keyword.
+    reserved: (u16, u16),
+}
+
+const FREE: (u16, u16) = (NEVER, NEVER);
+const TAKEN: (u16, u16) = (110, 100);
+
+const MEMORY: Feature = since(420, 310, &[ARB_shader_image_load_store, ARB_shader_storage_buffer_object]);
+const LAYOUT: Feature = since(
+    140,
+    300,
+    &[
+        AMD_conservative_depth,
+        ARB_compute_shader,
+        ARB_conservative_depth,
+        ARB_explicit_attrib_location,
+        ARB_explicit_uniform_location,
+        ARB_fragment_coord_conventions,
+        ARB_post_depth_coverage,
+        ARB_separate_shader_objects,
+        ARB_shader_atomic_counters,
+        ARB_shader_image_load_store,
+        ARB_shading_language_420pack,
+        ARB_tessellation_shader,
+        ARB_uniform_buffer_object,
+        EXT_separate_shader_objects,
+    ],
+);
+pub const RECTANGLES: Feature = since(140, NEVER, &[ARB_texture_rectangle]);
+
+pub fn classify(text: &str, language: &Language) -> Word {
+    let Version { es, number, .. } = language.version;
+    match keyword(text) {
+        // GLSL ES 3.00 took these away.
+        Some(_) if es && number >= 300 && matches!(text, "attribute" | "varying") => Word::Reserved,
+        Some(_) if es && number >= 300 && text == "packed" => Word::Name,
+        Some(keyword) if language.has(keyword.feature) => keyword.word,
+        // The checker reports the leniency.
+        Some(keyword) if !es && matches!(text, "sampler2DRect" | "sampler2DRectShadow") => keyword.word,
+        Some(Keyword { reserved: (desktop, es), .. }) if language.version.at_least(desktop, es) => Word::Reserved,
+        _ => Word::Name,
+    }
+}
+
+pub fn keyword(text: &str) -> Option<Keyword> {
+    let qualifier = Word::Qualifier;
+    let control = |control| (Word::Control(control), ALWAYS, TAKEN);
+    let reserved = |from| (Word::Reserved, only_with(&[]), from);
+    let (word, feature, reserved) = match text {
+        "if" => control(Control::If),
+        "else" => control(Control::Else),
+        "for" => control(Control::For),
+        "while" => control(Control::While),
+        "do" => control(Control::Do),
+        "break" => control(Control::Break),
+        "continue" => control(Control::Continue),
+        "return" => control(Control::Return),
+        "discard" => control(Control::Discard),
+        "struct" => control(Control::Struct),
+        "switch" => (Word::Control(Control::Switch), feature::V130, TAKEN),
+        "default" => (Word::Control(Control::Default), feature::V130, TAKEN),
+        "case" => (Word::Control(Control::Case), feature::V130, FREE),
+        "precision" => (Word::Control(Control::Precision), since(130, 100, &[]), (120, 100)),
+        "true" => (Word::Boolean(true), ALWAYS, TAKEN),
+        "false" => (Word::Boolean(false), ALWAYS, TAKEN),
+        "const" => (qualifier(Words::CONST), ALWAYS, TAKEN),
+        "in" => (qualifier(Words::IN), ALWAYS, TAKEN),
+        "out" => (qualifier(Words::OUT), ALWAYS, TAKEN),
+        "inout" => (qualifier(Words::INOUT), ALWAYS, TAKEN),
+        "attribute" => (qualifier(Words::ATTRIBUTE), ALWAYS, TAKEN),
+        "varying" => (qualifier(Words::VARYING), ALWAYS, TAKEN),
+        "uniform" => (qualifier(Words::UNIFORM), ALWAYS, TAKEN),
+        "buffer" => (qualifier(Words::BUFFER), feature::STORAGE_BLOCKS, FREE),
+        "shared" => (qualifier(Words::SHARED), feature::COMPUTE, FREE),
+        "centroid" => (qualifier(Words::CENTROID), since(120, 300, &[EXT_gpu_shader4]), FREE),
+        "sample" => (qualifier(Words::SAMPLE), feature::SAMPLE_INTERPOLATION, (NEVER, 300)),
+        "patch" => (qualifier(Words::PATCH), feature::TESSELLATION, (NEVER, 300)),
+        "smooth" => (qualifier(Words::SMOOTH), feature::V130, FREE),
+        "flat" => (qualifier(Words::FLAT), INTEGERS, (130, 100)),
+        "noperspective" => (qualifier(Words::NOPERSPECTIVE), since(130, NEVER, &[EXT_gpu_shader4]), (130, 300)),
+        "invariant" => (qualifier(Words::INVARIANT), since(120, 100, &[]), FREE),
+        "precise" => (qualifier(Words::PRECISE), feature::GPU_SHADER5, (NEVER, 310)),
+        "coherent" => (qualifier(Words::COHERENT), MEMORY, (420, 300)),
+        "volatile" => (qualifier(Words::VOLATILE), MEMORY, TAKEN),
+        "restrict" => (qualifier(Words::RESTRICT), MEMORY, (420, 300)),
+        "readonly" => (qualifier(Words::READONLY), MEMORY, (420, 300)),
+        "writeonly" => (qualifier(Words::WRITEONLY), MEMORY, (420, 300)),
+        "lowp" => (qualifier(Words::LOWP), since(130, 100, &[]), (120, 100)),
+        "mediump" => (qualifier(Words::MEDIUMP), since(130, 100, &[]), (120, 100)),
+        "highp" => (qualifier(Words::HIGHP), since(130, 100, &[]), (120, 100)),
+        "subroutine" => (qualifier(Words::SUBROUTINE), feature::SUBROUTINES, (NEVER, 300)),
+        "layout" => (qualifier(Words::LAYOUT), LAYOUT, FREE),
+        "void" => (Word::Type(Type::VOID), ALWAYS, TAKEN),
+        "atomic_uint" => (Word::Type(Type::ATOMIC_UINT), feature::ATOMIC_COUNTERS, (420, 300)),
+        "unsigned" => (Word::Unsigned, feature::GPU_SHADER4, TAKEN),
+        "asm" | "class" | "union" | "enum" | "typedef" | "template" | "this" | "packed" | "goto" | "inline"
+        | "noinline" | "public" | "static" | "extern" | "external" | "interface" | "long" | "short" | "half"
+        | "fixed" | "input" | "output" | "hvec2" | "hvec3" | "hvec4" | "fvec2" | "fvec3" | "fvec4"
+        | "sampler3DRect" | "sizeof" | "cast" | "namespace" | "using" => reserved(TAKEN),
+        "superp" => reserved((130, 100)),
+        "common" | "partition" | "active" | "filter" | "image1DShadow" | "image2DShadow" | "image1DArrayShadow"
+        | "image2DArrayShadow" => reserved((130, 300)),
+        "resource" => reserved((420, 300)),
+        _ => return numeric_type(text).or_else(|| opaque_type(text)),
+    };
+    Some(Keyword { word, feature, reserved })
+}
+
+fn numeric_type(text: &str) -> Option<Keyword> {
+    let scalar_of = |prefix: &[u8]| {
+        Some(match prefix {
+            b"" => Scalar::Float,
+            b"b" => Scalar::Bool,
+            b"i" => Scalar::Int,
+            b"u" => Scalar::Uint,
+            b"d" => Scalar::Double,
+            b"i64" => Scalar::Int64,
+            b"u64" => Scalar::Uint64,
+            _ => return None,
+        })
+    };
+    let (scalar, columns, rows) = match text.as_bytes() {
+        b"float" => (Scalar::Float, b'1', b'1'),
+        b"int" => (Scalar::Int, b'1', b'1'),
+        b"bool" => (Scalar::Bool, b'1', b'1'),
+        b"uint" => (Scalar::Uint, b'1', b'1'),
+        b"double" => (Scalar::Double, b'1', b'1'),
+        b"int64_t" => (Scalar::Int64, b'1', b'1'),
+        b"uint64_t" => (Scalar::Uint64, b'1', b'1'),
+        &[ref prefix @ .., b'v', b'e', b'c', lanes @ b'2'..=b'4'] => (scalar_of(prefix)?, b'1', lanes),
+        &[ref prefix @ .., b'm', b'a', b't', size @ b'2'..=b'4'] => (scalar_of(prefix)?, size, size),
+        &[ref prefix @ .., b'm', b'a', b't', columns @ b'2'..=b'4', b'x', rows @ b'2'..=b'4'] => {
+            (scalar_of(prefix)?, columns, rows)
+        }
+        _ => return None,
+    };
+    let (feature, reserved) = match scalar {
+        _ if columns != b'1' && !scalar.is_float() => return None,
+        Scalar::Float if text.contains('x') => (feature::V120, FREE),
+        Scalar::Uint if rows == b'1' => (feature::V130, FREE),
+        Scalar::Uint => (INTEGERS, FREE),
+        Scalar::Double => (feature::DOUBLES, if columns == b'1' { TAKEN } else { FREE }),
+        Scalar::Int64 | Scalar::Uint64 => (feature::INT64, FREE),
+        _ => (ALWAYS, TAKEN),
+    };
+    Some(Keyword { word: Word::Type(Type::matrix(scalar, columns - b'0', rows - b'0')), feature, reserved })
+}
+
+/// Reads a shape such as `2DArray` from the start of a name, and gives the rest.
+pub fn texture_shape(text: &str) -> Option<(Dim, bool, &str)> {
+    const DIMS: [(&str, Dim); 8] = [
+        ("1D", Dim::D1),
+        ("2DRect", Dim::Rect),
+        ("2DMS", Dim::Multisample),
+        ("2D", Dim::D2),
+        ("3D", Dim::D3),
+        ("Cube", Dim::Cube),
+        ("Buffer", Dim::Buffer),
+        ("ExternalOES", Dim::External),
+    ];
+    let (dim, rest) = DIMS.iter().find_map(|&(name, dim)| Some((dim, text.strip_prefix(name)?)))?;
+    let layered =
+        rest.strip_prefix("Array").filter(|_| matches!(dim, Dim::D1 | Dim::D2 | Dim::Cube | Dim::Multisample));
+    Some((dim, layered.is_some(), layered.unwrap_or(rest)))
+}
+
+fn opaque_type(text: &str) -> Option<Keyword> {
+    let (texel, rest) = match text.as_bytes() {
+        [b'i', b's' | b'i', ..] => (Scalar::Int, &text[1..]),
+        [b'u', ..] => (Scalar::Uint, &text[1..]),
+        _ => (Scalar::Float, text),
+    };
+    let image = rest.strip_prefix("image");
+    let (dim, arrayed, suffix) = texture_shape(image.or(rest.strip_prefix("sampler"))?)?;
+    let texture = Texture { dim, arrayed, shadow: suffix == "Shadow", texel };
+    let plain = image.is_none() && texel == Scalar::Float;
+    let exists = match suffix {
+        "" => plain || dim != Dim::External,
+        "Shadow" => plain && matches!(dim, Dim::D1 | Dim::D2 | Dim::Cube | Dim::Rect),
+        _ => false,
+    };
+    let (ty, (feature, reserved)) = match image {
+        Some(_) => (Type::image(texture), image_availability(texture)),
+        None => (Type::sampler(texture), sampler_availability(texture)),
+    };
+    exists.then_some(Keyword { word: Word::Type(ty), feature, reserved })
+}
+
+fn sampler_availability(Texture { dim, arrayed, shadow, texel }: Texture) -> (Feature, (u16, u16)) {
+    const CUBE_ARRAYS: Feature =
+        since(400, 320, &[ARB_texture_cube_map_array, EXT_texture_cube_map_array, OES_texture_cube_map_array]);
+    let float = texel == Scalar::Float;
+    match (dim, arrayed) {
+        (Dim::D1, false) if float => (DESKTOP, TAKEN),
+        (Dim::D2, false) if shadow => (since(110, 300, &[EXT_shadow_samplers]), TAKEN),
+        (Dim::D2 | Dim::Cube, false) if float && !shadow => (ALWAYS, TAKEN),
+        (Dim::D3, _) if float => (since(110, 300, &[OES_texture_3D]), TAKEN),
+        (Dim::D1, true) if float => (since(130, NEVER, &[EXT_texture_array, EXT_gpu_shader4]), (130, 300)),
+        (Dim::D2, true) if float => (since(130, 300, &[EXT_texture_array, EXT_gpu_shader4]), FREE),
+        (Dim::D1, _) => (since(130, NEVER, &[EXT_gpu_shader4]), (130, 300)),
+        (Dim::Cube, true) => (CUBE_ARRAYS, (400, 310)),
+        (Dim::Rect, _) if float => (RECTANGLES, TAKEN),
+        (Dim::Rect, _) => (since(140, NEVER, &[EXT_gpu_shader4]), (140, 300)),
+        (Dim::Buffer, _) => (since(140, 320, &[EXT_gpu_shader4, EXT_texture_buffer, OES_texture_buffer]), (140, 300)),
+        (Dim::Multisample, false) => (since(150, 310, &[ARB_texture_multisample]), (150, 300)),
+        (Dim::Multisample, true) => {
+            (since(150, 320, &[ARB_texture_multisample, OES_texture_storage_multisample_2d_array]), (150, 300))
+        }
+        (Dim::External, _) => (only_with(&[OES_EGL_image_external, OES_EGL_image_external_essl3]), FREE),
+        _ => (INTEGERS, FREE),
+    }
+}
+
+fn image_availability(Texture { dim, arrayed, .. }: Texture) -> (Feature, (u16, u16)) {
+    const BASE: Extension = ARB_shader_image_load_store;
+    let feature = match (dim, arrayed) {
+        (Dim::Cube, true) => since(420, 320, &[BASE, EXT_texture_cube_map_array, OES_texture_cube_map_array]),
+        (Dim::Buffer, _) => since(420, 320, &[BASE, EXT_texture_buffer, OES_texture_buffer]),
+        (Dim::D2 | Dim::D3 | Dim::Cube, _) => feature::IMAGES,
+        _ => since(420, NEVER, &[BASE]),
+    };
+    (feature, (130, 300))
+}

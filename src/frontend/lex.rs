@@ -1,0 +1,203 @@
+//! Splits a source into preprocessing tokens. The result depends on no version or macro, so it can be shared.
+
+use super::token::{Flags, Kind};
+use crate::Source;
+
+/// A token as a range of [`Lexed::text`].
+#[derive(Clone, Copy, Debug)]
+pub struct Lexeme {
+    pub kind: Kind,
+    pub flags: Flags,
+    pub start: u32,
+    pub end: u32,
+}
+
+#[derive(Debug)]
+pub struct Lexed {
+    pub source: Source,
+    pub lexemes: Vec<Lexeme>,
+    /// The text without its line continuations, if it has any.
+    joined: Option<String>,
+    /// For each continuation, its place in the joined text and the bytes removed up to there.
+    joins: Vec<(u32, u32)>,
+}
+
+impl Lexed {
+    pub fn new(source: &Source) -> Self {
+        // The preprocessor refuses a source that is too long, so nothing is lost by not reading it.
+        let text = if source.text().len() > super::limits::SOURCE_BYTES { "" } else { source.text() };
+        let (joined, joins) = join_lines(text);
+        let mut lexemes = Vec::with_capacity(text.len() / 6);
+        lexemes.extend(Lexer::new(joined.as_deref().unwrap_or(text)));
+        Self { source: source.clone(), lexemes, joined, joins }
+    }
+
+    pub fn text(&self) -> &str {
+        self.joined.as_deref().unwrap_or(self.source.text())
+    }
+
+    /// The offset in the source as saved of an offset in [`Self::text`].
+    #[inline]
+    pub fn saved_offset(&self, offset: u32) -> u32 {
+        let joins = &self.joins[..self.joins.partition_point(|&(at, _)| at <= offset)];
+        offset + joins.last().map_or(0, |&(_, removed)| removed)
+    }
+
+    /// The offset as saved of the first line continuation that stands directly before or inside a token.
+    pub fn first_continuation(&self) -> Option<u32> {
+        let removed_before = std::iter::once(0).chain(self.joins.iter().map(|&(_, removed)| removed));
+        let outside_comments = |&(&(at, _), _): &(&(u32, u32), u32)| {
+            let before = self.lexemes[..self.lexemes.partition_point(|lexeme| lexeme.start < at)].last();
+            let gap = self.text().get(before.map_or(0, |lexeme| lexeme.end) as usize..at as usize);
+            gap.is_none_or(|gap| gap.trim_start().is_empty())
+        };
+        self.joins.iter().zip(removed_before).find(outside_comments).map(|(&(at, _), removed)| at + removed)
+    }
+}
+
+fn join_lines(text: &str) -> (Option<String>, Vec<(u32, u32)>) {
+    let (mut joined, mut joins, mut copied) = (String::new(), Vec::new(), 0);
+    for at in memchr::memchr_iter(b'\\', text.as_bytes()) {
+        let length = match text.as_bytes()[at + 1..] {
+            [b'\r', b'\n', ..] => 3,
+            [b'\n' | b'\r', ..] => 2,
+            _ => continue,
+        };
+        joined.push_str(&text[copied..at]);
+        copied = at + length;
+        joins.push((joined.len() as u32, (copied - joined.len()) as u32));
+    }
+    ((!joins.is_empty()).then(|| joined + &text[copied..]), joins)
+}
+
+pub struct Lexer<'a> {
+    text: &'a str,
+    at: usize,
+    flags: Flags,
+}
+
+const WORD_BYTES: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+        byte += 1;
+    }
+    table
+};
+
+#[inline]
+fn run_length(bytes: &[u8], belongs: impl Fn(u8) -> bool) -> usize {
+    bytes.iter().position(|&byte| !belongs(byte)).unwrap_or(bytes.len())
+}
+
+#[inline]
+fn word_length(bytes: &[u8]) -> usize {
+    run_length(bytes, |byte| WORD_BYTES[usize::from(byte)])
+}
+
+/// The length of a number with whatever letters follow it, which are checked only if it is used.
+fn number_length(bytes: &[u8]) -> usize {
+    let digits = |from: usize| from + run_length(&bytes[from..], |byte| byte.is_ascii_digit());
+    let mut end = digits(0);
+    if bytes.get(end) == Some(&b'.') {
+        end = digits(end + 1);
+    }
+    if let [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] = bytes[end..] {
+        end += 2;
+    }
+    end + word_length(&bytes[end..])
+}
+
+fn punctuator(bytes: &[u8]) -> Option<(Kind, usize)> {
+    use Kind::*;
+    let or_assign = |plain, assign| if bytes.get(1) == Some(&b'=') { (assign, 2) } else { (plain, 1) };
+    Some(match bytes {
+        [b'<', b'<', b'=', ..] => (ShiftLeftAssign, 3),
+        [b'>', b'>', b'=', ..] => (ShiftRightAssign, 3),
+        [b'<', b'<', ..] => (ShiftLeft, 2),
+        [b'>', b'>', ..] => (ShiftRight, 2),
+        [b'+', b'+', ..] => (Increment, 2),
+        [b'-', b'-', ..] => (Decrement, 2),
+        [b'&', b'&', ..] => (AndAnd, 2),
+        [b'|', b'|', ..] => (OrOr, 2),
+        [b'^', b'^', ..] => (XorXor, 2),
+        [b'#', b'#', ..] => (HashHash, 2),
+        [b'<', ..] => or_assign(Less, LessEqual),
+        [b'>', ..] => or_assign(Greater, GreaterEqual),
+        [b'=', ..] => or_assign(Assign, EqualEqual),
+        [b'!', ..] => or_assign(Bang, NotEqual),
+        [b'+', ..] => or_assign(Plus, PlusAssign),
+        [b'-', ..] => or_assign(Minus, MinusAssign),
+        [b'*', ..] => or_assign(Star, StarAssign),
+        [b'/', ..] => or_assign(Slash, SlashAssign),
+        [b'%', ..] => or_assign(Percent, PercentAssign),
+        [b'&', ..] => or_assign(Ampersand, AndAssign),
+        [b'|', ..] => or_assign(Bar, OrAssign),
+        [b'^', ..] => or_assign(Caret, XorAssign),
+        [b'(', ..] => (LeftParen, 1),
+        [b')', ..] => (RightParen, 1),
+        [b'[', ..] => (LeftBracket, 1),
+        [b']', ..] => (RightBracket, 1),
+        [b'{', ..] => (LeftBrace, 1),
+        [b'}', ..] => (RightBrace, 1),
+        [b'.', ..] => (Dot, 1),
+        [b',', ..] => (Comma, 1),
+        [b':', ..] => (Colon, 1),
+        [b';', ..] => (Semicolon, 1),
+        [b'?', ..] => (Question, 1),
+        [b'~', ..] => (Tilde, 1),
+        [b'#', ..] => (Hash, 1),
+        _ => return None,
+    })
+}
+
+impl<'a> Lexer<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, at: 0, flags: Flags::STARTS_LINE }
+    }
+
+    #[inline]
+    fn skip(&mut self, length: usize, flags: Flags) {
+        self.at += length;
+        self.flags |= flags | Flags::AFTER_SPACE;
+    }
+
+    #[inline]
+    fn take(&mut self, kind: Kind, length: usize) -> Option<Lexeme> {
+        let start = self.at as u32;
+        self.at += length;
+        Some(Lexeme { kind, flags: std::mem::take(&mut self.flags), start, end: self.at as u32 })
+    }
+}
+
+impl Iterator for Lexer<'_> {
+    type Item = Lexeme;
+
+    #[inline]
+    fn next(&mut self) -> Option<Lexeme> {
+        loop {
+            let rest = &self.text.as_bytes()[self.at..];
+            match rest {
+                [] => return None,
+                [b' ' | b'\t' | 0x0b | 0x0c, ..] => self.skip(1, Flags::empty()),
+                [b'\n' | b'\r', ..] => self.skip(1, Flags::STARTS_LINE),
+                [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => return self.take(Kind::Word, word_length(rest)),
+                [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => return self.take(Kind::Number, number_length(rest)),
+                [b'/', b'/', ..] => {
+                    self.skip(memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()), Flags::empty())
+                }
+                [b'/', b'*', inside @ ..] => {
+                    match memchr::memchr_iter(b'/', inside).find(|&at| inside[..at].ends_with(b"*")) {
+                        Some(at) => self.skip(at + 3, Flags::empty()),
+                        None => return self.take(Kind::OpenComment, rest.len()),
+                    }
+                }
+                _ => {
+                    let stray = || (Kind::Stray, self.text.ceil_char_boundary(self.at + 1) - self.at);
+                    let (kind, length) = punctuator(rest).unwrap_or_else(stray);
+                    return self.take(kind, length);
+                }
+            }
+        }
+    }
+}

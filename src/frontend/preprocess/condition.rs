@@ -1,0 +1,212 @@
+//! Conditional groups, and the integer expressions of `#if` and `#line`.
+
+use super::Preprocessor;
+use crate::diagnostics::{Span, codes};
+use crate::frontend::limits;
+use crate::frontend::parse::literal;
+use crate::frontend::report::Checked;
+use crate::frontend::token::{Kind, Token};
+
+/// An `#if` whose `#endif` has not come yet.
+pub struct Group {
+    opened_at: Span,
+    /// Whether one of its branches has been read.
+    taken: bool,
+    saw_else: bool,
+}
+
+fn precedence(operator: Kind) -> Option<u8> {
+    Some(match operator {
+        Kind::OrOr => 1,
+        Kind::AndAnd => 2,
+        Kind::Bar => 3,
+        Kind::Caret => 4,
+        Kind::Ampersand => 5,
+        Kind::EqualEqual | Kind::NotEqual => 6,
+        Kind::Less | Kind::Greater | Kind::LessEqual | Kind::GreaterEqual => 7,
+        Kind::ShiftLeft | Kind::ShiftRight => 8,
+        Kind::Plus | Kind::Minus => 9,
+        Kind::Star | Kind::Slash | Kind::Percent => 10,
+        _ => return None,
+    })
+}
+
+/// `None` for a division by zero.
+fn apply(operator: Kind, a: i64, b: i64) -> Option<i64> {
+    Some(match operator {
+        Kind::OrOr => (a != 0 || b != 0).into(),
+        Kind::AndAnd => (a != 0 && b != 0).into(),
+        Kind::Bar => a | b,
+        Kind::Caret => a ^ b,
+        Kind::Ampersand => a & b,
+        Kind::EqualEqual => (a == b).into(),
+        Kind::NotEqual => (a != b).into(),
+        Kind::Less => (a < b).into(),
+        Kind::Greater => (a > b).into(),
+        Kind::LessEqual => (a <= b).into(),
+        Kind::GreaterEqual => (a >= b).into(),
+        Kind::ShiftLeft => a.wrapping_shl(b as u32),
+        Kind::ShiftRight => a.wrapping_shr(b as u32),
+        Kind::Plus => a.wrapping_add(b),
+        Kind::Minus => a.wrapping_sub(b),
+        Kind::Star => a.wrapping_mul(b),
+        _ if b == 0 => return None,
+        Kind::Slash => a.wrapping_div(b),
+        _ => a.wrapping_rem(b),
+    })
+}
+
+/// Where in an expression the evaluator is.
+#[derive(Clone, Copy)]
+struct Within<'a> {
+    directive: &'a Token,
+    depth: usize,
+    /// False on the side of `&&` or `||` that does not matter, where only the syntax must be right.
+    live: bool,
+}
+
+impl Preprocessor<'_> {
+    pub(super) fn open_group(&mut self, directive: &str, name: &Token, mut rest: &[Token]) -> Checked<()> {
+        let holds = if directive == "if" {
+            self.condition(name, rest)
+        } else {
+            let tested = self.expect(Kind::Word, "a macro's name", name, &mut rest);
+            tested.and_then(|tested| self.expect_end(rest).map(|()| self.is_defined(tested) == (directive == "ifdef")))
+        };
+        self.groups.push(Group { opened_at: name.span, taken: false, saw_else: false });
+        self.enter_branch(holds)
+    }
+
+    pub(super) fn next_branch(&mut self, directive: &str, name: &Token, rest: &[Token]) -> Checked<()> {
+        let group = self.innermost_group(name)?;
+        let (taken, saw_else) = (group.taken, group.saw_else);
+        group.saw_else |= directive == "else";
+        let holds = if saw_else {
+            Err(self.report.error(codes::UNBALANCED_CONDITIONAL, name, format!("`#{directive}` comes after `#else`")))
+        } else if directive == "else" {
+            self.expect_end(rest).map(|()| !taken)
+        } else if taken {
+            Ok(false)
+        } else {
+            self.condition(name, rest)
+        };
+        self.enter_branch(holds)
+    }
+
+    pub(super) fn close_group(&mut self, name: &Token, rest: &[Token]) -> Checked<()> {
+        self.innermost_group(name)?;
+        self.groups.pop();
+        self.expect_end(rest)
+    }
+
+    fn innermost_group(&mut self, name: &Token) -> Checked<&mut Group> {
+        self.groups[self.file.outer_groups..].last_mut().ok_or_else(|| {
+            let message = format!("`#{}` has no `#if`", self.unit.symbols.spelling(name));
+            self.report.error(codes::UNBALANCED_CONDITIONAL, name, message)
+        })
+    }
+
+    pub(super) fn check_groups_closed(&mut self) {
+        for group in self.groups.drain(self.file.outer_groups..) {
+            self.report.error(codes::UNBALANCED_CONDITIONAL, group.opened_at, "this conditional has no `#endif`");
+        }
+    }
+
+    /// Reads on if the branch is taken, and else skips to the directive that ends it.
+    fn enter_branch(&mut self, holds: Checked<bool>) -> Checked<()> {
+        if let (Ok(true), Some(group)) = (holds, self.groups.last_mut()) {
+            group.taken = true;
+            return Ok(());
+        }
+        let mut depth = 0;
+        while self.file.skip_to_directive() {
+            match self.file.directive_name() {
+                "if" | "ifdef" | "ifndef" => depth += 1,
+                "elif" | "else" | "endif" if depth == 0 => break,
+                "endif" => depth -= 1,
+                _ => {}
+            }
+            self.file.skip_token();
+        }
+        holds.map(drop)
+    }
+
+    fn condition(&mut self, directive: &Token, rest: &[Token]) -> Checked<bool> {
+        let tokens = self.expand_list(rest, true);
+        let mut remaining = tokens.as_slice();
+        let value = self.evaluate(directive, &mut remaining)?;
+        self.expect_end(remaining).map(|()| value != 0)
+    }
+
+    /// Evaluates the longest expression at the start of `tokens`, which are expanded already.
+    pub(super) fn evaluate(&mut self, directive: &Token, tokens: &mut &[Token]) -> Checked<i64> {
+        self.binary(tokens, 0, Within { directive, depth: 0, live: true })
+    }
+
+    fn binary(&mut self, tokens: &mut &[Token], above: u8, within: Within<'_>) -> Checked<i64> {
+        let mut left = self.unary(tokens, within)?;
+        while let Some(operator) = tokens.first()
+            && let Some(level) = precedence(operator.kind).filter(|&level| level > above)
+        {
+            *tokens = &tokens[1..];
+            let decided = operator.kind == if left == 0 { Kind::AndAnd } else { Kind::OrOr };
+            let right = self.binary(
+                tokens,
+                level,
+                Within { live: within.live && !decided, depth: within.depth + 1, ..within },
+            )?;
+            left = match apply(operator.kind, left, right) {
+                None if within.live => return Err(self.report.error(codes::DIRECTIVE, operator, "division by zero")),
+                result => result.unwrap_or(0),
+            };
+        }
+        Ok(left)
+    }
+
+    fn unary(&mut self, tokens: &mut &[Token], within: Within<'_>) -> Checked<i64> {
+        let Some(token) = tokens.split_off_first() else {
+            return Err(self.report.error(codes::DIRECTIVE, within.directive, "the expression lacks an operand"));
+        };
+        if within.depth > limits::PREPROCESSOR_NESTING {
+            let message = format!("the expression nests deeper than the limit of {}", limits::PREPROCESSOR_NESTING);
+            return Err(self.report.error(codes::TOO_COMPLEX, token, message));
+        }
+        let inner = Within { depth: within.depth + 1, ..within };
+        match token.kind {
+            Kind::Plus => self.unary(tokens, inner),
+            Kind::Minus => self.unary(tokens, inner).map(i64::wrapping_neg),
+            Kind::Tilde => self.unary(tokens, inner).map(|value| !value),
+            Kind::Bang => self.unary(tokens, inner).map(|value| (value == 0).into()),
+            Kind::LeftParen => {
+                let value = self.binary(tokens, 0, inner)?;
+                self.expect(Kind::RightParen, "a matching `)`", token, tokens).map(|_| value)
+            }
+            Kind::Number => match literal::integer(self.spelling(token)) {
+                Some((value, _)) => Ok(value as i64),
+                None => Err(self.malformed(token, "an integer")),
+            },
+            Kind::Word => self.name_in_expression(token, tokens, within),
+            _ => Err(self.malformed(token, "an operand")),
+        }
+    }
+
+    fn name_in_expression(&mut self, name: &Token, tokens: &mut &[Token], within: Within<'_>) -> Checked<i64> {
+        if self.spelling(name) == "defined" {
+            let parenthesized = tokens.first().is_some_and(|open| open.kind == Kind::LeftParen);
+            *tokens = &tokens[parenthesized.into()..];
+            let tested = self.expect(Kind::Word, "a macro's name", name, tokens)?;
+            if parenthesized {
+                self.expect(Kind::RightParen, "`)`", tested, tokens)?;
+            }
+            return Ok(self.is_defined(tested).into());
+        }
+        if within.live && (self.unit.language.version.es || self.spelling(within.directive) == "line") {
+            let text = self.unit.symbols.spelling(name);
+            let reported =
+                self.report.error(codes::UNDEFINED_MACRO, name, format!("the macro `{text}` is not defined"));
+            self.report.help(|| Some(format!("it does not count as 0 here; test it with `defined({text})`")));
+            return Err(reported);
+        }
+        Ok(0)
+    }
+}

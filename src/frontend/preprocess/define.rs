@@ -1,0 +1,195 @@
+//! The table of macros: `#define`, `#undef`, and the macros that come predefined.
+
+use smallvec::SmallVec;
+
+use super::Preprocessor;
+use crate::Source;
+use crate::diagnostics::{Span, codes};
+use crate::frontend::lex::Lexer;
+use crate::frontend::report::Checked;
+use crate::frontend::token::{Flags, Kind, Symbol, Symbols, Token};
+use crate::target::Extension;
+
+/// One token of a macro's replacement.
+#[derive(Clone, Copy)]
+pub struct Piece {
+    pub token: Token,
+    /// The parameter that it names.
+    pub parameter: Option<u32>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Macro {
+    pub name: Span,
+    /// The number of parameters of a macro that takes arguments.
+    pub parameters: Option<u32>,
+    /// Its pieces in `Preprocessor::replacements`. The names of the parameters stand directly before them.
+    pub first: u32,
+    pub end: u32,
+    /// Whether it is being expanded.
+    pub active: bool,
+    /// Whether it is an override, which the source cannot change.
+    pinned: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Definition {
+    None,
+    /// A name of the implementation's, whose value is worked out only if it is used.
+    MaybePredefined,
+    Macro(Macro),
+}
+
+#[inline]
+pub fn intern(symbols: &mut Symbols, definitions: &mut Vec<Definition>, text: &str) -> Symbol {
+    let symbol = symbols.intern(text);
+    if symbol.index() == definitions.len() {
+        let reserved = text.starts_with("GL_") || text.starts_with("__");
+        definitions.push(if reserved { Definition::MaybePredefined } else { Definition::None });
+    }
+    symbol
+}
+
+impl Preprocessor<'_> {
+    /// The value of a predefined macro.
+    pub(super) fn predefined(&self, token: &Token) -> Option<i64> {
+        let version = self.unit.language.version;
+        let defined = match self.spelling(token) {
+            "__LINE__" => return Some(self.file.line_number(token.span.start)),
+            "__FILE__" => return Some(self.file.number),
+            "__VERSION__" => return Some(version.number.into()),
+            "GL_ES" => version.es,
+            "GL_FRAGMENT_PRECISION_HIGH" => version.at_least(130, 100),
+            "GL_core_profile" => !version.es && version.number >= 150 && !version.compatibility,
+            "GL_compatibility_profile" => version.number >= 150 && version.compatibility,
+            name => Extension::named(name).is_some_and(|extension| self.offers(extension)),
+        };
+        defined.then_some(1)
+    }
+
+    pub(super) fn is_defined(&self, name: &Token) -> bool {
+        match self.definitions[name.symbol.index()] {
+            Definition::None => false,
+            Definition::MaybePredefined => self.predefined(name).is_some(),
+            Definition::Macro(_) => true,
+        }
+    }
+
+    pub(super) fn define_from_preamble(&mut self) {
+        let preamble = self.preamble;
+        for (list, pinned) in [(&preamble.overrides, true), (&preamble.defines, false)] {
+            for (name, value) in list {
+                let source = Source::new("<defines>", format!("{name} {value}"));
+                let (text, base) = (source.text(), self.report.sources.add(&source, None));
+                let tokens = Lexer::new(text).map(|at| {
+                    let span = Span { start: base + at.start, end: base + at.end };
+                    let symbol = self.intern(&text[at.start as usize..at.end as usize]);
+                    Token { kind: at.kind, flags: at.flags - Flags::STARTS_LINE, symbol, span, spelled_at: span.start }
+                });
+                if let [name, rest @ ..] = tokens.collect::<Vec<_>>().as_slice() {
+                    // An engine may define what the source may not, such as a `GL_` name.
+                    let _ = self.expect(Kind::Word, "a macro's name", name, &mut std::slice::from_ref(name));
+                    let _ = self.add_macro(name, rest, pinned);
+                }
+            }
+        }
+    }
+
+    pub(super) fn define(&mut self, directive: &Token, mut rest: &[Token]) -> Checked<()> {
+        let name = self.expect(Kind::Word, "a macro's name", directive, &mut rest)?;
+        let text = self.spelling(name);
+        if text.starts_with("GL_") || text == "defined" || text.starts_with("__") && self.predefined(name).is_some() {
+            let message = format!("the macro name `{text}` is reserved");
+            return Err(self.report.error(codes::RESERVED_NAME, name, message));
+        }
+        self.add_macro(name, rest, false)
+    }
+
+    fn add_macro(&mut self, name: &Token, mut rest: &[Token], pinned: bool) -> Checked<()> {
+        let opens =
+            rest.first().is_some_and(|open| open.kind == Kind::LeftParen && !open.flags.contains(Flags::AFTER_SPACE));
+        let parameters = if opens { self.parameters(&mut rest)? } else { SmallVec::new() };
+        self.check_pasting(rest)?;
+        self.replacements.extend(parameters.iter().map(|&token| Piece { token, parameter: None }));
+        let first = self.replacements.len() as u32;
+        self.replacements.extend(rest.iter().map(|&token| {
+            let named = |parameter: &Token| token.kind == Kind::Word && parameter.symbol == token.symbol;
+            Piece { token, parameter: parameters.iter().position(named).map(|index| index as u32) }
+        }));
+        let (parameters, end) = (opens.then_some(parameters.len() as u32), self.replacements.len() as u32);
+        let new = Macro { name: name.span, parameters, first, end, active: false, pinned };
+        match self.definitions[name.symbol.index()] {
+            Definition::Macro(old) if old.pinned || self.same_macro(old, new) => {}
+            Definition::Macro(old) => {
+                let message = format!("`{}` is defined again, differently", self.spelling(name));
+                let reported = self.report.error(codes::MACRO_REDEFINED, name, message);
+                self.report.note(old.name, "first defined here");
+                return Err(reported);
+            }
+            _ => self.definitions[name.symbol.index()] = Definition::Macro(new),
+        }
+        Ok(())
+    }
+
+    fn parameters(&mut self, rest: &mut &[Token]) -> Checked<SmallVec<[Token; 4]>> {
+        const MOST: usize = 1024;
+        let mut names: SmallVec<[Token; 4]> = SmallVec::new();
+        let mut before = rest[0];
+        *rest = &rest[1..];
+        while rest.first().is_none_or(|close| close.kind != Kind::RightParen) {
+            if !names.is_empty() {
+                before = *self.expect(Kind::Comma, "`,` or `)`", &before, rest)?;
+            }
+            before = *self.expect(Kind::Word, "a parameter's name", &before, rest)?;
+            if names.iter().any(|earlier| earlier.symbol == before.symbol) {
+                return Err(self.malformed(&before, "a name that no other parameter has"));
+            } else if names.len() == MOST {
+                let message = format!("the macro has more than the limit of {MOST} parameters");
+                return Err(self.report.error(codes::TOO_COMPLEX, &before, message));
+            }
+            names.push(before);
+        }
+        *rest = &rest[1..];
+        Ok(names)
+    }
+
+    fn check_pasting(&mut self, replacement: &[Token]) -> Checked<()> {
+        let Some(paste) = replacement.iter().find(|token| token.kind == Kind::HashHash) else { return Ok(()) };
+        if self.unit.language.version.es {
+            return Err(self.report.error(codes::UNAVAILABLE, paste, "GLSL ES has no `##` operator"));
+        }
+        match replacement {
+            [end @ Token { kind: Kind::HashHash, .. }, ..] | [.., end @ Token { kind: Kind::HashHash, .. }] => {
+                Err(self.report.error(codes::DIRECTIVE, end, "`##` needs a token on each side"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn same_macro(&self, a: Macro, b: Macro) -> bool {
+        let shape = |of: Macro| {
+            (of.first - of.parameters.unwrap_or(0)..of.end).map(move |index| {
+                let token = &self.replacements[index as usize].token;
+                (self.spelling(token), index > of.first && token.flags.contains(Flags::AFTER_SPACE))
+            })
+        };
+        a.parameters == b.parameters && shape(a).eq(shape(b))
+    }
+
+    pub(super) fn undefine(&mut self, directive: &Token, mut rest: &[Token]) -> Checked<()> {
+        let name = self.expect(Kind::Word, "a macro's name", directive, &mut rest)?;
+        self.expect_end(rest)?;
+        let text = self.spelling(name);
+        let reserved =
+            if text.starts_with("GL_") { self.unit.language.version.es } else { self.predefined(name).is_some() };
+        if reserved {
+            let message = format!("`{text}` is the implementation's, and cannot be undefined");
+            return Err(self.report.error(codes::RESERVED_NAME, name, message));
+        }
+        let definition = &mut self.definitions[name.symbol.index()];
+        if !matches!(definition, Definition::Macro(Macro { pinned: true, .. })) {
+            *definition = Definition::None;
+        }
+        Ok(())
+    }
+}

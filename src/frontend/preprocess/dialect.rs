@@ -1,0 +1,149 @@
+//! The directives that choose the dialect: `#version`, `#extension` and `#pragma`.
+
+use super::Preprocessor;
+use crate::Stage;
+use crate::diagnostics::{Diagnostic, Span, codes};
+use crate::frontend::language::implied_by;
+use crate::frontend::report::{Checked, suggest};
+use crate::frontend::token::{Kind, Token};
+use crate::target::{Api, Extension, ExtensionSet, Version};
+
+/// The version that `#version NUMBER PROFILE` names, or what is wrong with it.
+pub fn version_named(number: &str, profile: Option<&str>) -> Result<Version, String> {
+    let parsed = number.parse().ok().filter(|_| !number.starts_with('0'));
+    let known = parsed.filter(|number| Version::DESKTOP.contains(number) || Version::ES.contains(number));
+    match (known.ok_or_else(|| format!("`{number}` is not a version of GLSL"))?, profile) {
+        (100, None) => Ok(Version::es(100)),
+        (number @ 300..=320, Some("es")) => Ok(Version::es(number)),
+        (300..=320, _) => Err(format!("version {number} must be written `#version {number} es`")),
+        (number, None) | (number @ 150.., Some("core")) => Ok(Version::desktop(number)),
+        (number @ 150.., Some("compatibility")) => Ok(Version { compatibility: true, ..Version::desktop(number) }),
+        (_, Some(profile)) => Err(format!("version {number} has no profile `{profile}`")),
+    }
+}
+
+impl Preprocessor<'_> {
+    /// Settles the version, and puts the preamble before whatever comes next.
+    pub(super) fn start(&mut self) {
+        self.started = true;
+        let version = &mut self.unit.language.version;
+        // 1.40 has no profiles: the context decides.
+        version.compatibility |= *version == Version::desktop(140) && self.target.api() == Api::Compatibility;
+        if !self.saw_version && self.hoisted.is_none() {
+            let _ = self.check_supported(self.unit.language.version, self.unit.start);
+        }
+        self.define_from_preamble();
+        for prelude in self.preamble.preludes.iter().rev() {
+            self.open_file(prelude, None);
+        }
+    }
+
+    fn check_supported(&mut self, version: Version, span: Span) -> Checked<()> {
+        let name = self.target.name();
+        let message = if !self.target.versions().any(|known| (known.number, known.es) == (version.number, version.es)) {
+            format!("the target `{name}` does not have {version}")
+        } else if version.compatibility && version.number >= 150 && self.target.api() != Api::Compatibility {
+            format!("the target `{name}` does not have the compatibility profile")
+        } else {
+            return Ok(());
+        };
+        self.stopped = true;
+        let reported = self.report.error(codes::VERSION, span, message);
+        let versions: Vec<String> = self.target.versions().map(|known| known.number.to_string()).collect();
+        self.report.help(|| Some(format!("its versions are {}", versions.join(", "))));
+        Err(reported)
+    }
+
+    pub(super) fn version(&mut self, hash: &Token, name: &Token, mut rest: &[Token]) -> Checked<()> {
+        let is_first = !std::mem::replace(&mut self.saw_version, true);
+        let is_included = self.file.included_from.is_some();
+        if !is_first || self.started && !is_included {
+            self.stopped = true;
+            return Err(self.report.error(codes::VERSION, name, "`#version` must come once, before anything else"));
+        }
+        let was_stopped = std::mem::replace(&mut self.stopped, true);
+        let number = self.expect(Kind::Number, "a version number", name, &mut rest)?;
+        self.expect_end(rest.get(1..).unwrap_or_default())?;
+        let named = version_named(self.spelling(number), rest.first().map(|profile| self.spelling(profile)));
+        let version = named.map_err(|why| self.report.error(codes::VERSION, number, why))?;
+        if self.started && self.hoisted.is_none() {
+            self.hoisted = Some(version);
+            return Ok(());
+        }
+        self.stopped = was_stopped;
+        self.check_supported(version, number.span)?;
+        if version.es && version.number >= 300 && !is_included && self.file.line_number(hash.span.start) > 1 {
+            let message = format!("in {version}, `#version` must be on the first line");
+            self.report.add(Diagnostic::leniency(self.target.is_strict(), codes::VERSION_NOT_FIRST, message), name);
+        }
+        if !self.started {
+            self.unit.language.version = version;
+            self.start();
+        }
+        Ok(())
+    }
+
+    pub(super) fn offers(&self, extension: Extension) -> bool {
+        let needs_compatibility = matches!(extension, Extension::ARB_compatibility | Extension::EXT_gpu_shader4);
+        self.target.supports(extension)
+            && extension.exists_in(self.unit.language.version)
+            && (!needs_compatibility || self.target.api() == Api::Compatibility)
+    }
+
+    pub(super) fn extension(&mut self, directive: &Token, mut rest: &[Token]) -> Checked<()> {
+        const BEHAVIOURS: &str = "`require`, `enable`, `warn` or `disable`";
+        let name = self.expect(Kind::Word, "an extension's name", directive, &mut rest)?;
+        let colon = self.expect(Kind::Colon, "`:`", name, &mut rest)?;
+        let behaviour = self.expect(Kind::Word, BEHAVIOURS, colon, &mut rest)?;
+        self.expect_end(rest)?;
+        let (required, enabled, quiet) = match self.spelling(behaviour) {
+            "require" => (true, true, true),
+            "enable" => (false, true, true),
+            "warn" => (false, true, false),
+            "disable" => (false, false, false),
+            _ => return Err(self.malformed(behaviour, BEHAVIOURS)),
+        };
+        if let Some(code) = self.unit.tokens.first().map(|token| token.span) {
+            let reported =
+                self.report.error(codes::LATE_EXTENSION, directive, "`#extension` must come before all code");
+            self.report.note(code, "the code starts here");
+            return Err(reported);
+        }
+        let text = self.unit.symbols.text(name.symbol).clone();
+        let chosen = match Extension::named(&text).filter(|&extension| self.offers(extension)) {
+            Some(extension) => ExtensionSet::of(&[&[extension], implied_by(extension)].concat()),
+            None if text != "all" => return self.unsupported_extension(name, required),
+            None if quiet => return Err(self.malformed(behaviour, "`warn` or `disable` for `all`")),
+            None => ExtensionSet::ALL,
+        };
+        for extension in chosen.iter() {
+            let offered = self.offers(extension);
+            self.unit.language.enabled.set(extension, enabled && offered);
+            self.unit.language.quiet.set(extension, quiet && offered);
+        }
+        Ok(())
+    }
+
+    fn unsupported_extension(&mut self, token: &Token, required: bool) -> Checked<()> {
+        let name = self.unit.symbols.text(token.symbol);
+        let version = self.unit.language.version;
+        let message = format!("the target `{}` does not have `{name}` in {version}", self.target.name());
+        self.report.add(Diagnostic::leniency(required, codes::UNSUPPORTED_EXTENSION, message), token);
+        let known = Extension::ALL.iter().filter(|extension| extension.exists_in(version));
+        self.report.help(|| suggest(name, known.map(|extension| extension.name())));
+        Ok(())
+    }
+
+    pub(super) fn pragma(&mut self, name: &Token, rest: &[Token]) -> Checked<()> {
+        let words: Vec<&str> = rest.iter().take(6).map(|token| self.spelling(token)).collect();
+        let language = &self.unit.language;
+        if words == ["STDGL", "invariant", "(", "all", ")"] && language.version.at_least(120, 100) {
+            if language.stage == Stage::Fragment && language.version.es && language.version.number >= 300 {
+                let message = "a fragment shader cannot make all its outputs invariant";
+                return Err(self.report.error(codes::INVARIANT, name, message));
+            }
+            self.unit.invariant_all = true;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,263 @@
+//! The preprocessor: carries out directives and expands macros, leaving one list of tokens.
+
+mod condition;
+mod define;
+mod dialect;
+mod expand;
+mod files;
+
+use std::fmt;
+
+use self::condition::Group;
+use self::define::Definition;
+use self::files::OpenFile;
+use super::language::Language;
+use super::lex::Lexer;
+use super::report::{Checked, Report};
+use super::token::{Flags, Kind, Symbol, Symbols, Token};
+use super::{Header, Preamble, limits};
+use crate::diagnostics::{Span, codes};
+use crate::target::{Api, ExtensionSet, Version};
+use crate::{Source, Stage, Target};
+
+/// A preprocessed shader.
+pub struct Unit {
+    pub tokens: Vec<Token>,
+    pub symbols: Symbols,
+    pub language: Language,
+    /// The start of the shader's own text.
+    pub start: Span,
+    pub invariant_all: bool,
+}
+
+impl fmt::Display for Unit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let profile = match self.language.version {
+            Version { es: true, number: 300.., .. } => " es",
+            Version { compatibility: true, number: 150.., .. } => " compatibility",
+            _ => "",
+        };
+        write!(f, "#version {}{profile}", self.language.version.number)?;
+        for extension in self.language.enabled.iter() {
+            write!(f, "\n#extension {} : enable", extension.name())?;
+        }
+        if self.invariant_all {
+            f.write_str("\n#pragma STDGL invariant(all)")?;
+        }
+        let mut previous_end = None;
+        for token in &self.tokens {
+            let gap = match previous_end {
+                Some(end) if end == token.span.start && end == token.spelled_at => "",
+                Some(_) if !token.flags.contains(Flags::STARTS_LINE) => " ",
+                _ => "\n",
+            };
+            let spelling = self.symbols.spelling(token);
+            write!(f, "{gap}{spelling}")?;
+            previous_end = Some(token.spelled_at + spelling.len() as u32);
+        }
+        writeln!(f)
+    }
+}
+
+struct Preprocessor<'a> {
+    target: &'a Target,
+    preamble: &'a Preamble,
+    unit: Unit,
+    report: Report,
+    /// The file being read, and those that wait for it to end.
+    file: OpenFile,
+    waiting: Vec<OpenFile>,
+    /// Whether the version is settled and the preamble is in place.
+    started: bool,
+    /// A `#version` in an included file counts as if it stood first, which takes a second run.
+    hoisted: Option<Version>,
+    saw_version: bool,
+    groups: Vec<Group>,
+    /// What each symbol is defined as.
+    definitions: Vec<Definition>,
+    /// The replacement tokens of all macros.
+    replacements: Vec<define::Piece>,
+    /// Expanded tokens that wait to be scanned again, last first.
+    pending: Vec<Token>,
+    work: usize,
+    nesting: usize,
+    /// The rest of the directive being read, kept for its allocation.
+    line: Vec<Token>,
+    stopped: bool,
+}
+
+pub fn run(stage: Stage, source: &Source, target: &Target, preamble: &Preamble) -> (Unit, Report) {
+    let header = Header::new(source);
+    let mut preprocessor = Preprocessor::new(stage, &header, target, preamble, None);
+    preprocessor.read_until(limits::TOKENS);
+    if let Some(version) = preprocessor.hoisted {
+        preprocessor = Preprocessor::new(stage, &header, target, preamble, Some(version));
+        preprocessor.read_until(limits::TOKENS);
+    }
+    preprocessor.finish()
+}
+
+/// The version in a source's `#version`, which may stand in an included file.
+pub fn find_version(source: &Source, preamble: &Preamble) -> Option<Version> {
+    // Nearly every source starts with the directive, and then the rest need not even be split into tokens.
+    let text = source.text();
+    let first_line =
+        Lexer::new(text).enumerate().take_while(|(n, at)| *n == 0 || !at.flags.contains(Flags::STARTS_LINE));
+    let words: Vec<&str> = first_line.take(4).map(|(_, at)| &text[at.start as usize..at.end as usize]).collect();
+    if let ["#", "version", number, profile @ ..] = words.as_slice() {
+        return dialect::version_named(number, profile.first().copied()).ok();
+    }
+    let includer = Some(preamble.includer.clone()?);
+    let (preamble, target) =
+        (Preamble { includer, preludes: Vec::new(), ..preamble.clone() }, Target::generous(Api::Core));
+    let mut preprocessor = Preprocessor::new(Stage::Vertex, &Header::new(source), &target, &preamble, None);
+    preprocessor.read_until(0);
+    preprocessor.hoisted.or(preprocessor.saw_version.then_some(preprocessor.unit.language.version))
+}
+
+impl<'a> Preprocessor<'a> {
+    fn new(stage: Stage, own: &Header, target: &'a Target, preamble: &'a Preamble, hoisted: Option<Version>) -> Self {
+        let unstated = if target.api() == Api::Es { Version::es(100) } else { Version::desktop(110) };
+        let (version, none) = (hoisted.or(preamble.version).unwrap_or(unstated), ExtensionSet::default());
+        let lexemes = own.0.lexemes.len();
+        let unit = Unit {
+            tokens: Vec::with_capacity(lexemes),
+            symbols: Symbols::with_capacity((lexemes / 8).clamp(32, 1024)),
+            language: Language { stage, version, enabled: none, quiet: none },
+            start: Span::default(),
+            invariant_all: false,
+        };
+        let mut report = Report::default();
+        let file = OpenFile::new(own, &mut report.sources, None, 0);
+        let mut this = Self {
+            target,
+            preamble,
+            unit,
+            report,
+            file,
+            waiting: Vec::new(),
+            started: false,
+            hoisted,
+            saw_version: false,
+            groups: Vec::new(),
+            definitions: Vec::new(),
+            replacements: Vec::new(),
+            pending: Vec::new(),
+            work: 0,
+            nesting: 0,
+            line: Vec::new(),
+            stopped: false,
+        };
+        this.check_source_size(this.unit.start);
+        this
+    }
+
+    /// Reads on until the input ends or there are more than `count` tokens.
+    fn read_until(&mut self, count: usize) {
+        while self.unit.tokens.len() <= count
+            && let Some(token) = self.next_expanded()
+        {
+            self.unit.tokens.push(token);
+        }
+    }
+
+    fn finish(mut self) -> (Unit, Report) {
+        if let Some(token) = self.unit.tokens.get(limits::TOKENS) {
+            self.give_up(token.span, format!("the shader expands to more than the limit of {} tokens", limits::TOKENS));
+        }
+        (self.unit, self.report)
+    }
+
+    /// Reports that a limit was passed, and ends the input.
+    fn give_up(&mut self, span: Span, message: String) {
+        if !std::mem::replace(&mut self.stopped, true) {
+            self.report.error(codes::TOO_COMPLEX, span, message);
+        }
+        self.pending.clear();
+    }
+
+    #[inline]
+    fn intern(&mut self, text: &str) -> Symbol {
+        define::intern(&mut self.unit.symbols, &mut self.definitions, text)
+    }
+
+    fn spelling(&self, token: &Token) -> &str {
+        self.unit.symbols.spelling(token)
+    }
+
+    /// The next token of the sources that is not part of a directive or of a skipped group.
+    #[inline]
+    fn next_from_file(&mut self) -> Option<Token> {
+        while !self.stopped {
+            match self.file.peek() {
+                Some(hash) if hash.kind == Kind::Hash && hash.flags.contains(Flags::STARTS_LINE) => self.directive(),
+                _ if !self.started && (self.file.peek().is_some() || self.waiting.is_empty()) => self.start(),
+                Some(_) => return Some(self.take_token()),
+                None => self.close_file(),
+            }
+        }
+        None
+    }
+
+    fn directive(&mut self) {
+        let name = self.file.directive_name();
+        let is_include = self.preamble.includer.as_ref().is_some_and(|includer| includer.is_directive(name));
+        if !self.started && name != "version" && !is_include {
+            return self.start();
+        }
+        let hash = self.take_token();
+        let mut line = std::mem::take(&mut self.line);
+        line.clear();
+        while self.file.peek().is_some_and(|next| !next.flags.contains(Flags::STARTS_LINE)) {
+            line.push(self.take_token());
+        }
+        if let Some((name, rest)) = line.split_first() {
+            // A directive that fails has been reported, and has no effect.
+            let _ = if is_include { self.include(name, rest) } else { self.dispatch(&hash, name, rest) };
+        }
+        self.line = line;
+        self.stopped |= self.report.is_full();
+    }
+
+    fn dispatch(&mut self, hash: &Token, name: &Token, rest: &[Token]) -> Checked<()> {
+        match self.unit.symbols.text(name.symbol).clone().as_str() {
+            _ if name.kind != Kind::Word => Err(self.malformed(name, "a directive's name")),
+            "define" => self.define(name, rest),
+            "undef" => self.undefine(name, rest),
+            directive @ ("if" | "ifdef" | "ifndef") => self.open_group(directive, name, rest),
+            directive @ ("elif" | "else") => self.next_branch(directive, name, rest),
+            "endif" => self.close_group(name, rest),
+            "version" => self.version(hash, name, rest),
+            "extension" => self.extension(name, rest),
+            "pragma" => self.pragma(name, rest),
+            "line" => self.renumber(name, rest),
+            "error" => {
+                let message = format!("#error {}", self.file.text_of(rest));
+                Err(self.report.error(codes::ERROR_DIRECTIVE, name, message.trim_end()))
+            }
+            "include" => Err(self.report.error(codes::INCLUDE, name, "`#include` is not available here")),
+            other => Err(self.report.error(codes::DIRECTIVE, name, format!("`#{other}` is not a directive"))),
+        }
+    }
+
+    fn malformed(&mut self, found: &Token, expected: &str) -> super::report::Reported {
+        let message = format!("expected {expected}, found `{}`", self.spelling(found).escape_debug());
+        self.report.error(codes::DIRECTIVE, found, message)
+    }
+
+    /// Splits off the first token of `rest`, which follows `before` and must be of this kind.
+    fn expect<'t>(&mut self, kind: Kind, what: &str, before: &Token, rest: &mut &'t [Token]) -> Checked<&'t Token> {
+        match rest.split_off_first() {
+            Some(token) if token.kind == kind => Ok(token),
+            Some(token) => Err(self.malformed(token, what)),
+            None => {
+                let message = format!("expected {what} after `{}`", self.spelling(before));
+                Err(self.report.error(codes::DIRECTIVE, before, message))
+            }
+        }
+    }
+
+    fn expect_end(&mut self, rest: &[Token]) -> Checked<()> {
+        rest.first().map_or(Ok(()), |extra| Err(self.malformed(extra, "the end of the line")))
+    }
+}

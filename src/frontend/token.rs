@@ -1,0 +1,107 @@
+//! Tokens, and the interned spellings that they point to.
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+use smol_str::SmolStr;
+
+use crate::diagnostics::Span;
+
+macro_rules! punctuators {
+    ($($variant:ident $text:literal)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Kind {
+            Word,
+            Number,
+            /// A character that GLSL has no use for.
+            Stray,
+            /// The start of a comment that never ends.
+            OpenComment,
+            /// Inside the macro expander: where a macro's replacement ends.
+            EndOfMacro,
+            /// Inside the macro expander: where an argument or a directive's line ends.
+            EndOfList,
+            $($variant,)*
+        }
+
+        impl Kind {
+            pub fn punctuator(self) -> Option<&'static str> {
+                match self {
+                    $(Self::$variant => Some($text),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+punctuators! {
+    LeftParen "(" RightParen ")" LeftBracket "[" RightBracket "]" LeftBrace "{" RightBrace "}"
+    Dot "." Comma "," Colon ":" Semicolon ";" Question "?" Hash "#" HashHash "##"
+    Plus "+" Minus "-" Star "*" Slash "/" Percent "%" Bang "!" Tilde "~" Increment "++" Decrement "--"
+    Less "<" Greater ">" LessEqual "<=" GreaterEqual ">=" EqualEqual "==" NotEqual "!="
+    Ampersand "&" Bar "|" Caret "^" ShiftLeft "<<" ShiftRight ">>" AndAnd "&&" OrOr "||" XorXor "^^"
+    Assign "=" PlusAssign "+=" MinusAssign "-=" StarAssign "*=" SlashAssign "/=" PercentAssign "%="
+    AndAssign "&=" OrAssign "|=" XorAssign "^=" ShiftLeftAssign "<<=" ShiftRightAssign ">>="
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Flags: u8 {
+        const AFTER_SPACE = 1;
+        const STARTS_LINE = 1 << 1;
+        /// A macro's name that was met inside its own expansion, and so never expands.
+        const UNEXPANDABLE = 1 << 2;
+    }
+}
+
+/// A spelling's index in [`Symbols`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Symbol(pub u32);
+
+impl Symbol {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Token {
+    pub kind: Kind,
+    pub flags: Flags,
+    /// The spelling of a word, number or stray character.
+    pub symbol: Symbol,
+    /// Where it stands; for a token of a macro's replacement, where the outermost macro was used.
+    pub span: Span,
+    /// Where it is spelled. That differs from the span's start only in a macro's replacement.
+    pub spelled_at: u32,
+}
+
+/// The distinct spellings of one shader object. Everything known of a name is in tables indexed by its symbol.
+#[derive(Debug)]
+pub struct Symbols(IndexSet<SmolStr, FxBuildHasher>);
+
+impl Symbols {
+    pub fn with_capacity(capacity: usize) -> Self {
+        Self(IndexSet::with_capacity_and_hasher(capacity, FxBuildHasher))
+    }
+
+    pub fn intern(&mut self, text: &str) -> Symbol {
+        self.find(text).unwrap_or_else(|| Symbol(self.0.insert_full(text.into()).0 as u32))
+    }
+
+    pub fn find(&self, text: &str) -> Option<Symbol> {
+        self.0.get_index_of(text).map(|index| Symbol(index as u32))
+    }
+
+    pub fn text(&self, symbol: Symbol) -> &SmolStr {
+        &self.0[symbol.index()]
+    }
+
+    pub fn spelling(&self, token: &Token) -> &str {
+        token.kind.punctuator().unwrap_or_else(|| self.text(token.symbol))
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (Symbol, &SmolStr)> {
+        self.0.iter().enumerate().map(|(index, text)| (Symbol(index as u32), text))
+    }
+}
