@@ -1,2 +1,8 @@
-//! The `glslink` command.
-fn main() {}
+//! The `glslink` command. It uses only the library's public interface.
+
+mod cli;
+mod conformance;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

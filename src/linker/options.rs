@@ -2,10 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
 /// How the varyings that are captured by name are spread over buffers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum FeedbackMode {
     /// One after another in a buffer, until `gl_NextBuffer`.
@@ -16,7 +14,7 @@ pub enum FeedbackMode {
 }
 
 /// The state that linking reads besides the shaders. A layout qualifier overrides a binding.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct LinkOptions {
     /// The location of each attribute, as `glBindAttribLocation` sets it.
@@ -33,6 +31,8 @@ pub struct LinkOptions {
     pub lower_io: bool,
     /// Whether to optimise. Without it more resources stay active; it is for testing the optimisers.
     pub optimize: bool,
+    /// Whether to warn of outputs and uniforms that nothing uses.
+    pub warn_unused: bool,
 }
 
 impl Default for LinkOptions {
@@ -45,6 +45,7 @@ impl Default for LinkOptions {
             separable: false,
             lower_io: false,
             optimize: true,
+            warn_unused: true,
         }
     }
 }

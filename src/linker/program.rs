@@ -1,14 +1,17 @@
 //! What linking makes.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Interface, Resources};
+use super::pipeline::Port;
+use super::{Interface, Resources, StageLink};
 use crate::Stage;
 use crate::nir::Shader;
 use crate::target::Version;
 
 /// A program that linked.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct LinkedProgram {
     /// The stages, in pipeline order.
@@ -23,9 +26,21 @@ pub struct LinkedProgram {
     pub version: Version,
     /// Whether the program may share a pipeline with others.
     pub separable: bool,
+    /// What became of the varyings after each stage.
+    pub varyings: Vec<StageLink>,
+    /// The locations that the source gives to uniforms that are not active. Setting one does nothing.
+    pub(crate) inactive_locations: Vec<Range<u32>>,
+    pub(crate) outer_ports: Vec<Port>,
 }
 
 impl LinkedProgram {
+    /// The program that has no stage at all.
+    pub(crate) fn empty() -> Self {
+        let (stages, resources, uniforms, limits, varyings, inactive_locations, outer_ports) = Default::default();
+        let (version, separable) = (Version::desktop(110), false);
+        Self { stages, resources, uniforms, limits, version, separable, varyings, inactive_locations, outer_ports }
+    }
+
     /// One stage, if the program has it.
     pub fn stage(&self, stage: Stage) -> Option<&LinkedStage> {
         self.stages.iter().find(|linked| linked.shader.stage == stage)
@@ -33,7 +48,7 @@ impl LinkedProgram {
 }
 
 /// One stage of a linked program.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct LinkedStage {
     /// The code: inlined, with every variable placed.

@@ -1,8 +1,10 @@
 //! The state tracker: what stands between a linked program and a [`Driver`].
 //!
+//! A [`Context`] holds OpenGL's shader, program and pipeline objects, and the values of their uniforms.
 //! [`finalize`] lowers each linked stage once. [`Variants`] then builds the OpenGL state of a [`Key`] into those
 //! stages, and hands each result to the driver.
 
+mod context;
 mod driver;
 mod finalize;
 mod fixed_state;
@@ -11,6 +13,8 @@ mod key;
 mod slots;
 mod variant;
 
+pub(crate) use context::require;
+pub use context::{Changes, Context, DiskCache, Executable, GlError, GlResult, PROGRAM_BINARY_FORMAT, Pipeline, Program, ShaderObject, UniformScalar};
 pub use driver::{Driver, Error, IrDriver, LowerIo, Options};
 pub use finalize::{Finalized, finalize, lower_io};
 pub use fixed_state::FixedState;

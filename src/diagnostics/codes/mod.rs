@@ -54,6 +54,11 @@ impl Code {
         self.0.section
     }
 
+    /// Whether linking gives it, rather than compiling one shader.
+    pub fn is_from_linking(self) -> bool {
+        link::ALL.contains(&self)
+    }
+
     /// A program in `.shader_test` form that gets this code.
     pub fn example(self) -> &'static str {
         self.0.example

@@ -11,7 +11,8 @@ use smol_str::SmolStr;
 pub use property::{Interface, Property};
 
 use crate::Stage;
-use crate::nir::{Type, Types};
+use crate::nir::layout::scalar_size;
+use crate::nir::{Numeric, Type, Types};
 
 /// A set of stages.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -123,6 +124,18 @@ impl Resource {
         self.name.ends_with(']')
     }
 
+    /// The byte offset of each scalar of one element, column by column. There are none without an offset.
+    pub fn scalar_offsets(&self, element: u32) -> impl Iterator<Item = usize> + use<> {
+        let layout = self.offset.zip(self.ty.numeric()).map(|(offset, numeric)| {
+            let (lane, vector) = (scalar_size(numeric) as usize, self.matrix_stride as usize);
+            let (column_step, row_step) = if self.row_major { (lane, vector) } else { (vector, lane) };
+            (offset as usize + element as usize * self.array_stride as usize, numeric, column_step, row_step)
+        });
+        layout.into_iter().flat_map(|(start, Numeric { rows, columns, .. }, column_step, row_step)| {
+            (0..rows * columns).map(move |at| start + usize::from(at / rows) * column_step + usize::from(at % rows) * row_step)
+        })
+    }
+
     /// OpenGL's enumerant of the type, such as `GL_FLOAT_VEC4`; 0 for `void`.
     pub fn gl_type(&self) -> u32 {
         gl_type::enumerant(self.ty)
@@ -159,6 +172,12 @@ impl Resources {
         let (array, element) = split_subscript(name)?;
         let index = self[interface].iter().position(|resource| resource.name.strip_suffix("[0]") == Some(array))?;
         (element < self[interface][index].array_size).then_some((index, element))
+    }
+
+    /// One more than the largest location in an interface.
+    pub fn locations(&self, interface: Interface) -> u32 {
+        let end = |resource: &Resource| Some(resource.location? + resource.array_size * resource.location_stride);
+        self[interface].iter().filter_map(end).max().unwrap_or(0)
     }
 
     /// The location of the variable or element of this name.

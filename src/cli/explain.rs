@@ -1,0 +1,32 @@
+//! `glslink explain`
+
+use std::io::Write;
+
+use anyhow::{Result, bail};
+use glslink::diagnostics::Code;
+
+use super::Exit;
+
+pub fn run(name: Option<&str>) -> Result<Exit> {
+    let mut stdout = std::io::stdout().lock();
+    let Some(name) = name else {
+        Code::all().try_for_each(|code| writeln!(stdout, "{:32} {}", code.name(), code.rule()))?;
+        return Ok(Exit::Success);
+    };
+    let Some(code) = Code::named(name) else {
+        match Code::all().min_by_key(|code| strsim::osa_distance(code.name(), name)) {
+            Some(near) if strsim::osa_distance(near.name(), name) <= name.len() / 2 => {
+                bail!("there is no code `{name}`; did you mean `{near}`?")
+            }
+            _ => bail!("there is no code `{name}`; `glslink explain` lists them"),
+        }
+    };
+    writeln!(
+        stdout,
+        "{code}\n\n{}\n\nSpecification: {}\n\nAn example, as a .shader_test:\n",
+        code.rule(),
+        code.section()
+    )?;
+    code.example().lines().try_for_each(|line| writeln!(stdout, "    {line}"))?;
+    Ok(Exit::Success)
+}

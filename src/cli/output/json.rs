@@ -1,0 +1,82 @@
+//! `--format json`: one object a line.
+
+use glslink::Diagnostic;
+use glslink::diagnostics::Location;
+use glslink::linker::{Interface, Property, Resource, Resources};
+use serde_json::{Map, Value, json};
+
+use crate::cli::emit::{EmittedStage, Ports};
+use crate::cli::job::Report;
+
+pub fn render(report: &Report) -> String {
+    let mut line = json!({ "program": report.name, "status": report.status.to_string() });
+    line["diagnostics"] = report.diagnostics.iter().map(diagnostic).collect();
+    if let Some(program) = &report.reflected {
+        line["resources"] = resources(&program.resources);
+        line["limits"] = json!(program.limits);
+    }
+    if !report.stages.is_empty() {
+        line["stages"] = report.stages.iter().map(stage).collect();
+        line["varyings"] = json!(report.varyings);
+    }
+    format!("{line}\n")
+}
+
+fn stage(stage: &EmittedStage) -> Value {
+    let ports = |Ports { slots, components }| json!({ "slots": slots, "components": components });
+    let mut object = json!({
+        "stage": stage.stage.name(),
+        "inputs": ports(stage.inputs),
+        "outputs": ports(stage.outputs),
+        "instructions": stage.instructions,
+    });
+    for (key, text) in [("file", &stage.file), ("ir", &stage.ir)] {
+        if let Some(text) = text {
+            object[key] = text.as_str().into();
+        }
+    }
+    object
+}
+
+fn located(mut object: Value, location: Option<&Location>) -> Value {
+    object["file"] = location.map(|at| at.source().name()).into();
+    object["line"] = location.map(Location::line).into();
+    object["column"] = location.map(Location::column).into();
+    object
+}
+
+fn diagnostic(diagnostic: &Diagnostic) -> Value {
+    let Diagnostic { severity, code, message, location, related, help, .. } = diagnostic;
+    let object = json!({ "severity": severity.to_string(), "code": code.name(), "message": message });
+    let mut object = located(object, location.as_ref());
+    object["related"] =
+        related.iter().map(|other| located(json!({ "message": other.message }), Some(&other.location))).collect();
+    if let Some(help) = help {
+        object["help"] = help.as_str().into();
+    }
+    object
+}
+
+fn resources(resources: &Resources) -> Value {
+    let list = |(interface, list): (Interface, &[Resource])| {
+        (interface.name(), list.iter().map(|one| resource(interface, one)).collect::<Value>())
+    };
+    resources.iter().map(list).collect()
+}
+
+fn resource(interface: Interface, resource: &Resource) -> Value {
+    let mut object = Map::new();
+    if interface.has_names() {
+        object.insert("name".into(), resource.name.as_str().into());
+    }
+    for &property in interface.properties() {
+        object.insert(property.name().into(), resource.property(property).into());
+        if property == Property::Type {
+            object.insert("type_name".into(), resource.type_name().into());
+        }
+    }
+    if interface.has_references() {
+        object.insert("referenced_by".into(), resource.referenced_by.iter().map(|stage| stage.name()).collect());
+    }
+    object.into()
+}

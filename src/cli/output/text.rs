@@ -1,0 +1,62 @@
+//! `--format text`: diagnostics with their source lines, and then what the command adds.
+
+use std::sync::LazyLock;
+
+use annotate_snippets::{Annotation, AnnotationKind, Level, Renderer, Snippet};
+use glslink::Diagnostic;
+use glslink::diagnostics::Location;
+
+use super::{printable, tables};
+use crate::cli::emit::{EmittedStage, Ports};
+use crate::cli::job::Report;
+
+static RENDERER: LazyLock<Renderer> = LazyLock::new(|| match anstream::AutoStream::choice(&std::io::stdout()) {
+    anstream::ColorChoice::Never => Renderer::plain(),
+    _ => Renderer::styled(),
+});
+
+pub fn render(report: &Report) -> String {
+    let mut text: String = report.diagnostics.iter().map(|one| diagnostic(one) + "\n\n").collect();
+    text += &format!("{}: {}\n", printable(&report.name), report.status);
+    if let Some(program) = &report.reflected {
+        text += &tables::reflection(program);
+    }
+    text.extend(report.stages.iter().map(stage));
+    if report.stages.iter().all(|stage| stage.ir.is_none()) {
+        text.extend(report.varyings.iter().map(ToString::to_string));
+    }
+    text
+}
+
+fn stage(EmittedStage { stage, inputs, outputs, instructions, file, ir }: &EmittedStage) -> String {
+    if let Some(ir) = ir {
+        return format!("\n{ir}");
+    }
+    let ports = |Ports { slots, components }: &Ports| format!("{components} components in {slots} slots");
+    let file = file.as_ref().map_or(String::new(), |file| format!(", written to {}", printable(file)));
+    format!("  {stage}: {instructions} instructions, reads {}, writes {}{file}\n", ports(inputs), ports(outputs))
+}
+
+fn diagnostic(diagnostic: &Diagnostic) -> String {
+    let level = if diagnostic.is_error() { Level::ERROR } else { Level::WARNING };
+    let primary = diagnostic.location.iter().map(|at| snippet(at, AnnotationKind::Primary, None));
+    let related = diagnostic.related.iter().map(|it| snippet(&it.location, AnnotationKind::Context, Some(&it.message)));
+    let help = diagnostic
+        .help
+        .iter()
+        .map(|help| Level::HELP.message(help.lines().map(printable).collect::<Vec<_>>().join("\n")));
+    let title = level.primary_title(&diagnostic.message).id(diagnostic.code.name());
+    RENDERER.render(&[title.elements(primary.chain(related)).elements(help)])
+}
+
+/// The line on which a place starts. The renderer is given no more, as its cost grows with the text.
+fn snippet<'a>(at: &'a Location, kind: AnnotationKind, label: Option<&'a str>) -> Snippet<'a, Annotation<'a>> {
+    let (text, range) = (at.source().text(), at.range());
+    let start = text[..range.start].rfind(['\n', '\r']).map_or(0, |end| end + 1);
+    let end = text[range.start..].find(['\n', '\r']).map_or(text.len(), |length| range.start + length);
+    let annotation = kind.span(range.start - start..range.end.min(end) - start).label(label);
+    Snippet::source(&text[start..end])
+        .path(printable(at.source().name()))
+        .line_start(at.line() as usize)
+        .annotation(annotation)
+}

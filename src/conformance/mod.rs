@@ -1,0 +1,3 @@
+//! Conformance cases: reading them, and running them against their own expectations.
+
+pub mod case;

@@ -1,0 +1,107 @@
+//! Walks a variable as OpenGL's interface sees it: structures and outer arrays come apart, down to *leaves*, each a
+//! basic type or one array of it.
+
+use std::fmt::Write;
+
+use smol_str::SmolStr;
+
+use super::Resource;
+use crate::nir::layout::Rules;
+use crate::nir::{Type, TypeKind, Types};
+
+pub(super) struct Leaf<'a> {
+    /// The name, without the `[0]` of an array.
+    pub name: &'a str,
+    /// The basic type.
+    pub ty: Type,
+    /// The length of an array; 0 if it has none.
+    pub length: Option<u32>,
+    pub offset: u32,
+    pub rules: Rules,
+}
+
+impl Leaf<'_> {
+    pub fn elements(&self) -> u32 {
+        self.length.unwrap_or(1)
+    }
+
+    /// The resource, with its name, type and size.
+    pub fn resource(&self) -> Resource {
+        let name = if self.length.is_some() { smol_str::format_smolstr!("{}[0]", self.name) } else { SmolStr::new(self.name) };
+        Resource { array_size: self.elements(), ..Resource::new(name, self.ty) }
+    }
+
+    /// The resource, also with its place in a buffer.
+    pub fn resource_in_buffer(&self, types: &Types) -> Resource {
+        let matrix = self.ty.numeric().filter(|numeric| numeric.columns > 1);
+        Resource {
+            offset: Some(self.offset),
+            array_stride: self.length.map_or(0, |_| types.array_stride(self.ty, self.rules)),
+            matrix_stride: matrix.map_or(0, |matrix| self.rules.matrix_stride(matrix)),
+            row_major: matrix.is_some() && self.rules.row_major,
+            ..self.resource()
+        }
+    }
+}
+
+/// Visits the leaves of a variable in order. The caller must have bounded their number with [`count`].
+pub(super) fn walk(types: &Types, name: &str, ty: Type, offset: u32, rules: Rules, visit: &mut dyn FnMut(&Leaf)) {
+    if ty.numeric().is_some() {
+        visit(&Leaf { name, ty, length: None, offset, rules });
+    } else {
+        Walker { types, name: name.into(), visit }.walk(ty, offset, rules);
+    }
+}
+
+/// The number of leaves in a type, saturating.
+pub(super) fn count(types: &Types, ty: Type) -> u32 {
+    match types.kind(ty) {
+        TypeKind::Array(element, length) if is_aggregate(types, element) => count(types, element).saturating_mul(length.unwrap_or(1)),
+        TypeKind::Struct(structure) => structure.fields.iter().fold(0, |sum, field| sum.saturating_add(count(types, field.ty))),
+        _ => 1,
+    }
+}
+
+pub(super) fn is_aggregate(types: &Types, ty: Type) -> bool {
+    matches!(types.kind(ty), TypeKind::Array(..) | TypeKind::Struct(_))
+}
+
+struct Walker<'a> {
+    types: &'a Types,
+    name: String,
+    visit: &'a mut dyn FnMut(&Leaf),
+}
+
+impl Walker<'_> {
+    fn walk(&mut self, ty: Type, offset: u32, rules: Rules) {
+        let (types, stem) = (self.types, self.name.len());
+        match types.kind(ty) {
+            TypeKind::Array(element, length) if is_aggregate(types, element) => {
+                let stride = types.array_stride(element, rules);
+                for index in 0..length.unwrap_or(1) {
+                    _ = write!(self.name, "[{index}]");
+                    self.walk(element, offset.saturating_add(stride.saturating_mul(index)), rules);
+                    self.name.truncate(stem);
+                }
+            }
+            TypeKind::Struct(structure) => {
+                for (field, (start, _)) in structure.fields.iter().zip(types.member_extents(structure, rules)) {
+                    _ = write!(self.name, ".{}", field.name);
+                    self.walk(field.ty, offset.saturating_add(start), rules.inside(field));
+                    self.name.truncate(stem);
+                }
+            }
+            TypeKind::Array(ty, length) => {
+                (self.visit)(&Leaf { name: &self.name, ty, length: Some(length.unwrap_or(0)), offset, rules });
+            }
+            _ => (self.visit)(&Leaf { name: &self.name, ty, length: None, offset, rules }),
+        }
+    }
+}
+
+/// The subscripts of each element of an array with these dimensions, in order: `[0][0]`, `[0][1]` and so on.
+pub(super) fn subscripts(dimensions: &[Option<u32>]) -> Vec<String> {
+    dimensions.iter().fold(vec![String::new()], |outer, length| {
+        outer.iter().flat_map(|prefix| (0..length.unwrap_or(1)).map(move |index| format!("{prefix}[{index}]"))).collect()
+    })
+}

@@ -1,0 +1,70 @@
+//! Places in a program's sources, and the list of what is wrong with it.
+
+use std::cell::RefCell;
+
+use crate::diagnostics::{Code, Diagnostic, Location, SourceMap, Span};
+use crate::nir::interface::Object;
+
+/// A span, with the object that it is in. It costs nothing until a diagnostic needs it.
+#[derive(Clone, Copy)]
+pub(super) struct Place<'a> {
+    sources: &'a SourceMap,
+    span: Span,
+}
+
+impl<'a> Place<'a> {
+    pub fn new(object: &'a Object, span: Span) -> Self {
+        Self { sources: &object.interface.sources, span }
+    }
+
+    pub fn start_of(object: &'a Object) -> Self {
+        Self::new(object, object.interface.start)
+    }
+
+    pub fn locate(self) -> Location {
+        self.sources.locate(self.span)
+    }
+
+    pub fn is_included(self) -> bool {
+        self.sources.include_chain(self.span).next().is_some()
+    }
+
+    pub fn holds(self, diagnostic: Diagnostic) -> Diagnostic {
+        diagnostic.at_span(self.sources, self.span)
+    }
+
+    pub fn error(self, code: Code, message: impl Into<String>) -> Diagnostic {
+        self.holds(Diagnostic::error(code, message))
+    }
+}
+
+/// The diagnostics so far. Rules only read the program, so they add through a shared reference.
+#[derive(Default)]
+pub(super) struct Report(RefCell<Vec<Diagnostic>>);
+
+impl Report {
+    pub fn add(&self, diagnostic: Diagnostic) {
+        self.0.borrow_mut().push(diagnostic);
+    }
+
+    pub fn error(&self, place: Place, code: Code, message: impl Into<String>) {
+        self.add(place.error(code, message));
+    }
+
+    /// Two declarations that disagree.
+    pub fn conflict(&self, here: Place, there: Place, code: Code, message: impl Into<String>) {
+        self.add(here.error(code, message).with_related(there.locate(), "the other declaration"));
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.0.borrow().iter().any(Diagnostic::is_error)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.borrow().is_empty()
+    }
+
+    pub fn into_diagnostics(self) -> Vec<Diagnostic> {
+        self.0.into_inner()
+    }
+}

@@ -1,0 +1,34 @@
+//! What the tests share.
+
+use std::process::Command;
+
+use serde_json::Value;
+
+/// What a run of the command gave.
+pub struct Run {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Run {
+    /// The lines of `--format json`.
+    pub fn json(&self) -> Vec<Value> {
+        assert_eq!(self.stderr, "");
+        self.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+}
+
+/// Runs the command in a fresh folder that holds these files.
+pub fn glslink(files: &[(&str, &str)], arguments: &[&str]) -> Run {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        let path = folder.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    }
+    let mut command = Command::new(env!("CARGO_BIN_EXE_glslink"));
+    let output = command.args(arguments).current_dir(&folder).env("NO_COLOR", "1").output().unwrap();
+    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Run { status: output.status.code().unwrap(), stdout, stderr }
+}
