@@ -89,7 +89,10 @@ pub fn check(shaders: &[&CompiledShader], target: &Target, options: &LinkOptions
     conclude(shaders, |objects| (None, linker::check(objects, target, options)))
 }
 
-fn conclude(shaders: &[&CompiledShader], link: impl FnOnce(&[&Object]) -> (Option<LinkedProgram>, Vec<Diagnostic>)) -> Outcome {
+fn conclude(
+    shaders: &[&CompiledShader],
+    link: impl FnOnce(&[&Object]) -> (Option<LinkedProgram>, Vec<Diagnostic>),
+) -> Outcome {
     let mut diagnostics: Vec<_> = shaders.iter().flat_map(|shader| &shader.diagnostics).cloned().collect();
     let Some(objects) = shaders.iter().map(|shader| shader.object.as_deref()).collect::<Option<Vec<_>>>() else {
         return Outcome { status: Status::CompileError, diagnostics, program: None };

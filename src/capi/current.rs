@@ -24,7 +24,13 @@ thread_local! {
 
 impl Handle {
     pub(super) fn new(context: Context) -> Self {
-        Self { context, error: None, strings: Vec::new(), #[cfg(feature = "spirv")] pipelines: Vec::new() }
+        Self {
+            context,
+            error: None,
+            strings: Vec::new(),
+            #[cfg(feature = "spirv")]
+            pipelines: Vec::new(),
+        }
     }
 
     /// Runs a call and records its error. A panic is reported as running out of memory, the one error that OpenGL

@@ -116,7 +116,8 @@ pub unsafe extern "C" fn glslink_fetch_storage(context: *mut Handle, program: u3
     let fetch = |Handle { context, .. }: &mut Handle| {
         let changes = context.take_changes(program)?;
         let block = &context.program(program)?.executable_in_use().ok_or(InvalidOperation)?.values().block;
-        let (dirty_start, dirty_end, bindings_changed) = (changes.bytes.start, changes.bytes.end, changes.units || changes.bindings);
+        let (dirty_start, dirty_end, bindings_changed) =
+            (changes.bytes.start, changes.bytes.end, changes.units || changes.bindings);
         storage.write(Storage { bytes: block.as_ptr(), size: block.len(), dirty_start, dirty_end, bindings_changed });
         Ok(())
     };
@@ -142,9 +143,13 @@ pub unsafe extern "C" fn glslink_stage_binding(context: *mut Handle, shader_type
         let bindings = match (kind, super::enums::interface(kind)) {
             (super::enums::TEXTURE, _) => executable.sampler_units(stage),
             (super::enums::IMAGE_BINDING_NAME, _) => executable.image_units(stage),
-            (_, Ok(buffers @ (Interface::UniformBlock | Interface::ShaderStorageBlock | Interface::AtomicCounterBuffer))) => {
-                executable.buffer_bindings(stage, buffers)
-            }
+            (
+                _,
+                Ok(
+                    buffers
+                    @ (Interface::UniformBlock | Interface::ShaderStorageBlock | Interface::AtomicCounterBuffer),
+                ),
+            ) => executable.buffer_bindings(stage, buffers),
             _ => return Err(InvalidEnum),
         };
         bindings.get(index as usize).map(|&binding| binding as i32).ok_or(InvalidValue)

@@ -4,7 +4,9 @@ use super::enums::{self, PerStage, stage};
 use super::pointers::{In, Out, Text, size, write_text};
 use super::resources::List;
 use crate::Stage;
-use crate::linker::Interface::{self, ProgramInput, ProgramOutput, Subroutine, SubroutineUniform, Uniform, UniformBlock};
+use crate::linker::Interface::{
+    self, ProgramInput, ProgramOutput, Subroutine, SubroutineUniform, Uniform, UniformBlock,
+};
 use crate::linker::Resource;
 use crate::st::GlError::InvalidEnum;
 use crate::st::{Context, GlResult};
@@ -47,7 +49,10 @@ fn query(list: &List, index: u32, aliases: Aliases, references: Option<PerStage>
     list.get(index)?;
     let referenced = references.and_then(|table| enums::stage_in(table, name).ok());
     let alias = aliases.iter().find(|&&(old, _)| old == name).map(|&(_, new)| new);
-    list.values(index, alias.or(referenced.map(|stage| enums::REFERENCED_BY_VERTEX_SHADER + stage as u32)).ok_or(InvalidEnum)?)
+    list.values(
+        index,
+        alias.or(referenced.map(|stage| enums::REFERENCED_BY_VERTEX_SHADER + stage as u32)).ok_or(InvalidEnum)?,
+    )
 }
 
 /// The inputs or outputs, if they are those of `stage`; otherwise none.

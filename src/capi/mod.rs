@@ -40,6 +40,14 @@ use crate::st::Context;
 
 /// The entry point of this name.
 fn address(name: &str) -> Option<*const std::ffi::c_void> {
-    let tables = [objects::address, resources::address, legacy::address, state::address, state::of_handle, uniforms::address, uniforms::setter];
+    let tables = [
+        objects::address,
+        resources::address,
+        legacy::address,
+        state::address,
+        state::of_handle,
+        uniforms::address,
+        uniforms::setter,
+    ];
     tables.iter().find_map(|address| address(name))
 }

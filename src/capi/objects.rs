@@ -10,7 +10,8 @@ use crate::st::{GlResult, PROGRAM_BINARY_FORMAT, require};
 /// The strings of `glShaderSource` as one text. They are joined first, as a character may span two of them.
 fn source(count: i32, strings: &In<Text>, lengths: Option<&In<i32>>) -> GlResult<String> {
     let strings = strings.slice(size(count)?)?;
-    let lengths = lengths.filter(|lengths| !lengths.is_null()).map(|lengths| lengths.slice(strings.len())).transpose()?;
+    let lengths =
+        lengths.filter(|lengths| !lengths.is_null()).map(|lengths| lengths.slice(strings.len())).transpose()?;
     let mut bytes = Vec::new();
     for (index, string) in strings.iter().enumerate() {
         let length = lengths.and_then(|lengths| size(lengths[index]).ok());

@@ -43,7 +43,8 @@ impl<'a> List<'a> {
 
     pub fn index(&self, name: &str) -> u32 {
         let position = self.executable.and_then(|it| it.linked().resources.index_of(self.interface, name));
-        position.filter(|&at| self.resources[at].gl_type() != 0 || self.interface != Interface::TransformFeedbackVarying)
+        position
+            .filter(|&at| self.resources[at].gl_type() != 0 || self.interface != Interface::TransformFeedbackVarying)
             .map_or(INVALID_INDEX, |position| self.index_at(position))
     }
 
@@ -74,10 +75,11 @@ impl<'a> List<'a> {
         let value = match (property, stage) {
             (enums::ACTIVE_VARIABLES, _) => return has(Property::NumActiveVariables).map(|()| members()),
             (enums::COMPATIBLE_SUBROUTINES, _) => return has(Property::NumCompatibleSubroutines).map(|()| members()),
-            (enums::NAME_LENGTH, _) => require(self.interface.has_names(), InvalidOperation).and(Ok(resource.name.len() as i32 + 1)),
-            (_, Some(&stage)) => {
-                require(self.interface.has_references(), InvalidOperation).and(Ok(resource.referenced_by.contains(stage).into()))
+            (enums::NAME_LENGTH, _) => {
+                require(self.interface.has_names(), InvalidOperation).and(Ok(resource.name.len() as i32 + 1))
             }
+            (_, Some(&stage)) => require(self.interface.has_references(), InvalidOperation)
+                .and(Ok(resource.referenced_by.contains(stage).into())),
             _ => {
                 let property = *Property::ALL.iter().find(|known| known.gl_enum() == property).ok_or(InvalidEnum)?;
                 let binding = self.executable.filter(|_| property == Property::BufferBinding);

@@ -30,7 +30,9 @@ fn primitive(primitive: Option<Primitive>) -> u32 {
 
 /// A part of a stage's layout. The program must be linked and have the stage.
 fn layout_value(gl: &Context, program: u32, name: u32) -> GlResult<Vec<u32>> {
-    let of = |stage| -> GlResult<StageLayout> { Ok(gl.executable(program)?.linked().stage(stage).ok_or(InvalidOperation)?.shader.layout) };
+    let of = |stage| -> GlResult<StageLayout> {
+        Ok(gl.executable(program)?.linked().stage(stage).ok_or(InvalidOperation)?.shader.layout)
+    };
     let value = match name {
         enums::COMPUTE_WORK_GROUP_SIZE => return Ok(of(Stage::Compute)?.local_size.unwrap_or([1; 3]).into()),
         enums::GEOMETRY_VERTICES_OUT => of(Stage::Geometry)?.vertices.unwrap_or(0),
@@ -108,8 +110,16 @@ fn string(target: &Target, name: u32) -> GlResult<String> {
     };
     Ok(match name {
         enums::VENDOR | enums::RENDERER => "glslink".into(),
-        enums::VERSION => format!("{}{}.{} glslink {}", if es { "OpenGL ES " } else { "" }, api / 100, api / 10 % 10, env!("CARGO_PKG_VERSION")),
-        enums::SHADING_LANGUAGE_VERSION => format!("{}{}.{:02}", if es { "OpenGL ES GLSL ES " } else { "" }, language / 100, language % 100),
+        enums::VERSION => format!(
+            "{}{}.{} glslink {}",
+            if es { "OpenGL ES " } else { "" },
+            api / 100,
+            api / 10 % 10,
+            env!("CARGO_PKG_VERSION")
+        ),
+        enums::SHADING_LANGUAGE_VERSION => {
+            format!("{}{}.{:02}", if es { "OpenGL ES GLSL ES " } else { "" }, language / 100, language % 100)
+        }
         enums::EXTENSIONS if target.api() != Api::Core => extensions(target).collect::<Vec<_>>().join(" "),
         _ => return Err(InvalidEnum),
     })

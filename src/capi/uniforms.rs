@@ -44,7 +44,13 @@ entry_points! {
 }
 
 /// Sets a uniform of `program`, or of the one in use. `transpose` is given for a matrix.
-fn set<T: UniformScalar>(program: Option<u32>, location: i32, shape: [u8; 2], transpose: Option<u8>, values: GlResult<&[T]>) {
+fn set<T: UniformScalar>(
+    program: Option<u32>,
+    location: i32,
+    shape: [u8; 2],
+    transpose: Option<u8>,
+    values: GlResult<&[T]>,
+) {
     call(|gl| {
         let program = program.map_or_else(|| gl.uniform_program(), Ok)?;
         gl.program(program)?;

@@ -115,12 +115,17 @@ impl StateKey {
         let state_size = has(GLSLINK_KEY_STATE_POINT_SIZE).then_some(PointSize::State);
         key.point_size = has(GLSLINK_KEY_PROGRAM_POINT_SIZE).then_some(PointSize::Program).or(state_size);
         (key.flip, key.sample_shading) = (has(GLSLINK_KEY_FLIP), has(GLSLINK_KEY_SAMPLE_SHADING));
-        let pixels = DrawPixels { scale_and_bias: has(GLSLINK_KEY_PIXEL_SCALE_AND_BIAS), maps: has(GLSLINK_KEY_PIXEL_MAPS) };
+        let pixels =
+            DrawPixels { scale_and_bias: has(GLSLINK_KEY_PIXEL_SCALE_AND_BIAS), maps: has(GLSLINK_KEY_PIXEL_MAPS) };
         key.draw_pixels = has(GLSLINK_KEY_DRAW_PIXELS).then_some(pixels);
         key.generate_stages = has(GLSLINK_KEY_GENERATE_STAGES);
         (key.draw_buffers, key.patch_vertices) = (self.draw_buffers as u8, self.patch_vertices as u8);
         for (&stage, state) in Stage::ALL.iter().zip(self.textures) {
-            let modes = [(state.depth_intensity, DepthMode::Intensity), (state.depth_alpha, DepthMode::Alpha), (state.depth_red, DepthMode::Red)];
+            let modes = [
+                (state.depth_intensity, DepthMode::Intensity),
+                (state.depth_alpha, DepthMode::Alpha),
+                (state.depth_red, DepthMode::Red),
+            ];
             let mode = |sampler: usize| modes.iter().find(|(bits, _)| bits >> sampler & 1 != 0).map(|&(_, mode)| mode);
             let textures = key.textures_mut(stage);
             (textures.clamp, textures.yuv) = (state.clamp, state.yuv);
@@ -134,10 +139,12 @@ impl Handle {
     /// The pipeline of the graphics stages in use, or of the compute stage.
     fn pipeline(&mut self, compute: bool) -> GlResult<&mut Pipeline> {
         let stages = Stage::ALL.iter().copied().filter(|&stage| (stage == Stage::Compute) == compute);
-        let in_use: Vec<_> = stages.filter_map(|stage| Some((stage, self.context.stage_executable(stage)?.linked()))).collect();
+        let in_use: Vec<_> =
+            stages.filter_map(|stage| Some((stage, self.context.stage_executable(stage)?.linked()))).collect();
         self.pipelines.retain(|pipeline| pipeline.programs.iter().all(|(_, program)| program.strong_count() > 0));
         let addresses = || in_use.iter().map(|&(stage, program)| (stage, Arc::as_ptr(program)));
-        let is_same = |pipeline: &Pipeline| pipeline.programs.iter().map(|(stage, it)| (*stage, it.as_ptr())).eq(addresses());
+        let is_same =
+            |pipeline: &Pipeline| pipeline.programs.iter().map(|(stage, it)| (*stage, it.as_ptr())).eq(addresses());
         let position = self.pipelines.iter().position(is_same).unwrap_or(self.pipelines.len());
         if position == self.pipelines.len() {
             let shaders = in_use.iter().filter_map(|(stage, program)| Some(program.stage(*stage)?.shader.clone()));
@@ -157,9 +164,9 @@ impl Handle {
         };
         let map = match pipeline.maps.entry((key, stage)) {
             std::collections::hash_map::Entry::Occupied(known) => known.into_mut(),
-            std::collections::hash_map::Entry::Vacant(fresh) => {
-                fresh.insert(serde_json::to_vec(&module.map).ok().and_then(|json| CString::new(json).ok()).ok_or(OutOfMemory)?)
-            }
+            std::collections::hash_map::Entry::Vacant(fresh) => fresh.insert(
+                serde_json::to_vec(&module.map).ok().and_then(|json| CString::new(json).ok()).ok_or(OutOfMemory)?,
+            ),
         };
         Ok(Module { words: module.words.as_ptr(), word_count: module.words.len(), binding_map: map.as_ptr() })
     }
@@ -168,7 +175,12 @@ impl Handle {
 /// Fetches one stage, such as GL_VERTEX_SHADER, of the variant of the programs in use. A variant is built once and
 /// kept. A NULL key is the one that changes nothing.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn glslink_fetch_module(context: *mut Handle, key: *const StateKey, shader_type: u32, module: *mut Module) -> bool {
+pub unsafe extern "C" fn glslink_fetch_module(
+    context: *mut Handle,
+    key: *const StateKey,
+    shader_type: u32,
+    module: *mut Module,
+) -> bool {
     let mut known = StateKey::default();
     if !key.is_null() {
         // SAFETY: the key starts with its size and has that many bytes, and any bytes are a valid `StateKey`.
@@ -180,6 +192,7 @@ pub unsafe extern "C" fn glslink_fetch_module(context: *mut Handle, key: *const 
     // SAFETY: the header's rules for outputs and contexts.
     unsafe {
         let module = Out::new(module);
-        on(context, |handle| handle.module(known.to_key()?, stage(shader_type)?).map(|found| module.write(found))).is_some()
+        on(context, |handle| handle.module(known.to_key()?, stage(shader_type)?).map(|found| module.write(found)))
+            .is_some()
     }
 }

@@ -41,7 +41,8 @@ impl EmittedStage {
 pub fn stems<'a>(paths: impl Iterator<Item = &'a Path>) -> impl Iterator<Item = PathBuf> {
     let mut taken = HashSet::new();
     paths.map(move |path| {
-        let inside: PathBuf = path.with_extension("").components().filter(|it| matches!(it, Component::Normal(_))).collect();
+        let inside: PathBuf =
+            path.with_extension("").components().filter(|it| matches!(it, Component::Normal(_))).collect();
         let mut stem = inside.clone();
         for number in 2.. {
             if taken.insert(stem.to_string_lossy().to_lowercase()) {
@@ -77,7 +78,9 @@ pub fn finalize(program: LinkedProgram, link: &Link, stem: &Path) -> Result<Vec<
     }
     let emit = |stage: &Finalized| {
         Ok(match link.emit.map(|_| stage.ir().to_string()) {
-            Some(ir) if link.output.is_some() => EmittedStage { file: Some(write(stage, "ir", ir.as_bytes())?), ..EmittedStage::of(stage) },
+            Some(ir) if link.output.is_some() => {
+                EmittedStage { file: Some(write(stage, "ir", ir.as_bytes())?), ..EmittedStage::of(stage) }
+            }
             ir => EmittedStage { ir, ..EmittedStage::of(stage) },
         })
     };

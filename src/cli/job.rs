@@ -36,8 +36,13 @@ impl Report {
 }
 
 /// `stem` is what the names of the program's output files start with.
-pub fn run(Program { name, shaders, target, preamble, mut options }: Program, task: &Task, stem: &Path) -> Result<Report> {
-    let compiled: Vec<_> = shaders.iter().map(|(stage, source)| glslink::compile(*stage, source, &target, &preamble)).collect();
+pub fn run(
+    Program { name, shaders, target, preamble, mut options }: Program,
+    task: &Task,
+    stem: &Path,
+) -> Result<Report> {
+    let compiled: Vec<_> =
+        shaders.iter().map(|(stage, source)| glslink::compile(*stage, source, &target, &preamble)).collect();
     let compiled: Vec<_> = compiled.iter().collect();
     let outcome = match *task {
         Task::Check => glslink::check(&compiled, &target, &options),

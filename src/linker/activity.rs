@@ -27,7 +27,9 @@ impl Symbols<'_> {
     pub fn global_of(&self, stage: Stage, variable: &Variable) -> Option<GlobalId> {
         match variable.mode {
             Mode::Uniform => self.named(Some(stage), &variable.name).or(self.named(None, &variable.name)),
-            Mode::Ubo | Mode::Ssbo => self.blocks[self.block_named(None, variable.mode, &variable.name)?].members.first().copied(),
+            Mode::Ubo | Mode::Ssbo => {
+                self.blocks[self.block_named(None, variable.mode, &variable.name)?].members.first().copied()
+            }
             _ => None,
         }
         .filter(|&id| self.globals[id].mode == variable.mode)
@@ -82,21 +84,30 @@ impl Activity {
     /// Notes the uniforms, array elements and block members that a stage's code reaches.
     pub fn add_uniforms(&mut self, symbols: &Symbols, shader: &Shader) {
         let mut globals = vec![None; shader.variables.id_bound()];
-        shader.variables.iter().for_each(|(id, variable)| globals[id.index()] = symbols.global_of(shader.stage, variable));
+        shader
+            .variables
+            .iter()
+            .for_each(|(id, variable)| globals[id.index()] = symbols.global_of(shader.stage, variable));
         let code = shader.main();
         for &value in code.body() {
             // Whatever takes a deref as an operand, be it a longer deref, says which part of it is used.
             for &deref in code.operands(value) {
                 let Some(mode @ (Mode::Uniform | Mode::Ubo | Mode::Ssbo)) = code.deref_mode(deref) else { continue };
-                let Some(id) = code.deref_variable(deref).and_then(|variable| globals[variable.index()]) else { continue };
+                let Some(id) = code.deref_variable(deref).and_then(|variable| globals[variable.index()]) else {
+                    continue;
+                };
                 let block = symbols.globals[id].block.map(|block| &symbols.blocks[block]);
                 match (code.op(value), block) {
                     (op, None) if mode == Mode::Uniform && code.deref_parent(deref).is_none() => {
-                        let index = matches!(op, Op::DerefArray(_)).then(|| code.constant_index(code.operand(value, 1)));
-                        self.lengths[id] = index.flatten().map_or(u32::MAX, |index| index.saturating_add(1)).max(self.lengths[id]);
+                        let index =
+                            matches!(op, Op::DerefArray(_)).then(|| code.constant_index(code.operand(value, 1)));
+                        self.lengths[id] =
+                            index.flatten().map_or(u32::MAX, |index| index.saturating_add(1)).max(self.lengths[id]);
                         self.add_uniform(symbols, id, shader.stage);
                     }
-                    (Op::DerefField(member, _), Some(block)) if code.deref_type(deref) == symbols.types.innermost(block.ty) => {
+                    (Op::DerefField(member, _), Some(block))
+                        if code.deref_type(deref) == symbols.types.innermost(block.ty) =>
+                    {
                         self.stages[block.members[member as usize]] |= shader.stage.into();
                     }
                     _ => {}

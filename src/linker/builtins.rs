@@ -49,23 +49,29 @@ impl<'a> Linker<'a> {
     }
 
     fn check_clipping(&self, stage: Stage) {
-        let [vertex, clip, cull] =
-            [Builtin::ClipVertex, Builtin::ClipDistance, Builtin::CullDistance].map(|output| self.written(stage, output));
+        let [vertex, clip, cull] = [Builtin::ClipVertex, Builtin::ClipDistance, Builtin::CullDistance]
+            .map(|output| self.written(stage, output));
         if !self.exclusive(vertex, clip, "`gl_ClipVertex` and `gl_ClipDistance`") {
             self.exclusive(vertex, cull, "`gl_ClipVertex` and `gl_CullDistance`");
         }
-        let size = |builtin| self.symbols.builtin(stage, Mode::Output, builtin).map_or(0, |array| self.symbols.elements(array.ty));
+        let size = |builtin| {
+            self.symbols.builtin(stage, Mode::Output, builtin).map_or(0, |array| self.symbols.elements(array.ty))
+        };
         if let (Some(clip), Some(cull)) = (clip, cull) {
-            let (used, limit) = (size(Builtin::ClipDistance) + size(Builtin::CullDistance), Limit::CombinedClipAndCullDistances);
+            let (used, limit) =
+                (size(Builtin::ClipDistance) + size(Builtin::CullDistance), Limit::CombinedClipAndCullDistances);
             if used > self.limit(limit) {
-                let message = format!("the {stage} shader has {used} clip and cull distances, {}", self.allowance(limit));
-                self.report.add(cull.error(codes::LIMIT_EXCEEDED, message).with_related(clip.locate(), "the clip distances"));
+                let message =
+                    format!("the {stage} shader has {used} clip and cull distances, {}", self.allowance(limit));
+                self.report
+                    .add(cull.error(codes::LIMIT_EXCEEDED, message).with_related(clip.locate(), "the clip distances"));
             }
         }
     }
 
     fn check_colour_outputs(&self) {
-        let [colour, data] = [Builtin::FragColor, Builtin::FragData].map(|output| self.written(Stage::Fragment, output));
+        let [colour, data] =
+            [Builtin::FragColor, Builtin::FragData].map(|output| self.written(Stage::Fragment, output));
         let own = self.symbols.generic(Stage::Fragment, Mode::Output).find_map(|(_, output)| output.uses.written);
         _ = self.exclusive(colour, data, "`gl_FragColor` and `gl_FragData`")
             || self.exclusive(colour, own, "`gl_FragColor` and an output of its own")
@@ -111,7 +117,12 @@ impl<'a> Linker<'a> {
             };
             if let Some(span) = object.interface.declarations.iter().filter(loose).find_map(|it| it.usage.first()) {
                 let message = "this uses `gl_PerVertex` without redeclaring it, as another shader of the stage does";
-                self.report.conflict(Place::new(object, span), block.place, codes::BUILTIN_REDECLARATION_MISMATCH, message);
+                self.report.conflict(
+                    Place::new(object, span),
+                    block.place,
+                    codes::BUILTIN_REDECLARATION_MISMATCH,
+                    message,
+                );
             }
         }
     }
@@ -129,11 +140,13 @@ impl<'a> Linker<'a> {
     }
 
     fn match_colours(&self, producer: Stage) {
-        let pairs = [(Builtin::FrontColor, Builtin::BackColor), (Builtin::FrontSecondaryColor, Builtin::BackSecondaryColor)];
+        let pairs =
+            [(Builtin::FrontColor, Builtin::BackColor), (Builtin::FrontSecondaryColor, Builtin::BackSecondaryColor)];
         for (front, back) in pairs.into_iter().filter(|_| self.version.number < 440) {
             let input = self.symbols.builtin(Stage::Fragment, Mode::Input, front);
             let Some(input) = input.filter(|input| input.uses.read.is_some()) else { continue };
-            let outputs = [front, back].into_iter().filter_map(|side| self.symbols.builtin(producer, Mode::Output, side));
+            let outputs =
+                [front, back].into_iter().filter_map(|side| self.symbols.builtin(producer, Mode::Output, side));
             for output in outputs.filter(|output| output.uses.written.is_some()) {
                 if let Some(difference) = compare::interpolation(&input.qualifiers, &output.qualifiers, false) {
                     let there = format!("as `{}` in the {producer} shader", output.name);
@@ -147,7 +160,9 @@ impl<'a> Linker<'a> {
     fn match_builtin_invariance(&self, producer: Stage) {
         let is_invariant = |global: &&Global| global.qualifiers.invariant;
         for (input, output) in [(Builtin::FragCoord, Builtin::Position), (Builtin::PointCoord, Builtin::PointSize)] {
-            let input = [Mode::Input, Mode::SystemValue].iter().find_map(|&mode| self.symbols.builtin(Stage::Fragment, mode, input));
+            let input = [Mode::Input, Mode::SystemValue]
+                .iter()
+                .find_map(|&mode| self.symbols.builtin(Stage::Fragment, mode, input));
             if let (Some(input), Some(unit)) = (input.filter(is_invariant), self.unit(producer))
                 && self.symbols.builtin(producer, Mode::Output, output).filter(is_invariant).is_none()
                 && !unit.invariant_all()
@@ -170,7 +185,8 @@ impl<'a> Linker<'a> {
         let sides = [(producer, Mode::Output), (consumer, Mode::Input)];
         let [output, input] = sides.map(|(stage, mode)| self.per_vertex_block(stage, mode).filter(|it| it.explicit));
         if let (Some(output), Some(input)) = (output, input) {
-            let names = |block: &Block| block.members.iter().map(|&id| self.symbols.globals[id].name).collect::<Vec<_>>();
+            let names =
+                |block: &Block| block.members.iter().map(|&id| self.symbols.globals[id].name).collect::<Vec<_>>();
             let difference: Option<Difference> = compare::member_list_difference(&names(input), &names(output));
             if let Some(difference) = difference.filter(|_| consumer != Stage::Fragment) {
                 let message = difference.describe("block", "gl_PerVertex", &format!("in the {producer} shader"));
@@ -178,15 +194,22 @@ impl<'a> Linker<'a> {
             }
             return;
         }
-        let Some((place, mode)) = sides.iter().find_map(|&(stage, mode)| Some((self.undeclared_per_vertex_use(stage, mode)?, mode)))
+        let Some((place, mode)) =
+            sides.iter().find_map(|&(stage, mode)| Some((self.undeclared_per_vertex_use(stage, mode)?, mode)))
         else {
             return;
         };
         let message = format!("this uses the {} block `gl_PerVertex` without redeclaring it", noun(mode));
         let error = place.holds(Diagnostic::error(codes::BUILTIN_REDECLARATION_MISMATCH, message));
         if self.options.separable && self.version.number >= 150 && output.is_none() {
-            self.report.add(error.with_help("a separable program must redeclare it, as in `out gl_PerVertex { vec4 gl_Position; };`"));
-        } else if let Some(other) = output.or(input).filter(|other| !self.is_complete(other) && consumer != Stage::Fragment) {
+            self.report.add(
+                error.with_help(
+                    "a separable program must redeclare it, as in `out gl_PerVertex { vec4 gl_Position; };`",
+                ),
+            );
+        } else if let Some(other) =
+            output.or(input).filter(|other| !self.is_complete(other) && consumer != Stage::Fragment)
+        {
             self.report.add(error.with_related(other.place.locate(), "the neighbouring stage redeclares it"));
         }
     }

@@ -59,7 +59,8 @@ impl<'a> Calls<'a> {
             let functions = object.interface.functions.iter().zip(&object.ir.functions);
             calls.nodes.extend(functions.map(|(signature, code)| Node { part, object, signature, code }));
         }
-        calls.definitions = calls.nodes.iter().enumerate().map(|(id, node)| node.signature.defined.then_some(id)).collect();
+        calls.definitions =
+            calls.nodes.iter().enumerate().map(|(id, node)| node.signature.defined.then_some(id)).collect();
         if unit.parts.len() > 1 {
             calls.match_prototypes(unit, types, report);
         }
@@ -83,12 +84,18 @@ impl<'a> Calls<'a> {
         for (id, node) in self.nodes.iter().enumerate() {
             if id - self.bases[node.part] != node.object.interface.initializer.index() {
                 let mut import = |ty| unit.parts[node.part].import(types, ty);
-                let parameters: Vec<_> = node.signature.parameters.iter().map(|parameter| import(parameter.ty)).collect();
-                overloads.entry((&node.signature.name, parameters)).or_default().push((id, import(node.signature.result)));
+                let parameters: Vec<_> =
+                    node.signature.parameters.iter().map(|parameter| import(parameter.ty)).collect();
+                overloads
+                    .entry((&node.signature.name, parameters))
+                    .or_default()
+                    .push((id, import(node.signature.result)));
             }
         }
         for ((name, _), declared) in &overloads {
-            let Some(&(first, result)) = declared.iter().find(|(id, _)| self.nodes[*id].signature.defined) else { continue };
+            let Some(&(first, result)) = declared.iter().find(|(id, _)| self.nodes[*id].signature.defined) else {
+                continue;
+            };
             let definition = self.nodes[first];
             for &(id, other_result) in declared.iter().filter(|(id, _)| *id != first) {
                 let node = self.nodes[id];
@@ -146,7 +153,8 @@ impl<'a> Calls<'a> {
     }
 
     fn find_roots(&mut self, unit: &Unit, report: &Report) {
-        let initializers = unit.objects().zip(&self.bases).map(|(object, base)| base + object.interface.initializer.index());
+        let initializers =
+            unit.objects().zip(&self.bases).map(|(object, base)| base + object.interface.initializer.index());
         self.roots = initializers.filter(|&id| !self.nodes[id].code.body().is_empty()).collect();
         match self.nodes.iter().position(|node| node.signature.defined && node.signature.name == "main") {
             Some(main) => self.roots.push(main),
@@ -159,7 +167,8 @@ impl<'a> Calls<'a> {
         let mut graph = DiGraph::<(), Place>::with_capacity(self.nodes.len() + 1, self.nodes.len());
         self.nodes.iter().for_each(|_| _ = graph.add_node(()));
         for (id, node) in self.nodes.iter().enumerate() {
-            let mut connect = |to, span| graph.add_edge(NodeIndex::new(id), NodeIndex::new(to), Place::new(node.object, span));
+            let mut connect =
+                |to, span| graph.add_edge(NodeIndex::new(id), NodeIndex::new(to), Place::new(node.object, span));
             for &(callee, span) in &node.signature.calls {
                 self.callee(node, callee).map(|callee| connect(callee, span));
             }
@@ -193,8 +202,12 @@ impl<'a> Calls<'a> {
         }
         for (id, call) in missing {
             let prototype = &self.nodes[id];
-            let message = format!("function `{}` is called, but no shader of the stage defines it", prototype.signature.name);
-            report.add(call.error(codes::FUNCTION_NEVER_DEFINED, message).with_related(prototype.place().locate(), "declared here"));
+            let message =
+                format!("function `{}` is called, but no shader of the stage defines it", prototype.signature.name);
+            report.add(
+                call.error(codes::FUNCTION_NEVER_DEFINED, message)
+                    .with_related(prototype.place().locate(), "declared here"),
+            );
         }
     }
 

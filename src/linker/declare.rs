@@ -14,7 +14,9 @@ pub(super) fn declare<'a>(symbols: &mut Symbols<'a>, object: &'a Object, report:
     let blocks: Vec<_> = object.interface.blocks.iter().map(|block| declarer.block(block)).collect();
     for (index, declaration) in object.interface.declarations.iter().enumerate() {
         let id = match declaration.block {
-            Some(block) => declarer.member(declaration, blocks[block], index - object.interface.blocks[block].members.start),
+            Some(block) => {
+                declarer.member(declaration, blocks[block], index - object.interface.blocks[block].members.start)
+            }
             None => declarer.global(declaration, None),
         };
         declarer.part.globals.push(id);
@@ -125,8 +127,11 @@ impl<'a> Declarer<'a, '_> {
         let same_shape = lengths.len() == others.len()
             && lengths.iter().zip(&others).all(|(a, b)| a == b || a.is_none() || b.is_none());
         // Only the stage's own code sees the instance name of a uniform or storage block.
-        let same_name =
-            if new.scope.is_none() { new.instance.is_some() == old.instance.is_some() } else { new.instance == old.instance };
+        let same_name = if new.scope.is_none() {
+            new.instance.is_some() == old.instance.is_some()
+        } else {
+            new.instance == old.instance
+        };
         let (here, there) = (&new.qualifiers, &old.qualifiers);
         compare::member_list_difference(&names(new), &names(old))
             .or_else(|| (!same_shape || !same_name).then(|| Difference::new(instance(new), instance(old))))

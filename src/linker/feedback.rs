@@ -110,16 +110,30 @@ impl<'a> Linker<'a> {
         let mut pieces = Vec::new();
         if leaves::count(types, output.ty).saturating_mul(self.symbols.instances(output)) > MOST_LEAVES {
             if output.qualifiers.xfb_offset.is_some() {
-                self.report.error(output.place, codes::FEEDBACK_LAYOUT, format!("`{}` is too large to capture", output.name));
+                self.report.error(
+                    output.place,
+                    codes::FEEDBACK_LAYOUT,
+                    format!("`{}` is too large to capture", output.name),
+                );
             }
             return pieces;
         }
         let block = output.block.map(|id| &self.symbols.blocks[id]).filter(|block| block.instance.is_some());
         let mut slot = 0_u32;
-        for (subscript, instance) in leaves::subscripts(&block.map(|it| self.symbols.dimensions(it.ty)).unwrap_or_default()).iter().zip(0..) {
-            let name = block.map_or(output.name.to_string(), |block| format!("{}{subscript}.{}", block.name, output.name));
+        for (subscript, instance) in
+            leaves::subscripts(&block.map(|it| self.symbols.dimensions(it.ty)).unwrap_or_default()).iter().zip(0..)
+        {
+            let name =
+                block.map_or(output.name.to_string(), |block| format!("{}{subscript}.{}", block.name, output.name));
             leaves::walk(types, &name, output.ty, 0, Rules::STD430, &mut |leaf| {
-                pieces.push(Piece { global: id, name: leaf.name.into(), ty: leaf.ty, length: leaf.length, slot, instance });
+                pieces.push(Piece {
+                    global: id,
+                    name: leaf.name.into(),
+                    ty: leaf.ty,
+                    length: leaf.length,
+                    slot,
+                    instance,
+                });
                 slot = slot.saturating_add(types.slots(leaf.ty).saturating_mul(leaf.elements()));
             });
         }
@@ -147,13 +161,15 @@ impl<'a> Linker<'a> {
     }
 
     fn captures_by_name(&self, unit: &Unit) -> Vec<Capture> {
-        let pieces: Vec<_> = self.symbols.of(Some(unit.stage), Mode::Output).flat_map(|(id, _)| self.pieces(id)).collect();
+        let pieces: Vec<_> =
+            self.symbols.of(Some(unit.stage), Mode::Output).flat_map(|(id, _)| self.pieces(id)).collect();
         let pieces: FxHashMap<&str, &Piece> = pieces.iter().map(|piece| (piece.name.as_str(), piece)).collect();
         let separate = self.options.feedback_mode == FeedbackMode::Separate;
         let fault = |message: String| self.report.error(unit.place(), codes::FEEDBACK_VARYING, message);
         let (mut captures, mut buffer, mut offset) = (Vec::<Capture>::new(), 0, 0_u32);
         for name in &self.options.feedback_varyings {
-            let skipped = name.strip_prefix("gl_SkipComponents").filter(|count| matches!(*count, "1" | "2" | "3" | "4"));
+            let skipped =
+                name.strip_prefix("gl_SkipComponents").filter(|count| matches!(*count, "1" | "2" | "3" | "4"));
             let is_marker = (skipped.is_some() || name == "gl_NextBuffer") && !self.version.es;
             let piece = match self.named_piece(&pieces, name) {
                 _ if is_marker && separate => Err(format!("`{name}` needs interleaved transform feedback")),
@@ -164,9 +180,12 @@ impl<'a> Linker<'a> {
                 found => found.map(Some),
             };
             let Ok(piece) = piece.map_err(fault) else { continue };
-            let bytes = piece.as_ref().map_or(4 * skipped.and_then(|count| count.parse().ok()).unwrap_or(0), |it| self.bytes(it));
+            let bytes = piece
+                .as_ref()
+                .map_or(4 * skipped.and_then(|count| count.parse().ok()).unwrap_or(0), |it| self.bytes(it));
             captures.push(Capture { piece, name: name.into(), buffer, offset, bytes });
-            (buffer, offset) = if separate || bytes == 0 { (buffer + 1, 0) } else { (buffer, offset.saturating_add(bytes)) };
+            (buffer, offset) =
+                if separate || bytes == 0 { (buffer + 1, 0) } else { (buffer, offset.saturating_add(bytes)) };
         }
         captures
     }
@@ -177,23 +196,30 @@ impl<'a> Linker<'a> {
         }
         let element = split_subscript(name).and_then(|(array, index)| Some((*pieces.get(array)?, index)));
         match element {
-            Some((piece @ Piece { length: Some(length), .. }, index)) if index < *length => {
-                Ok(Piece { length: None, slot: piece.slot + index * self.symbols.types.slots(piece.ty), ..piece.clone() })
+            Some((piece @ Piece { length: Some(length), .. }, index)) if index < *length => Ok(Piece {
+                length: None,
+                slot: piece.slot + index * self.symbols.types.slots(piece.ty),
+                ..piece.clone()
+            }),
+            Some((piece, _)) => {
+                Err(format!("transform feedback names `{name}`, but `{}` has no such element", piece.name))
             }
-            Some((piece, _)) => Err(format!("transform feedback names `{name}`, but `{}` has no such element", piece.name)),
             None => Err(format!("transform feedback names `{name}`, which is not an output of this shader")),
         }
     }
 
     fn overlap(&self, a: &Piece, b: &Piece) -> bool {
-        let end = |piece: &Piece| piece.slot.saturating_add(self.symbols.types.slots(piece.ty).saturating_mul(piece.length.unwrap_or(1)));
+        let end = |piece: &Piece| {
+            piece.slot.saturating_add(self.symbols.types.slots(piece.ty).saturating_mul(piece.length.unwrap_or(1)))
+        };
         a.global == b.global && a.slot < end(b) && b.slot < end(a)
     }
 
     /// Checks what goes to one buffer, and returns the buffer's stride.
     fn check_buffer(&self, unit: &Unit<'a>, captures: &[Capture], buffer: usize, separate: bool) -> u32 {
         let stated = unit.layout.xfb_strides[buffer];
-        let stream = |capture: &Capture| capture.piece.as_ref().map(|it| self.symbols.globals[it.global].qualifiers.stream);
+        let stream =
+            |capture: &Capture| capture.piece.as_ref().map(|it| self.symbols.globals[it.global].qualifiers.stream);
         let (mut end, mut alignment, mut previous) = (0, 4, None::<&Capture>);
         for capture in captures.iter().filter(|capture| capture.buffer as usize == buffer && capture.bytes > 0) {
             let (name, place) = (&capture.name, self.place_of(unit, capture));
@@ -203,7 +229,9 @@ impl<'a> Linker<'a> {
             };
             match previous {
                 Some(other) if capture.offset < end => clash("overlap in", other),
-                Some(other) if stream(capture).is_some_and(|own| Some(own) != stream(other)) => clash("are of different streams but share", other),
+                Some(other) if stream(capture).is_some_and(|own| Some(own) != stream(other)) => {
+                    clash("are of different streams but share", other)
+                }
                 _ => {}
             }
             end = capture.offset.saturating_add(capture.bytes).max(end);
@@ -212,15 +240,22 @@ impl<'a> Linker<'a> {
         }
         let place = previous.map_or(unit.place(), |last| self.place_of(unit, last));
         let stride = stated.unwrap_or(align_up(end, alignment));
-        let limit = if separate { Limit::TransformFeedbackSeparateComponents } else { Limit::TransformFeedbackInterleavedComponents };
+        let limit = if separate {
+            Limit::TransformFeedbackSeparateComponents
+        } else {
+            Limit::TransformFeedbackInterleavedComponents
+        };
         if stride < end {
-            let message = format!("feedback buffer {buffer} has a stride of {stride} bytes, but its outputs reach byte {end}");
+            let message =
+                format!("feedback buffer {buffer} has a stride of {stride} bytes, but its outputs reach byte {end}");
             self.report.error(place, codes::FEEDBACK_LAYOUT, message);
         } else if stride % alignment != 0 {
-            let message = format!("the stride of feedback buffer {buffer} is {stride}, which is not a multiple of {alignment}");
+            let message =
+                format!("the stride of feedback buffer {buffer} is {stride}, which is not a multiple of {alignment}");
             self.report.error(place, codes::FEEDBACK_LAYOUT, message);
         } else if stride / 4 > self.limit(limit) {
-            let message = format!("feedback buffer {buffer} takes {} components a vertex, {}", stride / 4, self.allowance(limit));
+            let message =
+                format!("feedback buffer {buffer} takes {} components a vertex, {}", stride / 4, self.allowance(limit));
             self.report.error(place, codes::LIMIT_EXCEEDED, message);
         }
         if end == 0 { 0 } else { stride }
@@ -234,7 +269,14 @@ impl<'a> Linker<'a> {
             let (Some(first), Some(numeric)) = (output.placement.slot, piece.ty.numeric()) else { continue };
             let (buffer, stream, mut offset) = (capture.buffer as u8, output.qualifiers.stream as u8, capture.offset);
             let mut add = |slot, component, count: u32| {
-                xfb.outputs.push(XfbOutput { slot: first.advanced(slot), component, count: count as u8, buffer, offset, stream });
+                xfb.outputs.push(XfbOutput {
+                    slot: first.advanced(slot),
+                    component,
+                    count: count as u8,
+                    buffer,
+                    offset,
+                    stream,
+                });
                 offset += 4 * count;
             };
             let words = self.symbols.types.words(Type::vector(numeric.scalar, numeric.rows));
@@ -259,8 +301,11 @@ impl<'a> Linker<'a> {
         }
         for (capture, index) in self.feedback.captures.iter().zip(0..) {
             let buffer = indices.get(capture.buffer as usize).copied().flatten().filter(|_| capture.piece.is_some());
-            let (ty, array_size) = capture.piece.as_ref().map_or((Type::VOID, capture.bytes / 4), |it| (it.ty, it.length.unwrap_or(1)));
-            buffer.into_iter().for_each(|buffer| resources[Interface::TransformFeedbackBuffer][buffer].members.push(index));
+            let (ty, array_size) =
+                capture.piece.as_ref().map_or((Type::VOID, capture.bytes / 4), |it| (it.ty, it.length.unwrap_or(1)));
+            buffer
+                .into_iter()
+                .for_each(|buffer| resources[Interface::TransformFeedbackBuffer][buffer].members.push(index));
             resources[Interface::TransformFeedbackVarying].push(Resource {
                 array_size,
                 buffer: buffer.map(|index| index as u32),

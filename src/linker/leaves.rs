@@ -27,7 +27,8 @@ impl Leaf<'_> {
 
     /// The resource, with its name, type and size.
     pub fn resource(&self) -> Resource {
-        let name = if self.length.is_some() { smol_str::format_smolstr!("{}[0]", self.name) } else { SmolStr::new(self.name) };
+        let name =
+            if self.length.is_some() { smol_str::format_smolstr!("{}[0]", self.name) } else { SmolStr::new(self.name) };
         Resource { array_size: self.elements(), ..Resource::new(name, self.ty) }
     }
 
@@ -56,8 +57,12 @@ pub(super) fn walk(types: &Types, name: &str, ty: Type, offset: u32, rules: Rule
 /// The number of leaves in a type, saturating.
 pub(super) fn count(types: &Types, ty: Type) -> u32 {
     match types.kind(ty) {
-        TypeKind::Array(element, length) if is_aggregate(types, element) => count(types, element).saturating_mul(length.unwrap_or(1)),
-        TypeKind::Struct(structure) => structure.fields.iter().fold(0, |sum, field| sum.saturating_add(count(types, field.ty))),
+        TypeKind::Array(element, length) if is_aggregate(types, element) => {
+            count(types, element).saturating_mul(length.unwrap_or(1))
+        }
+        TypeKind::Struct(structure) => {
+            structure.fields.iter().fold(0, |sum, field| sum.saturating_add(count(types, field.ty)))
+        }
         _ => 1,
     }
 }
@@ -102,6 +107,9 @@ impl Walker<'_> {
 /// The subscripts of each element of an array with these dimensions, in order: `[0][0]`, `[0][1]` and so on.
 pub(super) fn subscripts(dimensions: &[Option<u32>]) -> Vec<String> {
     dimensions.iter().fold(vec![String::new()], |outer, length| {
-        outer.iter().flat_map(|prefix| (0..length.unwrap_or(1)).map(move |index| format!("{prefix}[{index}]"))).collect()
+        outer
+            .iter()
+            .flat_map(|prefix| (0..length.unwrap_or(1)).map(move |index| format!("{prefix}[{index}]")))
+            .collect()
     })
 }

@@ -15,7 +15,12 @@ pub(super) struct Merged {
 
 /// The shader's types are left empty: the caller copies the program's once every stage has added to them.
 /// The globals in `kept` get a variable even if no code names them.
-pub(super) fn merge<'a>(symbols: &mut Symbols<'a>, unit: &mut Unit<'a>, calls: &Calls<'a>, kept: &[GlobalId]) -> Merged {
+pub(super) fn merge<'a>(
+    symbols: &mut Symbols<'a>,
+    unit: &mut Unit<'a>,
+    calls: &Calls<'a>,
+    kept: &[GlobalId],
+) -> Merged {
     let mut shader = Shader::new(unit.stage);
     shader.layout = unit.layout;
     let mut ids = vec![FuncId(0); calls.nodes.len()];

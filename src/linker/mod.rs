@@ -53,7 +53,11 @@ use crate::{Stage, Target};
 const SURELY_SMALL: usize = crate::nir::opt::MAX_INSTRUCTIONS / 32;
 
 /// Links objects. There is a program exactly when no diagnostic is an error.
-pub(crate) fn link(objects: &[&Object], target: &Target, options: &LinkOptions) -> (Option<LinkedProgram>, Vec<Diagnostic>) {
+pub(crate) fn link(
+    objects: &[&Object],
+    target: &Target,
+    options: &LinkOptions,
+) -> (Option<LinkedProgram>, Vec<Diagnostic>) {
     match Linker::with_rules_checked(objects, target, options) {
         Ok(mut linker) => (linker.build(), linker.report.into_diagnostics()),
         Err(diagnostics) => (None, diagnostics),
@@ -62,14 +66,17 @@ pub(crate) fn link(objects: &[&Object], target: &Target, options: &LinkOptions) 
 
 /// Gives the diagnostics of [`link`], without the optimiser where what the source uses already fits the limits.
 pub(crate) fn check(objects: &[&Object], target: &Target, options: &LinkOptions) -> Vec<Diagnostic> {
-    Linker::with_rules_checked(objects, target, options).map_or_else(|diagnostics| diagnostics, |mut linker| {
-        let trial = Report::default();
-        allocate::allocate(&linker, &Activity::declared(&linker), &trial);
-        if !trial.is_empty() || linker.calls.iter().any(|calls| calls.inlined_size() > SURELY_SMALL) {
-            linker.build();
-        }
-        linker.report.into_diagnostics()
-    })
+    Linker::with_rules_checked(objects, target, options).map_or_else(
+        |diagnostics| diagnostics,
+        |mut linker| {
+            let trial = Report::default();
+            allocate::allocate(&linker, &Activity::declared(&linker), &trial);
+            if !trial.is_empty() || linker.calls.iter().any(|calls| calls.inlined_size() > SURELY_SMALL) {
+                linker.build();
+            }
+            linker.report.into_diagnostics()
+        },
+    )
 }
 
 struct Linker<'a> {
@@ -88,7 +95,11 @@ struct Linker<'a> {
 }
 
 impl<'a> Linker<'a> {
-    fn with_rules_checked(objects: &[&'a Object], target: &'a Target, options: &'a LinkOptions) -> Result<Self, Vec<Diagnostic>> {
+    fn with_rules_checked(
+        objects: &[&'a Object],
+        target: &'a Target,
+        options: &'a LinkOptions,
+    ) -> Result<Self, Vec<Diagnostic>> {
         let Some(version) = objects.iter().map(|object| object.interface.version).max_by_key(|it| it.number) else {
             return Err(vec![Diagnostic::error(codes::STAGE_COMBINATION, "the program has no shaders")]);
         };

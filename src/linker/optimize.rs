@@ -49,7 +49,8 @@ impl Linker<'_> {
                 shader.xfb = self.feedback_outputs();
             }
             // Attributes and colours get their locations once it is known which are active.
-            let unplaced = shader.variables.iter_mut().filter(|(_, it)| Modes::IO.has(it.mode) && it.placement.slot.is_none());
+            let unplaced =
+                shader.variables.iter_mut().filter(|(_, it)| Modes::IO.has(it.mode) && it.placement.slot.is_none());
             unplaced.for_each(|(_, variable)| variable.placement.slot = Some(crate::nir::Slot::Generic(0)));
             shader.properties |= Properties::IO_PLACED;
         }
@@ -64,7 +65,13 @@ impl Linker<'_> {
     /// Turns a pass's refusal into a diagnostic.
     fn run<T>(&self, stage: Stage, result: Result<T, PassError>) -> Option<T> {
         let place = || self.unit(stage).unwrap_or(&self.units[0]).place();
-        let report = |error| self.report.error(place(), codes::PROGRAM_TOO_LARGE, format!("the {stage} shader cannot be linked: {error}"));
+        let report = |error| {
+            self.report.error(
+                place(),
+                codes::PROGRAM_TOO_LARGE,
+                format!("the {stage} shader cannot be linked: {error}"),
+            )
+        };
         result.map_err(report).ok()
     }
 
@@ -106,7 +113,10 @@ impl Linker<'_> {
     }
 
     fn assemble(&self, stages: Vec<Merged>, mut allocation: Allocation, varyings: Vec<StageLink>) -> LinkedProgram {
-        let linked = |Merged { shader, .. }| LinkedStage { tables: std::mem::take(&mut allocation.tables[shader.stage as usize]), shader };
+        let linked = |Merged { shader, .. }| LinkedStage {
+            tables: std::mem::take(&mut allocation.tables[shader.stage as usize]),
+            shader,
+        };
         LinkedProgram {
             stages: stages.into_iter().map(linked).collect(),
             resources: allocation.resources,

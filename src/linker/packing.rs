@@ -16,9 +16,15 @@ type Shape = (u8, u32);
 
 impl Linker<'_> {
     pub(super) fn check_packing(&self) {
-        for (stage, limit) in [(Stage::Vertex, Limit::VertexUniformVectors), (Stage::Fragment, Limit::FragmentUniformVectors)] {
+        for (stage, limit) in
+            [(Stage::Vertex, Limit::VertexUniformVectors), (Stage::Fragment, Limit::FragmentUniformVectors)]
+        {
             let uniforms = self.symbols.of(None, Mode::Uniform).map(|(_, uniform)| uniform);
-            self.check_grid(&format!("{stage} uniforms"), limit, uniforms.filter(|uniform| uniform.uses.stages.contains(stage)));
+            self.check_grid(
+                &format!("{stage} uniforms"),
+                limit,
+                uniforms.filter(|uniform| uniform.uses.stages.contains(stage)),
+            );
         }
         let inputs = self.symbols.generic(Stage::Fragment, Mode::Input).map(|(_, input)| input);
         self.check_grid("varyings", Limit::VaryingVectors, inputs.filter(|input| input.uses.read.is_some()));
@@ -30,7 +36,8 @@ impl Linker<'_> {
         let Some(largest) = variables.iter().rev().max_by_key(|variable| types.slots(variable.ty)) else { return };
         let words = variables.iter().fold(0_u32, |sum, variable| sum.saturating_add(types.words(variable.ty)));
         let mut shapes = Vec::new();
-        let may_fit = words <= rows.saturating_mul(4) && variables.iter().all(|it| leaves::count(types, it.ty) <= 1 << 16);
+        let may_fit =
+            words <= rows.saturating_mul(4) && variables.iter().all(|it| leaves::count(types, it.ty) <= 1 << 16);
         for variable in variables.iter().filter(|_| may_fit) {
             leaves::walk(types, "", variable.ty, 0, Rules::STD140, &mut |leaf| {
                 let Some(numeric) = leaf.ty.numeric() else { return };
@@ -41,7 +48,10 @@ impl Linker<'_> {
         }
         if !may_fit || !fits(shapes, rows) {
             let (name, most) = (largest.name, types.slots(largest.ty));
-            let message = format!("the {what} have {words} components, which WebGL's rule cannot pack into {rows} vectors ({}); `{name}` uses most, {most}", limit.name());
+            let message = format!(
+                "the {what} have {words} components, which WebGL's rule cannot pack into {rows} vectors ({}); `{name}` uses most, {most}",
+                limit.name()
+            );
             self.report.error(largest.place, codes::LIMIT_EXCEEDED, message);
         }
     }

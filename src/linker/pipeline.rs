@@ -24,12 +24,16 @@ impl Linker<'_> {
         let ends = [(self.units[0].stage, Mode::Input), (self.units[self.units.len() - 1].stage, Mode::Output)];
         for (stage, mode) in ends.into_iter().filter(|&(stage, mode)| is_varying(stage, mode)) {
             for (_, varying) in self.symbols.generic(stage, mode) {
-                let name = varying.block.map_or(varying.name.to_string(), |id| format!("{}.{}", self.symbols.blocks[id].name, varying.name));
-                let mut address = varying.location.map(|location| (location, varying.qualifiers.component.unwrap_or(0)));
+                let name = varying.block.map_or(varying.name.to_string(), |id| {
+                    format!("{}.{}", self.symbols.blocks[id].name, varying.name)
+                });
+                let mut address =
+                    varying.location.map(|location| (location, varying.qualifiers.component.unwrap_or(0)));
                 leaves::walk(types, &name, self.symbols.port_type(varying), 0, Rules::STD430, &mut |leaf| {
                     let shape = (leaf.ty, leaf.length, varying.qualifiers.precision);
                     ports.push(Port { is_output: mode == Mode::Output, name: leaf.name.into(), address, shape });
-                    address = address.map(|(location, component)| (location + types.slots(leaf.ty) * leaf.elements(), component));
+                    address = address
+                        .map(|(location, component)| (location + types.slots(leaf.ty) * leaf.elements(), component));
                 });
             }
         }
@@ -42,8 +46,12 @@ impl LinkedProgram {
     pub(crate) fn first_mismatch<'a>(&'a self, next: &'a LinkedProgram) -> Option<&'a str> {
         let outputs = || self.outer_ports.iter().filter(|port| port.is_output);
         let inputs = || next.outer_ports.iter().filter(|port| !port.is_output);
-        let matches = |a: &Port, b: &Port| a.address == b.address && a.shape == b.shape && (a.address.is_some() || a.name == b.name);
+        let matches = |a: &Port, b: &Port| {
+            a.address == b.address && a.shape == b.shape && (a.address.is_some() || a.name == b.name)
+        };
         let input = inputs().find(|input| !outputs().any(|output| matches(output, input)));
-        input.or_else(|| outputs().find(|output| !inputs().any(|input| matches(output, input)))).map(|port| port.name.as_str())
+        input
+            .or_else(|| outputs().find(|output| !inputs().any(|input| matches(output, input))))
+            .map(|port| port.name.as_str())
     }
 }

@@ -34,7 +34,8 @@ impl<'a> Linker<'a> {
         }
         for id in 0..self.symbols.blocks.len() {
             let block = &self.symbols.blocks[id];
-            let (name, per_vertex) = (block.instance.unwrap_or(block.name), block.per_vertex.then_some((block.scope, block.mode)));
+            let (name, per_vertex) =
+                (block.instance.unwrap_or(block.name), block.per_vertex.then_some((block.scope, block.mode)));
             let ty = self.sized(&Array { name, ty: block.ty, place: block.place, uses: block.uses, per_vertex });
             self.symbols.blocks[id].ty = self.with_merged_members(id, ty);
         }
@@ -54,7 +55,8 @@ impl<'a> Linker<'a> {
         if let (Some(stated), Some(vertices)) = (stated, vertices)
             && stated != vertices
         {
-            let message = format!("`{name}` has {stated} elements, but the stage's layout gives it {vertices} vertices");
+            let message =
+                format!("`{name}` has {stated} elements, but the stage's layout gives it {vertices} vertices");
             self.report.error(array.place, codes::ARRAY_SIZE_MISMATCH, message);
             return array.ty;
         }

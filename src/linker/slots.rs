@@ -74,7 +74,8 @@ impl<'a> Linker<'a> {
             let limit = component_limit(stage, mode, varying.qualifiers.patch);
             if first.saturating_add(slots) > self.limit(limit) / 4 {
                 let (last, locations) = (first.saturating_add(slots.saturating_sub(1)), self.limit(limit) / 4);
-                let message = format!("`{name}` reaches location {last}, but the target has {locations} ({} / 4)", limit.name());
+                let message =
+                    format!("`{name}` reaches location {last}, but the target has {locations} ({} / 4)", limit.name());
                 self.report.error(varying.place, codes::LIMIT_EXCEEDED, message);
                 continue;
             }
@@ -82,7 +83,10 @@ impl<'a> Linker<'a> {
             for location in first..first + slots {
                 let mask = component_mask(&self.symbols.types, ty, component, location - first);
                 let others = owners.entry(location).or_default();
-                if let Some((other, fault)) = others.iter().find_map(|&(other, taken)| Some((other, self.aliasing_fault(varying, other, mask & taken)?))) {
+                if let Some((other, fault)) = others
+                    .iter()
+                    .find_map(|&(other, taken)| Some((other, self.aliasing_fault(varying, other, mask & taken)?)))
+                {
                     let (noun, other_name) = (noun(mode), self.symbols.full_name(other));
                     let message = format!("{noun}s `{name}` and `{other_name}` share location {location}, {fault}");
                     self.report.conflict(varying.place, other.place, codes::LOCATION_OVERLAP, message);
@@ -127,9 +131,13 @@ impl<'a> Linker<'a> {
             let mut groups: Vec<_> = boundary.pairs.iter().map(|&(output, input)| [output, input]).collect();
             let mut paired = vec![false; self.symbols.globals.len()];
             groups.iter().flatten().for_each(|&id| paired[id] = true);
-            let sides = self.symbols.generic(boundary.producer, Mode::Output).chain(self.symbols.generic(boundary.consumer, Mode::Input));
+            let sides = self
+                .symbols
+                .generic(boundary.producer, Mode::Output)
+                .chain(self.symbols.generic(boundary.consumer, Mode::Input));
             groups.extend(sides.filter(|&(id, _)| !paired[id]).map(|(id, _)| [id, id]));
-            let is_used = |&id: &GlobalId| self.symbols.globals[id].uses.first().is_some() || self.feedback.captures(id);
+            let is_used =
+                |&id: &GlobalId| self.symbols.globals[id].uses.first().is_some() || self.feedback.captures(id);
             groups.retain(|group| group.iter().any(is_used));
             self.place(&groups, false);
         }
@@ -146,7 +154,9 @@ impl<'a> Linker<'a> {
             varying.block.map_or(varying.name, |block| self.symbols.blocks[block].name)
         });
         self.place(&groups, true);
-        for global in self.symbols.globals.iter_mut().filter(|global| global.scope == Some(stage) && global.mode == mode) {
+        for global in
+            self.symbols.globals.iter_mut().filter(|global| global.scope == Some(stage) && global.mode == mode)
+        {
             global.placement.always_active = self.options.separable;
         }
     }
@@ -171,7 +181,7 @@ impl<'a> Linker<'a> {
                 Some(range) => (range.start, varying.qualifiers.component.unwrap_or(0) as u8),
                 None => {
                     let next = &mut next[usize::from(patch)];
-let first = first_free(&reserved, *next, slots);
+                    let first = first_free(&reserved, *next, slots);
                     *next = first.saturating_add(slots);
                     (first, 0)
                 }
@@ -179,7 +189,11 @@ let first = first_free(&reserved, *next, slots);
             if first.saturating_add(slots) > MOST_DECLARED_SLOTS {
                 let limit = component_limit(varying.scope.unwrap_or(Stage::Vertex), varying.mode, patch);
                 let components = first.saturating_add(slots).saturating_mul(4);
-                let message = format!("with `{}` the varyings take {components} components, {}", varying.name, self.allowance(limit));
+                let message = format!(
+                    "with `{}` the varyings take {components} components, {}",
+                    varying.name,
+                    self.allowance(limit)
+                );
                 return self.report.error(varying.place, codes::LIMIT_EXCEEDED, message);
             }
             let slot = Some(if patch { Slot::Patch(first as u16) } else { Slot::Generic(first as u16) });

@@ -76,7 +76,9 @@ impl<'a> Unit<'a> {
             winding: self.agreed(report, "winding", |layout, spans| (layout.winding, spans.winding)),
             local_size: self.agreed(report, "local size", |layout, spans| (layout.local_size, spans.local_size)),
             xfb_strides: std::array::from_fn(|buffer| {
-                self.agreed(report, "feedback stride", |layout, at| (layout.xfb_strides[buffer], at.xfb_strides[buffer]))
+                self.agreed(report, "feedback stride", |layout, at| {
+                    (layout.xfb_strides[buffer], at.xfb_strides[buffer])
+                })
             }),
             point_mode: layouts().any(|layout| layout.point_mode),
             early_fragment_tests: layouts().any(|layout| layout.early_fragment_tests),

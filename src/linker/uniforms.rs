@@ -15,17 +15,30 @@ impl Linker<'_> {
         let limit = if scope.is_some() { Limit::SubroutineUniformLocations } else { Limit::UniformLocations };
         for (range, id) in stated.iter().filter(|(range, _)| range.end > self.limit(limit)) {
             let uniform = &self.symbols.globals[*id];
-            let message = format!("`{}` at location {} needs {} locations, {}", uniform.name, range.start, range.end, self.allowance(limit));
+            let message = format!(
+                "`{}` at location {} needs {} locations, {}",
+                uniform.name,
+                range.start,
+                range.end,
+                self.allowance(limit)
+            );
             self.report.error(uniform.place, codes::LIMIT_EXCEEDED, message);
         }
     }
 
     pub(super) fn check_counter_offsets(&self) {
-        let counters = self.symbols.of(None, Mode::Uniform).filter(|(_, it)| !it.broken && self.symbols.types.contains(it.ty, Contents::ATOMIC));
+        let counters = self
+            .symbols
+            .of(None, Mode::Uniform)
+            .filter(|(_, it)| !it.broken && self.symbols.types.contains(it.ty, Contents::ATOMIC));
         let mut buffers = std::collections::BTreeMap::<u32, Vec<_>>::new();
         for (id, counter) in counters {
-            let (start, size) = (counter.qualifiers.offset.unwrap_or(0), self.symbols.elements(counter.ty).saturating_mul(4));
-            buffers.entry(counter.qualifiers.binding.unwrap_or(0)).or_default().push((start..start.saturating_add(size), id));
+            let (start, size) =
+                (counter.qualifiers.offset.unwrap_or(0), self.symbols.elements(counter.ty).saturating_mul(4));
+            buffers
+                .entry(counter.qualifiers.binding.unwrap_or(0))
+                .or_default()
+                .push((start..start.saturating_add(size), id));
         }
         for (binding, mut ranges) in buffers {
             ranges.sort_by_key(|(range, _)| range.start);

@@ -35,7 +35,9 @@ impl Linker<'_> {
         let mut names: Vec<_> = globals.iter().take(MOST_NAMED).map(|global| format!("`{}`", global.name)).collect();
         names.extend((globals.len() > MOST_NAMED).then(|| format!("{} more", globals.len() - MOST_NAMED)));
         let message = match &names[..] {
-            [rest @ .., last] if !rest.is_empty() => format!("{}s {} and {last} are {}", noun(first.mode), rest.join(", "), fault()),
+            [rest @ .., last] if !rest.is_empty() => {
+                format!("{}s {} and {last} are {}", noun(first.mode), rest.join(", "), fault())
+            }
             _ => format!("{} `{}` is {}", noun(first.mode), first.name, fault()),
         };
         self.report.add(first.place.holds(Diagnostic::warning(code, message)));

@@ -31,14 +31,18 @@ impl<'a> Linker<'a> {
         for (id, input) in self.symbols.generic(consumer, Mode::Input).filter(|(_, input)| input.block.is_none()) {
             let output = match address(input) {
                 Some(address) => located.get(&address).copied(),
-                None => self.output_named(producer, input.name).filter(|&id| self.symbols.globals[id].location.is_none()),
+                None => {
+                    self.output_named(producer, input.name).filter(|&id| self.symbols.globals[id].location.is_none())
+                }
             };
             match output.or_else(|| self.lenient_match(producer, input)) {
                 Some(output) => self.pair(&mut boundary, output, id),
                 None => self.report_unmatched(&mut boundary, input),
             }
         }
-        for (_, input) in self.symbols.blocks_of(Some(consumer), Mode::Input).filter(|(_, block)| !block.name.starts_with("gl_")) {
+        for (_, input) in
+            self.symbols.blocks_of(Some(consumer), Mode::Input).filter(|(_, block)| !block.name.starts_with("gl_"))
+        {
             let by_location = || {
                 let first = *located.get(&address(&self.symbols.globals[*input.members.first()?])?)?;
                 self.symbols.globals[first].block
@@ -66,7 +70,8 @@ impl<'a> Linker<'a> {
 
     fn pair(&self, boundary: &mut Boundary, output: GlobalId, input: GlobalId) {
         boundary.pairs.push((output, input));
-        let (output, input, producer) = (&self.symbols.globals[output], &self.symbols.globals[input], boundary.producer);
+        let (output, input, producer) =
+            (&self.symbols.globals[output], &self.symbols.globals[input], boundary.producer);
         if output.broken || input.broken {
             return;
         }
@@ -76,7 +81,8 @@ impl<'a> Linker<'a> {
             let message = difference.describe("input", &name, &format!("{alias}in the {producer} shader"));
             self.report.conflict(input.place, output.place, code, message);
         } else if output.qualifiers.stream != 0 && input.uses.read.is_some() {
-            let message = format!("input `{name}` is an output of stream {}, which is not rasterized", output.qualifiers.stream);
+            let message =
+                format!("input `{name}` is an output of stream {}, which is not rasterized", output.qualifiers.stream);
             self.report.conflict(input.place, output.place, codes::VERTEX_STREAM, message);
         } else if let (Some(read), None) = (input.uses.read, output.uses.written) {
             let message = format!("input `{name}` is read, but the {producer} shader never writes it");
@@ -94,15 +100,37 @@ impl<'a> Linker<'a> {
         let all_invariant = here.invariant && self.unit(producer).is_some_and(|unit| unit.invariant_all());
         let invariance_matters = !version.at_least(420, 300) && !in_block && !all_invariant;
         let auxiliary_matters = !version.es && version.number < 430;
-        let placed = || compare::layout("location", input.location, output.location)
-            .or_else(|| compare::layout("component", here.component.or(Some(0)), there.component.or(Some(0))));
+        let placed = || {
+            compare::layout("location", input.location, output.location)
+                .or_else(|| compare::layout("component", here.component.or(Some(0)), there.component.or(Some(0))))
+        };
         rule(true, codes::VARYING_QUALIFIER_MISMATCH, compare::flag("patch", here.patch, there.patch))
-            .or_else(|| rule(true, codes::VARYING_TYPE_MISMATCH, compare::type_difference(&self.symbols.types, types.0, types.1, LOOSELY)))
+            .or_else(|| {
+                rule(
+                    true,
+                    codes::VARYING_TYPE_MISMATCH,
+                    compare::type_difference(&self.symbols.types, types.0, types.1, LOOSELY),
+                )
+            })
             .or_else(|| rule(in_block, codes::VARYING_QUALIFIER_MISMATCH, placed()))
-            .or_else(|| rule(version.number < 440, codes::INTERPOLATION_MISMATCH, compare::interpolation(here, there, version.es)))
+            .or_else(|| {
+                rule(
+                    version.number < 440,
+                    codes::INTERPOLATION_MISMATCH,
+                    compare::interpolation(here, there, version.es),
+                )
+            })
             .or_else(|| rule(auxiliary_matters, codes::VARYING_QUALIFIER_MISMATCH, compare::sample(here, there)))
-            .or_else(|| rule(auxiliary_matters && in_block, codes::VARYING_QUALIFIER_MISMATCH, compare::centroid(here, there)))
-            .or_else(|| rule(invariance_matters, codes::INVARIANCE_MISMATCH, compare::flag("invariant", here.invariant, there.invariant)))
+            .or_else(|| {
+                rule(auxiliary_matters && in_block, codes::VARYING_QUALIFIER_MISMATCH, compare::centroid(here, there))
+            })
+            .or_else(|| {
+                rule(
+                    invariance_matters,
+                    codes::INVARIANCE_MISMATCH,
+                    compare::flag("invariant", here.invariant, there.invariant),
+                )
+            })
     }
 
     fn report_unmatched(&self, boundary: &mut Boundary, input: &Global) {
@@ -119,7 +147,8 @@ impl<'a> Linker<'a> {
         });
         let outputs = self.symbols.generic(producer, Mode::Output).map(|(_, output)| output);
         // Each search reads every output, so only the first fault of a boundary gets one.
-        let nearest = outputs.filter(|_| !boundary.has_errors).min_by_key(|output| strsim::osa_distance(output.name, name));
+        let nearest =
+            outputs.filter(|_| !boundary.has_errors).min_by_key(|output| strsim::osa_distance(output.name, name));
         if let Some(output) = nearest.filter(|output| strsim::osa_distance(output.name, name) <= name.len() / 3) {
             let help = match (output.name == name, output.block) {
                 (false, _) => format!("the {producer} shader has an output `{}`", output.name),
@@ -136,7 +165,8 @@ impl<'a> Linker<'a> {
         let producer = boundary.producer;
         let Some(output) = output.map(|id| &self.symbols.blocks[id]) else {
             if input.uses.read.is_some() {
-                let message = format!("input block `{}` is read, but the {producer} shader has no such output", input.name);
+                let message =
+                    format!("input block `{}` is read, but the {producer} shader has no such output", input.name);
                 self.report.error(input.place, codes::MISSING_OUTPUT, message);
                 boundary.has_errors = true;
             }
@@ -146,7 +176,9 @@ impl<'a> Linker<'a> {
         let shape = |block: &Block| self.symbols.dimensions(self.symbols.without_vertex(block.ty, block.per_vertex));
         let describe = |block: &Block| match &shape(block)[..] {
             [] => "not an array".into(),
-            lengths => format!("an array of {}", lengths.iter().flatten().map(u32::to_string).collect::<Vec<_>>().join(" by ")),
+            lengths => {
+                format!("an array of {}", lengths.iter().flatten().map(u32::to_string).collect::<Vec<_>>().join(" by "))
+            }
         };
         let difference = compare::member_list_difference(&names(input), &names(output))
             .or_else(|| (shape(input) != shape(output)).then(|| Difference::new(describe(input), describe(output))));

@@ -14,7 +14,10 @@ mod slots;
 mod variant;
 
 pub(crate) use context::require;
-pub use context::{Changes, Context, DiskCache, Executable, GlError, GlResult, PROGRAM_BINARY_FORMAT, Pipeline, Program, ShaderObject, UniformScalar};
+pub use context::{
+    Changes, Context, DiskCache, Executable, GlError, GlResult, PROGRAM_BINARY_FORMAT, Pipeline, Program, ShaderObject,
+    UniformScalar,
+};
 pub use driver::{Driver, Error, IrDriver, LowerIo, Options};
 pub use finalize::{Finalized, finalize, lower_io};
 pub use fixed_state::FixedState;

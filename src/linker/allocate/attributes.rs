@@ -29,7 +29,8 @@ impl<'a, 'b> Allocator<'a, 'b> {
             let stated = global.location.map(|location| (location, global.qualifiers.index.unwrap_or(0)));
             let element = || self.symbols.types.as_array(global.ty).and_then(|_| bound(&format!("{}[0]", global.name)));
             let (location, index) = stated.or_else(|| bound(global.name)).or_else(element).unzip();
-            let (count, active) = (self.symbols.types.attribute_locations(global.ty), !self.activity.stages[id].is_empty());
+            let (count, active) =
+                (self.symbols.types.attribute_locations(global.ty), !self.activity.stages[id].is_empty());
             Claim { id, global, location, index: index.unwrap_or(0), count, active }
         });
         claims.filter(|claim| claim.active || claim.global.location.is_some()).collect()
@@ -37,19 +38,26 @@ impl<'a, 'b> Allocator<'a, 'b> {
 
     pub(super) fn place_attributes(&mut self) {
         let bindings = &self.linker.options.attribute_bindings;
-        let mut claims = self.claims(Stage::Vertex, Mode::Input, |name| bindings.get(name).map(|&location| (location, 0)));
+        let mut claims =
+            self.claims(Stage::Vertex, Mode::Input, |name| bindings.get(name).map(|&location| (location, 0)));
         // Desktop OpenGL and GLSL ES 1.00 let attributes alias, so long as no path reads both.
-        let may_alias = !self.linker.target.is_webgl() && (!self.linker.version.es || self.linker.version.number == 100);
+        let may_alias =
+            !self.linker.target.is_webgl() && (!self.linker.version.es || self.linker.version.number == 100);
         let is_sole_user = |(at, claim): &(usize, &Claim)| {
-            claim.location.is_none() || !claims[..*at].iter().any(|other| other.active && other.location == claim.location)
+            claim.location.is_none()
+                || !claims[..*at].iter().any(|other| other.active && other.location == claim.location)
         };
         let users = claims.iter().enumerate().filter(|(_, claim)| claim.active).filter(is_sole_user);
         let users = users.map(|(_, claim)| User::of(claim.global, self.symbols.types.slots(claim.global.ty))).collect();
-        if !self.measure(None, "vertex attributes", Limit::VertexAttribs, 1, users) || !self.check_stated(&claims, may_alias) {
+        if !self.measure(None, "vertex attributes", Limit::VertexAttribs, 1, users)
+            || !self.check_stated(&claims, may_alias)
+        {
             return;
         }
         // Attribute 0 is `gl_Vertex` by another name.
-        let is_position = |(id, input): (GlobalId, &Global)| input.builtin == Some(Builtin::Vertex) && !self.activity.stages[id].is_empty();
+        let is_position = |(id, input): (GlobalId, &Global)| {
+            input.builtin == Some(Builtin::Vertex) && !self.activity.stages[id].is_empty()
+        };
         let lowest = self.symbols.of(Some(Stage::Vertex), Mode::Input).any(is_position);
         self.fill(&mut claims, lowest.into(), Limit::VertexAttribs);
     }
@@ -62,7 +70,8 @@ impl<'a, 'b> Allocator<'a, 'b> {
             && outputs().count() > 1
             && let Some(claim) = claims.iter().find(|claim| claim.location.is_none())
         {
-            let message = format!("output `{}` needs a location, as the shader has more than one output", claim.global.name);
+            let message =
+                format!("output `{}` needs a location, as the shader has more than one output", claim.global.name);
             return self.report.error(claim.global.place, codes::OUTPUT_LOCATION_MISSING, message);
         }
         if self.check_stated(&claims, false) {
@@ -82,10 +91,16 @@ impl<'a, 'b> Allocator<'a, 'b> {
             };
             let end = first.saturating_add(claim.count);
             if end > self.linker.limit(limit) {
-                let message = format!("`{}` at location {first} needs {end} locations, {}", global.name, self.linker.allowance(limit));
+                let message = format!(
+                    "`{}` at location {first} needs {end} locations, {}",
+                    global.name,
+                    self.linker.allowance(limit)
+                );
                 self.report.error(global.place, codes::LIMIT_EXCEEDED, message);
                 fine = false;
-            } else if let Some((other, fault)) = claims[..at].iter().filter(|_| !may_alias).find_map(|other| self.collision(claim, other)) {
+            } else if let Some((other, fault)) =
+                claims[..at].iter().filter(|_| !may_alias).find_map(|other| self.collision(claim, other))
+            {
                 let message = format!("{}s `{}` and `{}` {fault}", noun(global.mode), global.name, other.name);
                 self.report.conflict(global.place, other.place, codes::LOCATION_OVERLAP, message);
                 fine = false;
@@ -97,7 +112,9 @@ impl<'a, 'b> Allocator<'a, 'b> {
     fn collision<'c>(&self, claim: &Claim, other: &Claim<'c, 'c>) -> Option<(&'c Global<'c>, String)> {
         let (first, other_first) = (claim.location?, other.location?);
         let shared = first.max(other_first);
-        if claim.index != other.index || shared >= first.saturating_add(claim.count).min(other_first.saturating_add(other.count)) {
+        if claim.index != other.index
+            || shared >= first.saturating_add(claim.count).min(other_first.saturating_add(other.count))
+        {
             return None;
         }
         let types = &self.symbols.types;
@@ -123,7 +140,8 @@ impl<'a, 'b> Allocator<'a, 'b> {
             let end = first.saturating_add(claim.count);
             if end > self.linker.limit(limit) {
                 let (name, count, allowance) = (claim.global.name, claim.count, self.linker.allowance(limit));
-                let message = format!("`{name}` takes {count} consecutive locations, which makes {end} in all, {allowance}");
+                let message =
+                    format!("`{name}` takes {count} consecutive locations, which makes {end} in all, {allowance}");
                 return self.report.error(claim.global.place, codes::LIMIT_EXCEEDED, message);
             }
             taken.insert(taken.partition_point(|other: &std::ops::Range<u32>| other.start < first), first..end);

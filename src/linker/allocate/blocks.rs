@@ -21,7 +21,9 @@ impl Allocator<'_, '_> {
     /// The part of a member that the resource list shows: of a buffer's array of aggregates, only the first element.
     pub(super) fn listed_type(&self, member: &Global) -> Type {
         let element = self.symbols.types.as_array(member.ty).map(|(element, _)| element);
-        element.filter(|&element| member.mode == Mode::Ssbo && is_aggregate(&self.symbols.types, element)).unwrap_or(member.ty)
+        element
+            .filter(|&element| member.mode == Mode::Ssbo && is_aggregate(&self.symbols.types, element))
+            .unwrap_or(member.ty)
     }
 
     pub(super) fn list_blocks(&mut self) {
@@ -31,7 +33,8 @@ impl Allocator<'_, '_> {
             if stages.is_empty() && block.qualifiers.packing == Some(Packing::Packed) {
                 continue;
             }
-            let interface = if block.mode == Mode::Ubo { Interface::UniformBlock } else { Interface::ShaderStorageBlock };
+            let interface =
+                if block.mode == Mode::Ubo { Interface::UniformBlock } else { Interface::ShaderStorageBlock };
             let first = self.done.resources[interface].len() as u32;
             let (members, data_size) = (self.list_members(block, first), self.block_size(block));
             let instances = leaves::subscripts(&self.symbols.dimensions(block.ty));
@@ -44,7 +47,8 @@ impl Allocator<'_, '_> {
             }));
             for stage in stages.iter() {
                 let tables = &mut self.done.tables[stage as usize];
-                let table = if block.mode == Mode::Ubo { &mut tables.uniform_blocks } else { &mut tables.storage_blocks };
+                let table =
+                    if block.mode == Mode::Ubo { &mut tables.uniform_blocks } else { &mut tables.storage_blocks };
                 self.done.indices.entry((stage, block.members[0])).or_default().buffer = table.len() as u32;
                 table.extend(first..first + instances.len() as u32);
             }
@@ -58,8 +62,11 @@ impl Allocator<'_, '_> {
         let first = self.done.resources[interface].len() as u32;
         let Some(structure) = types.as_struct(types.innermost(block.ty)) else { return Vec::new() };
         let drops_unused = block.qualifiers.packing == Some(Packing::Packed) && block.instance.is_none();
-        for ((&id, field), (offset, _)) in block.members.iter().zip(&structure.fields).zip(types.member_extents(structure, rules)) {
-            let (member, referenced_by, rules) = (&self.symbols.globals[id], self.activity.stages[id], rules.inside(field));
+        for ((&id, field), (offset, _)) in
+            block.members.iter().zip(&structure.fields).zip(types.member_extents(structure, rules))
+        {
+            let (member, referenced_by, rules) =
+                (&self.symbols.globals[id], self.activity.stages[id], rules.inside(field));
             if drops_unused && referenced_by.is_empty() {
                 continue;
             }
@@ -67,12 +74,19 @@ impl Allocator<'_, '_> {
             let (mut top_level_array_size, mut top_level_array_stride) = (1, 0);
             if let Some((element, length)) = types.as_array(member.ty).filter(|_| listed != member.ty) {
                 name = smol_str::format_smolstr!("{name}[0]");
-                (top_level_array_size, top_level_array_stride) = (length.unwrap_or(0), types.array_stride(element, rules));
+                (top_level_array_size, top_level_array_stride) =
+                    (length.unwrap_or(0), types.array_stride(element, rules));
             }
             let list = &mut self.done.resources[interface];
             leaves::walk(types, &name, listed, offset, rules, &mut |leaf| {
                 let resource = leaf.resource_in_buffer(types);
-                list.push(Resource { buffer: Some(index), referenced_by, top_level_array_size, top_level_array_stride, ..resource });
+                list.push(Resource {
+                    buffer: Some(index),
+                    referenced_by,
+                    top_level_array_size,
+                    top_level_array_stride,
+                    ..resource
+                });
             });
         }
         (first..self.done.resources[interface].len() as u32).collect()

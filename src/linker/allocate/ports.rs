@@ -17,7 +17,8 @@ impl Allocator<'_, '_> {
 
     fn list(&mut self, interface: Interface, stage: Stage, mode: Mode) {
         let types = &self.symbols.types;
-        let locations = if (stage, mode) == (Stage::Vertex, Mode::Input) { Types::attribute_locations } else { Types::slots };
+        let locations =
+            if (stage, mode) == (Stage::Vertex, Mode::Input) { Types::attribute_locations } else { Types::slots };
         for (id, port) in self.symbols.of(Some(stage), mode).filter(|&(id, _)| !self.activity.stages[id].is_empty()) {
             let assigned = self.done.locations.get(&id).copied();
             let mut location = assigned.map(|(location, _)| location).or(port.location);
@@ -26,7 +27,15 @@ impl Allocator<'_, '_> {
             let (name, list) = (self.symbols.full_name(port), &mut self.done.resources[interface]);
             leaves::walk(types, &name, self.symbols.port_type(port), 0, Rules::STD430, &mut |leaf| {
                 let (location_stride, referenced_by) = (locations(types, leaf.ty), stage.into());
-                list.push(Resource { location, location_stride, index, component, patch, referenced_by, ..leaf.resource() });
+                list.push(Resource {
+                    location,
+                    location_stride,
+                    index,
+                    component,
+                    patch,
+                    referenced_by,
+                    ..leaf.resource()
+                });
                 location = location.map(|first| first + location_stride * leaf.elements());
             });
         }

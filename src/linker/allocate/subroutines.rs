@@ -17,7 +17,8 @@ impl Allocator<'_, '_> {
             for subroutine in &calls.subroutines {
                 let node = calls.nodes[subroutine.node];
                 let resource = Resource::new(node.signature.name.clone(), Type::VOID);
-                self.done.resources[Interface::Subroutine(stage)].push(Resource { location: Some(subroutine.index), ..resource });
+                self.done.resources[Interface::Subroutine(stage)]
+                    .push(Resource { location: Some(subroutine.index), ..resource });
                 users.push(User::new(&node.signature.name, node.place(), 1));
             }
             self.measure(Some(stage), "subroutines", Limit::Subroutines, 1, users);
@@ -43,7 +44,8 @@ impl Allocator<'_, '_> {
             let (offset, mut location) = (self.reserve(id), locations.take(self.symbols, uniform));
             leaves::walk(types, uniform.name, uniform.ty, offset, Rules::STD140, &mut |leaf| {
                 let (ty, members, referenced_by) = (Type::UINT, members.clone(), stage.into());
-                let resource = Resource { ty, location: Some(location), members, referenced_by, ..leaf.resource_in_buffer(types) };
+                let resource =
+                    Resource { ty, location: Some(location), members, referenced_by, ..leaf.resource_in_buffer(types) };
                 location += leaf.elements();
                 for offset in (0..leaf.elements()).flat_map(|element| resource.scalar_offsets(element)) {
                     self.done.values.block[offset..][..4].copy_from_slice(&default.to_le_bytes());

@@ -22,7 +22,9 @@ impl Symbols<'_> {
     /// The locations that the source gives to the uniforms of a scope, active or not, in order.
     pub fn stated_locations(&self, scope: Scope) -> Vec<(Range<u32>, GlobalId)> {
         let mut stated: Vec<_> = (self.of(scope, Mode::Uniform).filter(|(_, uniform)| !uniform.broken))
-            .filter_map(|(id, it)| it.qualifiers.location.map(|at| (at..at.saturating_add(self.uniform_locations(it.ty)), id)))
+            .filter_map(|(id, it)| {
+                it.qualifiers.location.map(|at| (at..at.saturating_add(self.uniform_locations(it.ty)), id))
+            })
             .collect();
         stated.sort_by_key(|(range, _)| range.start);
         stated
@@ -58,7 +60,9 @@ impl<'a, 'b> Allocator<'a, 'b> {
             let stages = self.activity.stages[id];
             if stages.is_empty() {
                 let stated = uniform.qualifiers.location;
-                self.done.inactive_locations.extend(stated.map(|at| at..at + self.symbols.uniform_locations(uniform.ty)));
+                self.done
+                    .inactive_locations
+                    .extend(stated.map(|at| at..at + self.symbols.uniform_locations(uniform.ty)));
             } else if uniform.is_built_in() {
                 self.visit_live_leaves(id, 0, &mut |this, leaf| {
                     this.done.resources[Interface::Uniform].push(Resource { referenced_by: stages, ..leaf.resource() });
@@ -104,7 +108,8 @@ impl<'a, 'b> Allocator<'a, 'b> {
         let mut scalars = uniform.initial_scalars().map_or(&[][..], |scalars| scalars).iter().copied();
         let mut binding = uniform.qualifiers.binding;
         self.visit_live_leaves(id, offset, &mut |this, leaf| {
-            let mut resource = Resource { location: Some(location), referenced_by: stages, ..leaf.resource_in_buffer(types) };
+            let mut resource =
+                Resource { location: Some(location), referenced_by: stages, ..leaf.resource_in_buffer(types) };
             location += leaf.elements();
             let values = &mut this.done.values;
             if leaf.ty.numeric().is_some() {
@@ -136,7 +141,11 @@ impl<'a, 'b> Allocator<'a, 'b> {
             for &(resource, uniform) in paths.values().flatten() {
                 let Some(unit) = resource.unit else { continue };
                 let table = if resource.ty.as_sampler().is_some() { &mut tables.samplers } else { &mut tables.images };
-                table.extend((0..resource.array_size).map(|element| UniformElement { uniform, element, unit: unit + element }));
+                table.extend((0..resource.array_size).map(|element| UniformElement {
+                    uniform,
+                    element,
+                    unit: unit + element,
+                }));
             }
         }
     }
@@ -144,7 +153,9 @@ impl<'a, 'b> Allocator<'a, 'b> {
     pub(super) fn active_counters(&self) -> impl Iterator<Item = (GlobalId, &'b Global<'a>)> + use<'a, 'b> {
         let (symbols, activity) = (self.symbols, self.activity);
         let is_counter = |uniform: &Global| symbols.types.contains(uniform.ty, Contents::ATOMIC);
-        symbols.of(None, Mode::Uniform).filter(move |&(id, uniform)| is_counter(uniform) && !activity.stages[id].is_empty())
+        symbols
+            .of(None, Mode::Uniform)
+            .filter(move |&(id, uniform)| is_counter(uniform) && !activity.stages[id].is_empty())
     }
 
     pub(super) fn list_counters(&mut self) {
@@ -158,7 +169,13 @@ impl<'a, 'b> Allocator<'a, 'b> {
                 leaves::walk(&self.symbols.types, counter.name, counter.ty, 0, Rules::STD430, &mut |leaf| {
                     buffer.members.push(uniforms.len() as u32);
                     let array_stride = leaf.length.map_or(0, |_| 4);
-                    uniforms.push(Resource { buffer: Some(index), offset: Some(offset), array_stride, referenced_by, ..leaf.resource() });
+                    uniforms.push(Resource {
+                        buffer: Some(index),
+                        offset: Some(offset),
+                        array_stride,
+                        referenced_by,
+                        ..leaf.resource()
+                    });
                     offset += 4 * leaf.elements();
                 });
                 buffer.data_size = buffer.data_size.max(offset);

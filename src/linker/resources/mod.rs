@@ -132,7 +132,8 @@ impl Resource {
             (offset as usize + element as usize * self.array_stride as usize, numeric, column_step, row_step)
         });
         layout.into_iter().flat_map(|(start, Numeric { rows, columns, .. }, column_step, row_step)| {
-            (0..rows * columns).map(move |at| start + usize::from(at / rows) * column_step + usize::from(at % rows) * row_step)
+            (0..rows * columns)
+                .map(move |at| start + usize::from(at / rows) * column_step + usize::from(at % rows) * row_step)
         })
     }
 

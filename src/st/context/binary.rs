@@ -36,7 +36,8 @@ struct Sources {
 
 impl Sources {
     fn of(Recipe { shaders, options }: &Recipe) -> Self {
-        let LinkOptions { attribute_bindings, frag_data_bindings, feedback_varyings, feedback_mode, separable, .. } = options.clone();
+        let LinkOptions { attribute_bindings, frag_data_bindings, feedback_varyings, feedback_mode, separable, .. } =
+            options.clone();
         Self {
             shaders: shaders.iter().map(|shader| (shader.stage as u8, shader.source.text().into())).collect(),
             attribute_bindings,
@@ -48,14 +49,25 @@ impl Sources {
     }
 
     fn into_recipe(self, context: &Context) -> Option<Recipe> {
-        let Self { shaders, attribute_bindings, frag_data_bindings, feedback_varyings, separate_feedback, separable } = self;
+        let Self { shaders, attribute_bindings, frag_data_bindings, feedback_varyings, separate_feedback, separable } =
+            self;
         let compilation = |(stage, text): (u8, String)| {
             let stage = *Stage::ALL.get(usize::from(stage))?;
             Some(Arc::new(Compilation::new(stage, source_of(stage, text), &context.target)))
         };
         let feedback_mode = if separate_feedback { FeedbackMode::Separate } else { FeedbackMode::Interleaved };
-        let options = LinkOptions { attribute_bindings, frag_data_bindings, feedback_varyings, feedback_mode, separable, ..LinkOptions::default() };
-        Some(Recipe { shaders: shaders.into_iter().map(compilation).collect::<Option<_>>()?, options: context.with_own_options(options) })
+        let options = LinkOptions {
+            attribute_bindings,
+            frag_data_bindings,
+            feedback_varyings,
+            feedback_mode,
+            separable,
+            ..LinkOptions::default()
+        };
+        Some(Recipe {
+            shaders: shaders.into_iter().map(compilation).collect::<Option<_>>()?,
+            options: context.with_own_options(options),
+        })
     }
 }
 
@@ -92,11 +104,13 @@ impl Context {
     /// The recipe, and the bytes after it.
     fn open<'a>(&self, binary: &'a [u8]) -> Result<(Recipe, &'a [u8]), &'static str> {
         const DAMAGED: &str = "is damaged";
-        let (version, rest) = binary.strip_prefix(SIGNATURE).ok_or("is not one of glslink's")?.split_first_chunk().ok_or(DAMAGED)?;
+        let (version, rest) =
+            binary.strip_prefix(SIGNATURE).ok_or("is not one of glslink's")?.split_first_chunk().ok_or(DAMAGED)?;
         if u32::from_le_bytes(*version) > VERSION {
             return Err("comes from a later release of glslink");
         }
-        let (_, body) = rest.split_first_chunk::<32>().filter(|(sum, body)| blake3::hash(body) == **sum).ok_or(DAMAGED)?;
+        let (_, body) =
+            rest.split_first_chunk::<32>().filter(|(sum, body)| blake3::hash(body) == **sum).ok_or(DAMAGED)?;
         let (sources, rest) = postcard::take_from_bytes::<Sources>(body).map_err(|_| DAMAGED)?;
         Ok((sources.into_recipe(self).ok_or(DAMAGED)?, rest))
     }

@@ -37,7 +37,8 @@ pub struct Changes {
 impl Executable {
     pub(super) fn new(linked: LinkedProgram, recipe: Recipe) -> Self {
         let uniforms = linked.resources[Interface::Uniform].iter().enumerate();
-        let mut by_location: Vec<_> = uniforms.filter_map(|(index, uniform)| Some((uniform.location?, index))).collect();
+        let mut by_location: Vec<_> =
+            uniforms.filter_map(|(index, uniform)| Some((uniform.location?, index))).collect();
         by_location.sort_unstable();
         let bindings = [Interface::UniformBlock, Interface::ShaderStorageBlock]
             .map(|interface| linked.resources[interface].iter().map(|block| block.binding).collect());
@@ -90,8 +91,10 @@ impl Executable {
 
     /// The index of the uniform at a location, and the element.
     pub(super) fn locate(&self, location: u32) -> Option<(usize, u32)> {
-        let (first, index) = self.by_location[self.by_location.partition_point(|&(first, _)| first <= location).checked_sub(1)?];
-        (location - first < self.linked.resources[Interface::Uniform][index].array_size).then_some((index, location - first))
+        let (first, index) =
+            self.by_location[self.by_location.partition_point(|&(first, _)| first <= location).checked_sub(1)?];
+        (location - first < self.linked.resources[Interface::Uniform][index].array_size)
+            .then_some((index, location - first))
     }
 
     /// Writes to the default block, and notes the range if that changes it.
@@ -99,7 +102,8 @@ impl Executable {
         let (range, dirty) = (offset..offset + bytes.len(), &mut self.changes.bytes);
         if self.values.block[range.clone()] != *bytes {
             self.values.block[range.clone()].copy_from_slice(bytes);
-            *dirty = if dirty.start == dirty.end { range } else { dirty.start.min(range.start)..dirty.end.max(range.end) };
+            *dirty =
+                if dirty.start == dirty.end { range } else { dirty.start.min(range.start)..dirty.end.max(range.end) };
         }
     }
 }
@@ -108,7 +112,8 @@ impl Executable {
 pub(super) fn sampler_conflict<'a>(executables: impl IntoIterator<Item = &'a Executable>) -> Option<String> {
     let mut users = FxHashMap::<u32, &Resource>::default();
     for executable in executables {
-        for sampler in executable.linked.resources[Interface::Uniform].iter().filter(|it| it.ty.as_sampler().is_some()) {
+        for sampler in executable.linked.resources[Interface::Uniform].iter().filter(|it| it.ty.as_sampler().is_some())
+        {
             for &unit in &executable.values.units[sampler.unit? as usize..][..sampler.array_size as usize] {
                 if let Some(other) = users.insert(unit, sampler).filter(|other| other.ty != sampler.ty) {
                     let [first, second] = [other, sampler].map(|it| format!("{} `{}`", it.type_name(), it.name));

@@ -100,7 +100,8 @@ impl Context {
         let pipeline = self.pipeline_mut(name)?;
         let previous = pipeline.programs;
         for &stage in stages {
-            pipeline.programs[stage as usize] = linked.as_ref().and_then(|linked| linked.stage(stage)).map_or(0, |_| program);
+            pipeline.programs[stage as usize] =
+                linked.as_ref().and_then(|linked| linked.stage(stage)).map_or(0, |_| program);
         }
         pipeline.validated = false;
         previous.into_iter().for_each(|program| self.collect_program(program));
@@ -125,7 +126,8 @@ impl Context {
         let programs = self.pipeline_mut(name)?.programs;
         let fault = self.pipeline_fault(programs);
         let pipeline = self.pipeline_mut(name)?;
-        (pipeline.validated, pipeline.log) = (fault.is_none(), fault.map_or(String::new(), |fault| format!("error: {fault}\n")));
+        (pipeline.validated, pipeline.log) =
+            (fault.is_none(), fault.map_or(String::new(), |fault| format!("error: {fault}\n")));
         Ok(())
     }
 
@@ -140,7 +142,9 @@ impl Context {
     fn pipeline_fault(&self, programs: [u32; Stage::ALL.len()]) -> Option<String> {
         let has = |stage: Stage| programs[stage as usize] != 0;
         let mut used: Vec<(u32, &Executable)> = Vec::new();
-        for (name, executable) in programs.iter().filter_map(|name| Some((*name, self.programs.get(name)?.executable.as_ref()?))) {
+        for (name, executable) in
+            programs.iter().filter_map(|name| Some((*name, self.programs.get(name)?.executable.as_ref()?)))
+        {
             let mut stages = executable.linked().stages.iter().map(|linked| linked.shader.stage);
             if !executable.linked().separable {
                 return Some(format!("program {name} was linked again without being separable"));
@@ -160,7 +164,8 @@ impl Context {
             return Some("the pipeline has no vertex shader".into());
         }
         // Only OpenGL ES requires the interfaces between programs to match exactly.
-        let graphics = used.windows(2).filter(|pair| self.is_es() && pair[1].1.linked().stage(Stage::Compute).is_none());
+        let graphics =
+            used.windows(2).filter(|pair| self.is_es() && pair[1].1.linked().stage(Stage::Compute).is_none());
         let mismatch = graphics.into_iter().find_map(|pair| {
             let name = pair[0].1.linked().first_mismatch(pair[1].1.linked())?;
             Some(format!("varying `{name}` does not match between programs {} and {}", pair[0].0, pair[1].0))

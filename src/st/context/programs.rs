@@ -179,7 +179,8 @@ impl Context {
     /// `glLinkProgram`. If it fails, a program that is in use keeps its executable.
     pub fn link_program(&mut self, name: u32) -> GlResult {
         let program = self.program(name)?;
-        let compilations = program.shaders.iter().map(|shader| self.shaders[shader].compilation.clone().filter(|it| it.is_ok()));
+        let compilations =
+            program.shaders.iter().map(|shader| self.shaders[shader].compilation.clone().filter(|it| it.is_ok()));
         let (executable, log) = match compilations.collect::<Option<_>>() {
             Some(shaders) => self.link(Recipe { shaders, options: self.with_own_options(program.options.clone()) }),
             None => (None, "error: an attached shader has not been compiled successfully\n".into()),
@@ -198,7 +199,11 @@ impl Context {
             return (Some(Executable::new(LinkedProgram::empty(), recipe)), String::new());
         }
         let key = self.cache.as_ref().map(|_| {
-            Key::of(&(&self.target, recipe.shaders.iter().map(|shader| shader.key()).collect::<Vec<_>>(), &recipe.options))
+            Key::of(&(
+                &self.target,
+                recipe.shaders.iter().map(|shader| shader.key()).collect::<Vec<_>>(),
+                &recipe.options,
+            ))
         });
         let entry = self.cache.as_ref().zip(key).and_then(|(cache, key)| cache.load(key));
         if let Some((linked, log)) = entry.and_then(|bytes| postcard::from_bytes(&bytes).ok()) {
@@ -273,7 +278,8 @@ impl Context {
     }
 
     pub(super) fn collect_program(&mut self, name: u32) {
-        let in_use = || self.current_program == name || self.pipelines.values().any(|pipeline| pipeline.refers_to(name));
+        let in_use =
+            || self.current_program == name || self.pipelines.values().any(|pipeline| pipeline.refers_to(name));
         if self.programs.get(&name).is_some_and(|program| program.delete_pending && !in_use()) {
             for shader in self.programs.remove(&name).into_iter().flat_map(|program| program.shaders) {
                 self.shaders.entry(shader).and_modify(|shader| shader.attachments -= 1);

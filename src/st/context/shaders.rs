@@ -32,7 +32,14 @@ pub(super) struct Compilation {
 
 impl Compilation {
     pub fn new(stage: Stage, source: Source, target: &Arc<Target>) -> Self {
-        Self { stage, source, key: OnceLock::new(), target: target.clone(), cached_log: None, compiled: OnceLock::new() }
+        Self {
+            stage,
+            source,
+            key: OnceLock::new(),
+            target: target.clone(),
+            cached_log: None,
+            compiled: OnceLock::new(),
+        }
     }
 
     pub fn compiled(&self) -> &CompiledShader {
@@ -88,7 +95,10 @@ impl Context {
     /// `glCreateShader`
     pub fn create_shader(&mut self, stage: Stage) -> u32 {
         let name = self.fresh_name();
-        self.shaders.insert(name, ShaderObject { stage, source: None, compilation: None, attachments: 0, delete_pending: false });
+        self.shaders.insert(
+            name,
+            ShaderObject { stage, source: None, compilation: None, attachments: 0, delete_pending: false },
+        );
         name
     }
 

@@ -75,7 +75,14 @@ impl Context {
     }
 
     /// `glProgramUniformMatrix*v`, for `[columns, rows]`. With `transpose`, each matrix is given row by row.
-    pub fn set_uniform_matrix<T: UniformScalar>(&mut self, program: u32, location: i32, [columns, rows]: [u8; 2], transpose: bool, values: &[T]) -> GlResult {
+    pub fn set_uniform_matrix<T: UniformScalar>(
+        &mut self,
+        program: u32,
+        location: i32,
+        [columns, rows]: [u8; 2],
+        transpose: bool,
+        values: &[T],
+    ) -> GlResult {
         let only_es2 = self.is_es() && !self.target.versions().any(|version| version == Version::es(300));
         self.executable(program)?;
         require(!(transpose && only_es2), InvalidValue)?;
@@ -83,14 +90,17 @@ impl Context {
     }
 
     fn store<T: UniformScalar>(&mut self, program: u32, location: i32, shape: Shape, values: &[T]) -> GlResult {
-        let (is_es, unit_limits) = (self.is_es(), [Limit::CombinedTextureImageUnits, Limit::ImageUnits].map(|it| self.limit(it)));
+        let (is_es, unit_limits) =
+            (self.is_es(), [Limit::CombinedTextureImageUnits, Limit::ImageUnits].map(|it| self.limit(it)));
         let executable = self.executable_mut(program)?;
         let linked = executable.linked().clone();
         if location == -1 || linked.inactive_locations.iter().any(|range| range.contains(&(location as u32))) {
             return Ok(());
         }
-        let (index, first) = u32::try_from(location).ok().and_then(|at| executable.locate(at)).ok_or(InvalidOperation)?;
-        let (uniform, size) = (&linked.resources[Interface::Uniform][index], usize::from(shape.columns) * usize::from(shape.rows));
+        let (index, first) =
+            u32::try_from(location).ok().and_then(|at| executable.locate(at)).ok_or(InvalidOperation)?;
+        let (uniform, size) =
+            (&linked.resources[Interface::Uniform][index], usize::from(shape.columns) * usize::from(shape.rows));
         require(size > 0 && values.len().is_multiple_of(size), InvalidValue)?;
         require(values.len() <= size || uniform.is_array(), InvalidOperation)?;
         let values = &values[..values.len().min((uniform.array_size - first) as usize * size)];
@@ -99,7 +109,10 @@ impl Context {
             (_, Some(unit)) => {
                 let is_image = uniform.ty.as_image().is_some();
                 require(T::SCALAR == Scalar::Int && size == 1 && !(is_image && is_es), InvalidOperation)?;
-                require(values.iter().all(|value| value.bits() < unit_limits[usize::from(is_image)].into()), InvalidValue)?;
+                require(
+                    values.iter().all(|value| value.bits() < unit_limits[usize::from(is_image)].into()),
+                    InvalidValue,
+                )?;
                 for (stored, value) in executable.values.units[(unit + first) as usize..].iter_mut().zip(values) {
                     executable.changes.units |= std::mem::replace(stored, value.bits() as u32) != value.bits() as u32;
                 }
@@ -112,10 +125,13 @@ impl Context {
     /// `glGetUniform*v`: the scalars of one element, converted.
     pub fn uniform<T: UniformScalar>(&self, program: u32, location: i32) -> GlResult<Vec<T>> {
         let executable = self.executable(program)?;
-        let (index, element) = u32::try_from(location).ok().and_then(|at| executable.locate(at)).ok_or(InvalidOperation)?;
+        let (index, element) =
+            u32::try_from(location).ok().and_then(|at| executable.locate(at)).ok_or(InvalidOperation)?;
         let (uniform, values) = (&executable.linked().resources[Interface::Uniform][index], executable.values());
         let Some(numeric) = uniform.ty.numeric() else {
-            return Ok(vec![T::from_integer(values.units[(uniform.unit.ok_or(InvalidOperation)? + element) as usize].into())]);
+            return Ok(vec![T::from_integer(
+                values.units[(uniform.unit.ok_or(InvalidOperation)? + element) as usize].into(),
+            )]);
         };
         let convert = |bits: u64| match numeric.scalar {
             Scalar::Float => T::from_float(f32::from_bits(bits as u32).into()),
@@ -124,7 +140,10 @@ impl Context {
             Scalar::Int64 => T::from_integer((bits as i64).into()),
             Scalar::Bool | Scalar::Uint | Scalar::Uint64 => T::from_integer(bits.into()),
         };
-        Ok(uniform.scalar_offsets(element).map(|offset| convert(read(&values.block, offset, scalar_size(numeric)))).collect())
+        Ok(uniform
+            .scalar_offsets(element)
+            .map(|offset| convert(read(&values.block, offset, scalar_size(numeric))))
+            .collect())
     }
 
     /// `glUniformBlockBinding` or `glShaderStorageBlockBinding`, as `interface` says.
@@ -136,7 +155,8 @@ impl Context {
         };
         self.program(program)?;
         let executable = self.executable_mut(program).map_err(|_| InvalidValue)?;
-        let stored = executable.bindings[list].get_mut(index as usize).filter(|_| binding < limit).ok_or(InvalidValue)?;
+        let stored =
+            executable.bindings[list].get_mut(index as usize).filter(|_| binding < limit).ok_or(InvalidValue)?;
         executable.changes.bindings |= std::mem::replace(stored, binding) != binding;
         Ok(())
     }
@@ -150,8 +170,12 @@ impl Context {
     pub fn set_subroutines(&mut self, stage: Stage, indices: &[u32]) -> GlResult {
         let executable = self.stage_executable_mut(stage).ok_or(InvalidOperation)?;
         let linked = executable.linked().clone();
-        let (uniforms, subroutines) = (&linked.resources[Interface::SubroutineUniform(stage)], &linked.resources[Interface::Subroutine(stage)]);
-        require(indices.len() == linked.resources.locations(Interface::SubroutineUniform(stage)) as usize, InvalidValue)?;
+        let (uniforms, subroutines) =
+            (&linked.resources[Interface::SubroutineUniform(stage)], &linked.resources[Interface::Subroutine(stage)]);
+        require(
+            indices.len() == linked.resources.locations(Interface::SubroutineUniform(stage)) as usize,
+            InvalidValue,
+        )?;
         for (uniform, location, _) in elements(uniforms) {
             require(subroutines.iter().any(|subroutine| subroutine.location == Some(indices[location])), InvalidValue)?;
             require(uniform.members.contains(&indices[location]), InvalidOperation)?;
@@ -196,7 +220,14 @@ fn read(block: &[u8], offset: usize, size: u32) -> u64 {
     block[offset..][..size as usize].iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))
 }
 
-fn store_numbers<T: UniformScalar>(executable: &mut Executable, uniform: &Resource, numeric: Numeric, first: u32, shape: Shape, values: &[T]) -> GlResult {
+fn store_numbers<T: UniformScalar>(
+    executable: &mut Executable,
+    uniform: &Resource,
+    numeric: Numeric,
+    first: u32,
+    shape: Shape,
+    values: &[T],
+) -> GlResult {
     let is_bool = numeric.scalar == Scalar::Bool;
     let suits = numeric.scalar == T::SCALAR || (is_bool && T::SCALAR != Scalar::Double);
     require(suits && (numeric.columns, numeric.rows) == (shape.columns, shape.rows), InvalidOperation)?;
