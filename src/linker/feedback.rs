@@ -249,7 +249,7 @@ impl<'a> Linker<'a> {
             let message =
                 format!("feedback buffer {buffer} has a stride of {stride} bytes, but its outputs reach byte {end}");
             self.report.error(place, codes::FEEDBACK_LAYOUT, message);
-        } else if stride % alignment != 0 {
+        } else if !stride.is_multiple_of(alignment) {
             let message =
                 format!("the stride of feedback buffer {buffer} is {stride}, which is not a multiple of {alignment}");
             self.report.error(place, codes::FEEDBACK_LAYOUT, message);
