@@ -2,6 +2,7 @@
 
 mod extensions;
 mod limits;
+mod minimums;
 mod version;
 
 use smol_str::SmolStr;
@@ -59,9 +60,20 @@ impl Target {
         target
     }
 
-    /// The built-in targets.
+    /// A specification's minimum limits, with no extension and no leniency.
+    fn strict(&minimums::Specification { name, api, newest, minimums }: &minimums::Specification) -> Self {
+        let mut limits = [0; Limit::ALL.len()];
+        for &(value, which) in minimums.iter().copied().flatten() {
+            which.iter().for_each(|&limit| limits[limit as usize] = value);
+        }
+        let (webgl, extensions) = (name.starts_with("webgl"), ExtensionSet::default());
+        Self { name: SmolStr::new_static(name), api, newest, strict: true, webgl, limits, extensions }
+    }
+
+    /// The built-in targets: the generous ones, and then a strict one for each specification.
     pub fn all() -> impl Iterator<Item = Target> {
-        [Api::Compatibility, Api::Core, Api::Es].into_iter().map(Self::generous)
+        let generous = [Api::Compatibility, Api::Core, Api::Es].into_iter().map(Self::generous);
+        generous.chain(minimums::SPECIFICATIONS.iter().map(Self::strict))
     }
 
     /// The built-in target of this name, such as `core`.
@@ -83,6 +95,11 @@ impl Target {
         &self.name
     }
 
+    /// Changes the name that diagnostics show.
+    pub fn set_name(&mut self, name: &str) {
+        self.name = name.into();
+    }
+
     /// The flavour of OpenGL.
     pub fn api(&self) -> Api {
         self.api
@@ -99,7 +116,9 @@ impl Target {
 
     /// The language versions that compile, oldest first, desktop before ES.
     pub fn versions(&self) -> impl Iterator<Item = Version> {
-        let desktop = Version::DESKTOP.iter().filter(|&&number| number <= self.newest.0);
+        // A core profile need not have the versions that it removed features from.
+        let oldest = if self.strict && self.api == Api::Core { 140 } else { 110 };
+        let desktop = Version::DESKTOP.iter().filter(move |number| (oldest..=self.newest.0).contains(number));
         let es = Version::ES.iter().filter(|&&number| number <= self.newest.1);
         desktop.copied().map(Version::desktop).chain(es.copied().map(Version::es))
     }
