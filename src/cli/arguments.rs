@@ -22,6 +22,8 @@ pub enum Command {
     Reflect(Reflect),
     /// Also finalize each stage, and report or write it
     Link(Link),
+    /// Run conformance cases against their own expectations
+    Test(super::test::Test),
     /// Give a diagnostic's rule and an example, or list all the codes
     Explain {
         /// A code, such as varying-type-mismatch

@@ -7,6 +7,7 @@ mod explain;
 mod input;
 mod job;
 mod output;
+mod test;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
@@ -43,6 +44,7 @@ fn run(command: Command) -> Result<Exit> {
         Command::Check(programs) => process(&programs, &Task::Check),
         Command::Reflect(reflect) => process(&reflect.programs, &Task::Reflect(&reflect)),
         Command::Link(link) => process(&link.reflect.programs, &Task::Link(&link)),
+        Command::Test(test) => test::run(&test),
         Command::Explain { code } => explain::run(code.as_deref()),
     }
 }

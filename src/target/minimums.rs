@@ -67,7 +67,10 @@ const BLOCKS: &[Minimum] = &[
     (256, &[VertexUniformVectors]),
     (1024, &[VertexUniformComponents]),
     (16384, &[UniformBlockSize]),
-    (12 * 4096 + 1024, &[CombinedVertexUniformComponents, CombinedFragmentUniformComponents, CombinedGeometryUniformComponents]),
+    (
+        12 * 4096 + 1024,
+        &[CombinedVertexUniformComponents, CombinedFragmentUniformComponents, CombinedGeometryUniformComponents],
+    ),
 ];
 
 const GL33: &[Minimum] = &[
@@ -93,8 +96,12 @@ const ES30: &[Minimum] = &[
     (12 * 4096 + 896, &[CombinedFragmentUniformComponents]),
 ];
 
-const TESSELLATION_COMPONENTS: &[Limit] =
-    &[TessControlInputComponents, TessControlOutputComponents, TessEvaluationInputComponents, TessEvaluationOutputComponents];
+const TESSELLATION_COMPONENTS: &[Limit] = &[
+    TessControlInputComponents,
+    TessControlOutputComponents,
+    TessEvaluationInputComponents,
+    TessEvaluationOutputComponents,
+];
 
 /// What GL 4.1 and ES 3.2 agree on.
 const TESSELLATION: &[Minimum] = &[
@@ -149,13 +156,25 @@ const GL43: &[Minimum] = &[
     (1, &[FragmentAtomicCounterBuffers]),
     (8, COMPUTE_STORAGE),
     (8, &[FragmentImageUniforms, FragmentShaderStorageBlocks, FragmentAtomicCounters, ComputeAtomicCounterBuffers]),
-    (14, &[VertexUniformBlocks, TessControlUniformBlocks, TessEvaluationUniformBlocks, GeometryUniformBlocks, FragmentUniformBlocks]),
+    (
+        14,
+        &[
+            VertexUniformBlocks,
+            TessControlUniformBlocks,
+            TessEvaluationUniformBlocks,
+            GeometryUniformBlocks,
+            FragmentUniformBlocks,
+        ],
+    ),
     (70, &[CombinedUniformBlocks]),
     (72, &[UniformBufferBindings]),
     (96, &[CombinedTextureImageUnits]),
     (1024, &[ComputeWorkGroupInvocations, ComputeWorkGroupSizeX, ComputeWorkGroupSizeY]),
     (32768, &[ComputeSharedMemorySize]),
-    (14 * 4096 + 1024, &[CombinedVertexUniformComponents, CombinedFragmentUniformComponents, CombinedGeometryUniformComponents]),
+    (
+        14 * 4096 + 1024,
+        &[CombinedVertexUniformComponents, CombinedFragmentUniformComponents, CombinedGeometryUniformComponents],
+    ),
     (14 * 4096 + 1024, &[CombinedTessControlUniformComponents, CombinedTessEvaluationUniformComponents]),
     (1 << 24, &[ShaderStorageBlockSize]),
 ];
@@ -190,7 +209,15 @@ const ES32: &[Minimum] = &[
     (72, &[UniformBufferBindings]),
     (96, &[CombinedTextureImageUnits]),
     (256, &[GeometryOutputVertices, FragmentUniformVectors]),
-    (1024, &[FragmentUniformComponents, ComputeUniformComponents, GeometryUniformComponents, GeometryTotalOutputComponents]),
+    (
+        1024,
+        &[
+            FragmentUniformComponents,
+            ComputeUniformComponents,
+            GeometryUniformComponents,
+            GeometryTotalOutputComponents,
+        ],
+    ),
     (2048, &[TessControlTotalOutputComponents]),
     (12 * 4096 + 1024, &[CombinedFragmentUniformComponents, CombinedComputeUniformComponents]),
 ];

@@ -1,0 +1,148 @@
+//! Images in host memory. The bottom row comes first, as in OpenGL.
+
+use std::path::Path;
+
+use ash::vk;
+use glslink::nir::{Dim, Scalar};
+
+use super::{Run, Stop};
+
+pub type Color = [f32; 4];
+
+/// The most that every Vulkan device takes.
+const MAX_SIDE: u32 = 4096;
+const MAX_LAYERS: u32 = 256;
+const MAX_TEXELS: u64 = 1 << 24;
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Format {
+    pub vulkan: vk::Format,
+    channels: usize,
+    /// The type of each 32-bit channel; `None` for normalised bytes.
+    word: Option<Scalar>,
+}
+
+impl Format {
+    pub const RGBA8: Self = Self { vulkan: vk::Format::R8G8B8A8_UNORM, channels: 4, word: None };
+    pub const DEPTH: Self = Self { vulkan: vk::Format::D32_SFLOAT, channels: 1, word: Some(Scalar::Float) };
+
+    pub fn named(name: &str) -> Run<Self> {
+        let (vulkan, channels, word) = match name {
+            "GL_RGBA" | "GL_RGBA8" | "GL_COMPRESSED_RGBA" => return Ok(Self::RGBA8),
+            "GL_R32F" => (vk::Format::R32_SFLOAT, 1, Scalar::Float),
+            "GL_R32I" => (vk::Format::R32_SINT, 1, Scalar::Int),
+            "GL_R32UI" => (vk::Format::R32_UINT, 1, Scalar::Uint),
+            "GL_RG32F" => (vk::Format::R32G32_SFLOAT, 2, Scalar::Float),
+            "GL_RGBA32F" => (vk::Format::R32G32B32A32_SFLOAT, 4, Scalar::Float),
+            "GL_RGBA32I" => (vk::Format::R32G32B32A32_SINT, 4, Scalar::Int),
+            "GL_RGBA32UI" => (vk::Format::R32G32B32A32_UINT, 4, Scalar::Uint),
+            _ => return Err(Stop::Skip(format!("the runner has no format {name}"))),
+        };
+        Ok(Self { vulkan, channels, word: Some(word) })
+    }
+
+    /// The format that stands in where a shader reads texels of this type and nothing is bound.
+    pub fn holding(texel: Scalar) -> Run<Self> {
+        Self::named(match texel {
+            Scalar::Int => "GL_RGBA32I",
+            Scalar::Uint => "GL_RGBA32UI",
+            _ => "GL_RGBA8",
+        })
+    }
+
+    pub fn is_depth(self) -> bool {
+        self == Self::DEPTH
+    }
+
+    fn bytes(self) -> usize {
+        self.channels * if self.word.is_some() { 4 } else { 1 }
+    }
+
+    fn encode(self, color: Color, out: &mut Vec<u8>) {
+        for &channel in &color[..self.channels] {
+            match self.word {
+                None => out.push((channel * 255.0).round() as u8),
+                Some(Scalar::Float) => out.extend(channel.to_le_bytes()),
+                Some(_) => out.extend((channel as i64 as u32).to_le_bytes()),
+            }
+        }
+    }
+
+    fn decode(self, texel: &[u8]) -> Color {
+        std::array::from_fn(|at| match self.word {
+            _ if at >= self.channels => f32::from(at == 3),
+            None => f32::from(texel[at]) / 255.0,
+            Some(Scalar::Float) => f32::from_le_bytes(texel.as_chunks().0[at]),
+            Some(Scalar::Int) => i32::from_le_bytes(texel.as_chunks().0[at]) as f32,
+            Some(_) => u32::from_le_bytes(texel.as_chunks().0[at]) as f32,
+        })
+    }
+}
+
+#[derive(Clone)]
+pub struct Image {
+    pub format: Format,
+    pub dim: Dim,
+    pub width: u32,
+    pub height: u32,
+    pub layers: u32,
+    pub levels: u32,
+    /// The levels in order, each with all its layers.
+    pub bytes: Vec<u8>,
+}
+
+impl Image {
+    /// An image of `[width, height, layers]`, whose texel at `[x, y, layer, level]` `paint` gives.
+    pub fn new(
+        format: Format,
+        dim: Dim,
+        [width, height, layers]: [u32; 3],
+        levels: u32,
+        paint: impl Fn([u32; 4]) -> Color,
+    ) -> Run<Self> {
+        let texels = u64::from(width.min(MAX_SIDE)) * u64::from(height.min(MAX_SIDE)) * u64::from(layers);
+        if width.max(height) > MAX_SIDE || layers > MAX_LAYERS || !(1..=MAX_TEXELS).contains(&texels) {
+            return Err(Stop::Skip(format!("the runner cannot make an image of {width} x {height} x {layers} texels")));
+        }
+        let levels = levels.clamp(1, width.max(height).ilog2() + 1);
+        let mut image = Self { format, dim, width, height, layers, levels, bytes: Vec::new() };
+        for level in 0..levels {
+            let [width, height] = image.size(level);
+            for (layer, y) in (0..layers).flat_map(|layer| (0..height).map(move |y| (layer, y))) {
+                (0..width).for_each(|x| format.encode(paint([x, y, layer, level]), &mut image.bytes));
+            }
+        }
+        Ok(image)
+    }
+
+    pub fn size(&self, level: u32) -> [u32; 2] {
+        [self.width, self.height].map(|side| (side >> level).max(1))
+    }
+
+    pub fn level_offset(&self, level: u32) -> usize {
+        let texels: u32 = (0..level).map(|level| self.size(level).iter().product::<u32>() * self.layers).sum();
+        texels as usize * self.format.bytes()
+    }
+
+    /// Clears every layer of the first level.
+    pub fn clear(&mut self, color: Color) {
+        let (mut texel, end) = (Vec::new(), self.level_offset(1));
+        self.format.encode(color, &mut texel);
+        self.bytes[..end].copy_from_slice(&texel.repeat(end / texel.len()));
+    }
+
+    /// A texel of the first layer and level.
+    pub fn texel(&self, x: u32, y: u32) -> Color {
+        self.format.decode(&self.bytes[(y * self.width + x) as usize * self.format.bytes()..][..self.format.bytes()])
+    }
+
+    pub fn save_png(&self, path: &Path) -> anyhow::Result<()> {
+        let mut bytes = Vec::new();
+        for y in (0..self.height).rev() {
+            (0..self.width).for_each(|x| Format::RGBA8.encode(self.texel(x, y), &mut bytes));
+        }
+        let mut encoder = png::Encoder::new(std::fs::File::create(path)?, self.width, self.height);
+        encoder.set_color(png::ColorType::Rgba);
+        Ok(encoder.write_header()?.write_image_data(&bytes)?)
+    }
+}

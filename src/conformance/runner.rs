@@ -1,0 +1,99 @@
+//! Runs one case after another in this process, on one device.
+
+use std::path::{Path, PathBuf};
+
+use glslink::st::Context;
+use glslink::target::Api;
+use glslink::{Source, Stage, Status, Target};
+
+use super::case::Case;
+use super::program::{self, Expectation};
+use super::requirements::Requirements;
+use super::session::Session;
+use super::vulkan::Gpu;
+use super::{Outcome, Run, Stop, parser_test, words};
+
+/// A device that is opened when a case first draws.
+pub struct LazyGpu {
+    name: Option<String>,
+    opened: Option<Result<Gpu, String>>,
+}
+
+impl LazyGpu {
+    pub fn get(&mut self) -> Run<&mut Gpu> {
+        let opened = self.opened.get_or_insert_with(|| Gpu::open(self.name.as_deref()));
+        opened.as_mut().map_err(|reason| Stop::Skip(reason.clone()))
+    }
+}
+
+pub struct Runner {
+    gpu: LazyGpu,
+    /// Where the frames of failed cases go.
+    failures: Option<PathBuf>,
+}
+
+/// The stage of a parser test at this path.
+pub fn stage_of(path: &Path) -> Option<Stage> {
+    Stage::ALL
+        .iter()
+        .copied()
+        .find(|stage| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(stage.extension())))
+}
+
+impl Runner {
+    pub fn new(device: Option<String>, failures: Option<PathBuf>) -> Self {
+        Self { gpu: LazyGpu { name: device, opened: None }, failures }
+    }
+
+    pub fn run(&mut self, path: &Path) -> Outcome {
+        let name = path.display().to_string();
+        let ran =
+            std::fs::read(path).map_err(|error| Stop::Fail(format!("cannot read it: {error}"))).and_then(|bytes| {
+                let text = String::from_utf8_lossy(&bytes);
+                match stage_of(path) {
+                    Some(stage) => parser_test::run(&name, &text, stage),
+                    None => self.shader_test(&name, &Case::shader_test(&name, &text)),
+                }
+            });
+        if let Some(Ok(gpu)) = &mut self.gpu.opened {
+            gpu.forget_pipelines();
+        }
+        ran.into()
+    }
+
+    fn shader_test(&mut self, name: &str, case: &Case) -> Run {
+        let is_known =
+            |heading: &str| matches!(heading, "" | "require" | "test" | "vertex data") || heading.ends_with("spirv");
+        if let Some((heading, _)) = case.sections.iter().find(|(heading, _)| !is_known(heading)) {
+            return Err(Stop::Skip(format!("the runner has no section [{heading}]")));
+        }
+        let section = |wanted: &str| case.sections.iter().find(|(heading, _)| heading == wanted).map(|(_, body)| body);
+        let text = |heading| section(heading).map_or("", Source::text);
+        if case.shaders.is_empty() && text("test").is_empty() {
+            return Err(Stop::Skip("it has no shader and no [test] section".into()));
+        }
+        let target = Target::generous(case.api.unwrap_or(Api::Compatibility));
+        let requirements = Requirements::check(text("require"), &target, &case.shaders)?;
+        let stated = text("").lines().find_map(|line| Expectation::named(line.strip_prefix("# expect:")?.trim()));
+        let fails = text("test").lines().any(|line| words::split(line).starts_with(&["link", "error"]));
+        let expected = stated.unwrap_or(Expectation::Exactly(if fails { Status::LinkError } else { Status::Ok }));
+        let mut gl = Context::new(target);
+        let (Some(programs), Some(script)) =
+            (program::build(&mut gl, case, requirements.pipeline, expected)?, section("test"))
+        else {
+            return Ok(());
+        };
+        let mut session = Session::new(gl, programs, case, text("vertex data"), requirements.size, &mut self.gpu)?;
+        match (session.run(script), &self.failures) {
+            (Err(Stop::Fail(reason)), Some(folder)) => {
+                let path =
+                    folder.join(name.trim_start_matches(['.', '/', '\\']).replace(['/', '\\', ':'], "@") + ".png");
+                Err(Stop::Fail(match session.frame().save_png(&path) {
+                    Ok(()) => format!("{reason}; the frame is in {}", path.display()),
+                    Err(error) => format!("{reason}; cannot write {}: {error}", path.display()),
+                }))
+            }
+            (ran, _) => ran,
+        }
+    }
+}

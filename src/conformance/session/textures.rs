@@ -1,0 +1,171 @@
+//! piglit's test textures, and their parameters.
+
+use ash::vk;
+use glslink::nir::Dim;
+use glslink::nir::lower::DepthMode;
+use glslink::target::Api;
+
+use super::{Session, unknown_command};
+use crate::conformance::image::{Color, Format, Image};
+use crate::conformance::vulkan::Sampler;
+use crate::conformance::words::{count, counts, floats};
+use crate::conformance::{Run, Stop};
+
+const RGBW: [Color; 4] = [[1.0, 0.0, 0.0, 1.0], [0.0, 1.0, 0.0, 1.0], [0.0, 0.0, 1.0, 1.0], [1.0; 4]];
+
+pub(super) const NEAREST: Sampler = Sampler {
+    mag: vk::Filter::NEAREST,
+    min: vk::Filter::NEAREST,
+    mipmaps: None,
+    wrap: [vk::SamplerAddressMode::CLAMP_TO_EDGE; 3],
+    border: [0.0; 4],
+    compare: vk::CompareOp::GREATER,
+    bias: 0.0,
+    base_level: 0,
+    max_level: 1000,
+    swizzle: [vk::ComponentSwizzle::IDENTITY; 4],
+};
+
+#[derive(Clone, Copy)]
+pub(super) struct TextureObject {
+    pub image: usize,
+    /// The shape, and whether it has layers.
+    pub target: (Dim, bool),
+    pub sampler: Sampler,
+    pub depth_mode: DepthMode,
+}
+
+/// Bottom left, bottom right, top left and top right, meeting at `[x, y]`.
+fn quadrants(format: Format, [width, height]: [u32; 2], [x, y]: [u32; 2], colors: [Color; 4]) -> Run<Image> {
+    Image::new(format, Dim::D2, [width, height, 1], 1, |at| {
+        colors[usize::from(at[0] >= x) + 2 * usize::from(at[1] >= y)]
+    })
+}
+
+/// Depths that rise from 0 at the left to 1 at the right.
+fn gradient(dim: Dim, size: [u32; 3]) -> Run<Image> {
+    Image::new(Format::DEPTH, dim, size, 1, |at| [at[0] as f32 / (size[0].max(2) - 1) as f32; 4])
+}
+
+fn colors<const N: usize>(words: &[&str]) -> Run<[Color; N]> {
+    let mut colors = [[0.0; 4]; N];
+    for (index, color) in colors.iter_mut().enumerate() {
+        *color = floats(words.get(4 * index..).unwrap_or_default())?;
+    }
+    Ok(colors)
+}
+
+/// The image that a `texture` command describes after its kind and unit, and whether it has layers.
+fn paint(kind: &[&str], words: &[&str], sampler: &mut Sampler) -> Run<(Image, bool)> {
+    let layer_colors = |dim, size| Image::new(Format::RGBA8, dim, size, 1, |at| RGBW[at[2] as usize % 4]);
+    let image = match (kind, words) {
+        (["rgbw"], [_, _, format @ ..]) => {
+            let size = counts(words)?;
+            quadrants(Format::named(format.first().unwrap_or(&"GL_RGBA"))?, size, size.map(|side| side / 2), RGBW)
+        }
+        (["rgbw", "1D"], []) => Image::new(Format::RGBA8, Dim::D1, [4, 1, 1], 1, |at| RGBW[at[0] as usize]),
+        (["rgbw", "1DArray"], _) => counts(words).and_then(|[width, layers]| layer_colors(Dim::D1, [width, 1, layers])),
+        (["rgbw" | "junk", "2DArray"], _) => layer_colors(Dim::D2, counts(words)?),
+        (["miptree"], []) => {
+            sampler.mipmaps = Some(vk::SamplerMipmapMode::NEAREST);
+            Image::new(Format::RGBA8, Dim::D2, [8, 8, 1], 4, |at| RGBW[at[3] as usize])
+        }
+        (["checkerboard"], ["0", _, _, rest @ ..]) => {
+            let (size, [first, second]) = (counts(&words[1..])?, colors(rest)?);
+            (sampler.wrap, sampler.border) = ([vk::SamplerAddressMode::CLAMP_TO_BORDER; 3], RGBW[0]);
+            quadrants(Format::RGBA8, size, size.map(|side| side / 2), [first, second, second, first])
+        }
+        (["quads"], ["0", _, _, _, _, rest @ ..]) => {
+            quadrants(Format::RGBA8, counts(&words[1..])?, counts(&words[3..])?, colors(rest)?)
+        }
+        (["integer"], [_, _, _, _, format]) => {
+            let ([width, height], [blue, alpha]) = (counts(words)?, floats(&words[2..])?);
+            Image::new(Format::named(format)?, Dim::D2, [width, height, 1], 1, |at| {
+                [at[0] as f32, at[1] as f32, blue, alpha]
+            })
+        }
+        (["storage"], ["2D", format, size @ ..]) => {
+            let [levels, width, height] = counts(size)?;
+            Image::new(Format::named(format)?, Dim::D2, [width, height, 1], levels, |_| [0.0; 4])
+        }
+        (["shadow1D"], _) => counts(words).and_then(|[width]| gradient(Dim::D1, [width, 1, 1])),
+        (["shadow1DArray"], _) => counts(words).and_then(|[width, layers]| gradient(Dim::D1, [width, 1, layers])),
+        (["shadow2D"], _) => counts(words).and_then(|[width, height]| gradient(Dim::D2, [width, height, 1])),
+        (["shadowRect"], _) => counts(words).and_then(|[width, height]| gradient(Dim::Rect, [width, height, 1])),
+        (["shadow2DArray"], _) => gradient(Dim::D2, counts(words)?),
+        _ => Err(unknown_command()),
+    };
+    Ok((image?, kind.iter().any(|word| word.ends_with("Array"))))
+}
+
+/// The position of a word among the choices, which are in the order of Vulkan's enumerants.
+fn choice(word: &str, choices: &str) -> Run<i32> {
+    choices.split(' ').position(|choice| choice == word).map(|position| position as i32).ok_or_else(unknown_command)
+}
+
+impl Session<'_> {
+    pub(super) fn texture(&mut self, words: &[&str]) -> Run {
+        let unit = words.iter().position(|word| word.parse::<u32>().is_ok()).ok_or_else(unknown_command)?;
+        let mut sampler = NEAREST;
+        let (image, arrayed) = paint(&words[..unit], &words[unit + 1..], &mut sampler)?;
+        let depth_mode =
+            if self.gl.target().api() == Api::Compatibility { DepthMode::Luminance } else { DepthMode::Red };
+        let object = TextureObject { target: (image.dim, arrayed), image: self.add_image(image), sampler, depth_mode };
+        self.active_unit = count(words[unit])?;
+        self.textures.entry(self.active_unit).or_default().push(object);
+        Ok(())
+    }
+
+    pub(super) fn bound_texture(&mut self, unit: u32) -> Run<&mut TextureObject> {
+        let bound = self.textures.get_mut(&unit).and_then(|objects| objects.last_mut());
+        bound.ok_or_else(|| Stop::Fail(format!("texture unit {unit} has no texture")))
+    }
+
+    pub(super) fn bind_image(&mut self, unit: u32, format: Format) -> Run {
+        let image = self.bound_texture(unit)?.image;
+        if self.memory.images[image].format != format {
+            return Err(Stop::Skip("the runner cannot view a texture in another format".into()));
+        }
+        self.image_units.insert(unit, image);
+        Ok(())
+    }
+
+    pub(super) fn texture_parameter(&mut self, words: &[&str]) -> Run {
+        let TextureObject { sampler, depth_mode, .. } = self.bound_texture(self.active_unit)?;
+        let [name, value, ..] = *words else { return Err(unknown_command()) };
+        match name {
+            "mag" => sampler.mag = vk::Filter::from_raw(choice(value, "nearest linear")?),
+            "min" => {
+                let (filter, mipmaps) =
+                    value.split_once("_mipmap_").map_or((value, None), |(filter, mode)| (filter, Some(mode)));
+                sampler.min = vk::Filter::from_raw(choice(filter, "nearest linear")?);
+                sampler.mipmaps = mipmaps
+                    .map(|mode| choice(mode, "nearest linear"))
+                    .transpose()?
+                    .map(vk::SamplerMipmapMode::from_raw);
+            }
+            "wrap_s" | "wrap_t" | "wrap_r" => {
+                let mode = choice(value, "repeat mirrored_repeat clamp_to_edge clamp_to_border")?;
+                sampler.wrap[choice(&name[5..], "s t r")? as usize] = vk::SamplerAddressMode::from_raw(mode);
+            }
+            "swizzle_r" | "swizzle_g" | "swizzle_b" | "swizzle_a" => {
+                let source = choice(value, "identity zero one red green blue alpha")?;
+                sampler.swizzle[choice(&name[8..], "r g b a")? as usize] = vk::ComponentSwizzle::from_raw(source);
+            }
+            "compare_func" => {
+                sampler.compare =
+                    vk::CompareOp::from_raw(choice(value, "never less equal lequal greater notequal gequal always")?);
+            }
+            "depth_mode" => {
+                let modes = [DepthMode::Luminance, DepthMode::Intensity, DepthMode::Alpha, DepthMode::Red];
+                *depth_mode = modes[choice(value, "luminance intensity alpha red")? as usize];
+            }
+            "border_color" => sampler.border = floats(&words[1..])?,
+            "lod_bias" => [sampler.bias] = floats(&[value])?,
+            "base_level" => sampler.base_level = count(value)?,
+            "max_level" => sampler.max_level = count(value)?,
+            _ => return Err(unknown_command()),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,84 @@
+//! Runs one draw or dispatch on a Vulkan device.
+//!
+//! Images and buffers live in host [`Memory`]. Each [`Job`] uploads what it uses, runs, and downloads what it may have
+//! written, so that no state but pipelines outlives it. The copies cost little beside compiling a pipeline.
+#![expect(unsafe_code, reason = "every call into the Vulkan loader is unsafe")]
+
+mod device;
+mod pipeline;
+mod record;
+mod scope;
+
+use std::sync::Arc;
+
+use ash::vk;
+pub use device::Gpu;
+use glslink::nir::Texture;
+use glslink::spirv::Module;
+use glslink::st::Variant;
+
+use super::image::Image;
+
+/// The images and buffers of one case. Jobs name them by position.
+#[derive(Default)]
+pub struct Memory {
+    pub images: Vec<Image>,
+    pub buffers: Vec<Vec<u8>>,
+}
+
+pub struct Job {
+    pub variant: Arc<Variant<Module>>,
+    /// Each binding's number, and a descriptor for each of its elements.
+    pub descriptors: Vec<(u32, Vec<Descriptor>)>,
+    pub work: Work,
+}
+
+pub enum Descriptor {
+    Uniform(Vec<u8>),
+    Storage(usize),
+    Sampled(usize, Texture, Sampler),
+    StorageImage(usize, Texture),
+}
+
+#[derive(Clone, Copy)]
+pub struct Sampler {
+    pub mag: vk::Filter,
+    pub min: vk::Filter,
+    pub mipmaps: Option<vk::SamplerMipmapMode>,
+    pub wrap: [vk::SamplerAddressMode; 3],
+    pub border: [f32; 4],
+    pub compare: vk::CompareOp,
+    pub bias: f32,
+    pub base_level: u32,
+    pub max_level: u32,
+    pub swizzle: [vk::ComponentSwizzle; 4],
+}
+
+pub enum Work {
+    Dispatch([u32; 3]),
+    Draw(Draw),
+}
+
+pub struct Draw {
+    pub raster: Raster,
+    pub color: usize,
+    /// The depth buffer, if the depth test is on.
+    pub depth: Option<usize>,
+    /// For each vertex, four words for each of the vertex module's inputs.
+    pub vertices: Vec<u8>,
+    pub first: u32,
+    pub count: u32,
+    /// The vertices to draw instead, for a primitive that Vulkan lacks.
+    pub indices: Option<Vec<u32>>,
+    pub instances: u32,
+}
+
+/// The state that a graphics pipeline is built with.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Raster {
+    pub topology: vk::PrimitiveTopology,
+    pub patch_vertices: u32,
+    pub polygon_mode: vk::PolygonMode,
+    pub clockwise: bool,
+    pub first_provokes: bool,
+}

@@ -1,0 +1,171 @@
+//! Builds the pipeline of a variant, from its modules and their binding maps.
+
+use std::sync::Arc;
+
+use ash::prelude::VkResult;
+use ash::vk;
+use glslink::nir::Scalar;
+use glslink::spirv::{BindingKind, Module};
+use glslink::st::Variant;
+
+use super::scope::Scope;
+use super::{Gpu, Raster};
+
+/// The address of a variant, which its pipeline keeps alive, and how it draws.
+pub(super) type PipelineKey = (usize, Option<Target>);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Target {
+    pub raster: Raster,
+    pub color: vk::Format,
+    pub depth: vk::Format,
+}
+
+pub(super) struct Pipeline {
+    _variant: Arc<Variant<Module>>,
+    pub handle: vk::Pipeline,
+    pub layout: vk::PipelineLayout,
+    pub set_layout: vk::DescriptorSetLayout,
+}
+
+pub(super) fn descriptor_type(kind: BindingKind) -> vk::DescriptorType {
+    match kind {
+        BindingKind::StorageBlock | BindingKind::CounterBuffer => vk::DescriptorType::STORAGE_BUFFER,
+        BindingKind::Sampler => vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
+        BindingKind::Image => vk::DescriptorType::STORAGE_IMAGE,
+        _ => vk::DescriptorType::UNIFORM_BUFFER,
+    }
+}
+
+fn stage_flag(stage: glslink::Stage) -> vk::ShaderStageFlags {
+    vk::ShaderStageFlags::from_raw(1 << stage as u32)
+}
+
+impl Pipeline {
+    pub fn new(gpu: &Gpu, variant: &Arc<Variant<Module>>, target: Option<Target>) -> VkResult<Self> {
+        let (device, mut scope) = (&gpu.device, Scope::new(gpu));
+        let (mut bindings, mut stages) = (Vec::new(), Vec::new());
+        for (stage, module) in variant.stages() {
+            let flag = stage_flag(stage.stage());
+            bindings.extend(module.map.bindings.iter().map(|it| {
+                let binding = vk::DescriptorSetLayoutBinding::default().binding(it.binding).stage_flags(flag);
+                binding.descriptor_type(descriptor_type(it.kind)).descriptor_count(it.count)
+            }));
+            // SAFETY: the back end's modules are what is under test; a worker process contains any harm.
+            let code = unsafe {
+                device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&module.words), None)
+            }?;
+            let code = scope.own(code, ash::Device::destroy_shader_module);
+            stages.push(vk::PipelineShaderStageCreateInfo::default().stage(flag).module(code).name(c"main"));
+        }
+        // SAFETY: the layout has every binding that the modules declare.
+        unsafe {
+            let set_layout = device.create_descriptor_set_layout(
+                &vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings),
+                None,
+            )?;
+            let layout = device
+                .create_pipeline_layout(&vk::PipelineLayoutCreateInfo::default().set_layouts(&[set_layout]), None)?;
+            let handle = match target {
+                Some(target) => graphics(gpu, &variant.stages()[0].1, &stages, layout, target)?,
+                None => {
+                    let info = vk::ComputePipelineCreateInfo::default().stage(stages[0]).layout(layout);
+                    device
+                        .create_compute_pipelines(vk::PipelineCache::null(), &[info], None)
+                        .map_err(|(_, error)| error)?[0]
+                }
+            };
+            Ok(Self { _variant: variant.clone(), handle, layout, set_layout })
+        }
+    }
+
+    pub fn destroy(self, device: &ash::Device) {
+        // SAFETY: every job has waited for the queue, so nothing uses these.
+        unsafe {
+            device.destroy_pipeline(self.handle, None);
+            device.destroy_pipeline_layout(self.layout, None);
+            device.destroy_descriptor_set_layout(self.set_layout, None);
+        }
+    }
+}
+
+fn attributes(vertex: &Module) -> Vec<vk::VertexInputAttributeDescription> {
+    let attribute = |(position, input): (u32, &glslink::spirv::Location)| {
+        let format = match input.scalar {
+            Scalar::Float => vk::Format::R32G32B32A32_SFLOAT,
+            Scalar::Int => vk::Format::R32G32B32A32_SINT,
+            _ => vk::Format::R32G32B32A32_UINT,
+        };
+        vk::VertexInputAttributeDescription { location: input.location, binding: 0, format, offset: 16 * position }
+    };
+    (0..).zip(&vertex.map.inputs).map(attribute).collect()
+}
+
+fn graphics(
+    gpu: &Gpu,
+    vertex: &Module,
+    stages: &[vk::PipelineShaderStageCreateInfo<'_>],
+    layout: vk::PipelineLayout,
+    Target { raster, color, depth }: Target,
+) -> VkResult<vk::Pipeline> {
+    let attributes = attributes(vertex);
+    let buffers = [vk::VertexInputBindingDescription::default().stride(16 * attributes.len() as u32)];
+    let input = vk::PipelineVertexInputStateCreateInfo::default()
+        .vertex_binding_descriptions(&buffers)
+        .vertex_attribute_descriptions(&attributes);
+    let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(raster.topology);
+    let mut origin = vk::PipelineTessellationDomainOriginStateCreateInfo::default()
+        .domain_origin(vk::TessellationDomainOrigin::LOWER_LEFT);
+    let patches = vk::PipelineTessellationStateCreateInfo::default()
+        .patch_control_points(raster.patch_vertices)
+        .push_next(&mut origin);
+    let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
+
+    // The bottom row comes first, which mirrors the winding.
+    let front = if raster.clockwise { vk::FrontFace::COUNTER_CLOCKWISE } else { vk::FrontFace::CLOCKWISE };
+    let mut rasterizer = vk::PipelineRasterizationStateCreateInfo::default()
+        .polygon_mode(raster.polygon_mode)
+        .front_face(front)
+        .line_width(1.0);
+    let mut last = vk::PipelineRasterizationProvokingVertexStateCreateInfoEXT::default()
+        .provoking_vertex_mode(vk::ProvokingVertexModeEXT::LAST_VERTEX);
+    let mut lines = vk::PipelineRasterizationLineStateCreateInfoEXT::default()
+        .line_rasterization_mode(vk::LineRasterizationModeEXT::BRESENHAM);
+    if gpu.last_provokes && !raster.first_provokes {
+        rasterizer = rasterizer.push_next(&mut last);
+    }
+    if gpu.bresenham_lines {
+        rasterizer = rasterizer.push_next(&mut lines);
+    }
+
+    let samples = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
+    let tests = depth != vk::Format::UNDEFINED;
+    let depth_test = vk::PipelineDepthStencilStateCreateInfo::default()
+        .depth_test_enable(tests)
+        .depth_write_enable(tests)
+        .depth_compare_op(vk::CompareOp::LESS);
+    let attachments =
+        [vk::PipelineColorBlendAttachmentState::default().color_write_mask(vk::ColorComponentFlags::RGBA)];
+    let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&attachments);
+    let dynamic = vk::PipelineDynamicStateCreateInfo::default()
+        .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
+    let colors = [color];
+    let mut rendering =
+        vk::PipelineRenderingCreateInfo::default().color_attachment_formats(&colors).depth_attachment_format(depth);
+    let info = vk::GraphicsPipelineCreateInfo::default()
+        .stages(stages)
+        .vertex_input_state(&input)
+        .input_assembly_state(&assembly)
+        .tessellation_state(&patches)
+        .viewport_state(&viewport)
+        .rasterization_state(&rasterizer)
+        .multisample_state(&samples)
+        .depth_stencil_state(&depth_test)
+        .color_blend_state(&blend)
+        .dynamic_state(&dynamic)
+        .layout(layout)
+        .push_next(&mut rendering);
+    // SAFETY: every structure outlives the call, and an extension's is chained only where it is enabled.
+    let created = unsafe { gpu.device.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) };
+    Ok(created.map_err(|(_, error)| error)?[0])
+}

@@ -1,0 +1,259 @@
+//! Records a job's uploads, its work and its downloads, and waits for them.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use ash::prelude::VkResult;
+use ash::vk;
+use glslink::nir::{Dim, Scalar, Texture};
+
+use super::pipeline::{Pipeline, Target, descriptor_type};
+use super::scope::{Buffer, Scope, whole};
+use super::{Descriptor, Draw, Gpu, Job, Memory, Work};
+use crate::conformance::image::Image;
+
+/// Every image stays in this layout.
+const LAYOUT: vk::ImageLayout = vk::ImageLayout::GENERAL;
+
+impl Gpu {
+    pub fn run(&mut self, job: &Job, memory: &mut Memory) -> VkResult<()> {
+        let format = |image: usize| memory.images[image].format.vulkan;
+        let target = match &job.work {
+            Work::Draw(draw) => Some(Target {
+                raster: draw.raster,
+                color: format(draw.color),
+                depth: draw.depth.map(format).unwrap_or_default(),
+            }),
+            Work::Dispatch(_) => None,
+        };
+        let key = (Arc::as_ptr(&job.variant).addr(), target);
+        if !self.pipelines.contains_key(&key) {
+            let pipeline = Pipeline::new(self, &job.variant, target)?;
+            self.pipelines.insert(key, pipeline);
+        }
+        let mut recording = Recording::begin(self)?;
+        recording.upload(job, memory)?;
+        recording.work(job, &self.pipelines[&key], memory)?;
+        recording.finish(memory)
+    }
+}
+
+struct Recording<'a> {
+    scope: Scope<'a>,
+    device: &'a ash::Device,
+    commands: vk::CommandBuffer,
+    /// By position in the memory: each image, the buffer that it travels through, and whether it may be written.
+    images: BTreeMap<usize, (vk::Image, Buffer, bool)>,
+    buffers: BTreeMap<usize, Buffer>,
+}
+
+impl Drop for Recording<'_> {
+    fn drop(&mut self) {
+        // SAFETY: `finish` has waited for the commands, or they were never submitted.
+        unsafe { self.device.free_command_buffers(self.scope.gpu.pool, &[self.commands]) };
+    }
+}
+
+impl<'a> Recording<'a> {
+    fn begin(gpu: &'a Gpu) -> VkResult<Self> {
+        let (device, info) =
+            (&gpu.device, vk::CommandBufferAllocateInfo::default().command_pool(gpu.pool).command_buffer_count(1));
+        // SAFETY: the pool is this device's, and only this thread uses it.
+        let commands = unsafe { device.allocate_command_buffers(&info) }?[0];
+        // SAFETY: the buffer is new.
+        unsafe { device.begin_command_buffer(commands, &vk::CommandBufferBeginInfo::default()) }?;
+        Ok(Self { scope: Scope::new(gpu), device, commands, images: BTreeMap::new(), buffers: BTreeMap::new() })
+    }
+
+    /// Orders all that came before against all that follows, the host included.
+    fn barrier(&self, images: &[vk::ImageMemoryBarrier<'_>]) {
+        use vk::{AccessFlags as Access, PipelineStageFlags as Stages};
+        let after = Access::MEMORY_READ | Access::MEMORY_WRITE | Access::HOST_READ;
+        let memory = [vk::MemoryBarrier::default().src_access_mask(Access::MEMORY_WRITE).dst_access_mask(after)];
+        let (from, to) = (Stages::ALL_COMMANDS, Stages::ALL_COMMANDS | Stages::HOST);
+        // SAFETY: the commands are being recorded, outside any rendering.
+        unsafe {
+            self.device.cmd_pipeline_barrier(
+                self.commands,
+                from,
+                to,
+                vk::DependencyFlags::empty(),
+                &memory,
+                &[],
+                images,
+            )
+        };
+    }
+
+    fn upload(&mut self, job: &Job, memory: &Memory) -> VkResult<()> {
+        use vk::ImageUsageFlags as Use;
+        let mut uses: BTreeMap<usize, Use> = BTreeMap::new();
+        if let Work::Draw(draw) = &job.work {
+            uses.insert(draw.color, Use::COLOR_ATTACHMENT);
+            uses.extend(draw.depth.map(|depth| (depth, Use::DEPTH_STENCIL_ATTACHMENT)));
+        }
+        for descriptor in job.descriptors.iter().flat_map(|(_, elements)| elements) {
+            match *descriptor {
+                Descriptor::Sampled(image, ..) => *uses.entry(image).or_default() |= Use::SAMPLED,
+                Descriptor::StorageImage(image, _) => *uses.entry(image).or_default() |= Use::STORAGE,
+                Descriptor::Storage(buffer) if !self.buffers.contains_key(&buffer) => {
+                    self.buffers.insert(buffer, self.scope.buffer(&memory.buffers[buffer])?);
+                }
+                _ => {}
+            }
+        }
+        for (index, usage) in uses {
+            let image = &memory.images[index];
+            let (handle, staging) = (self.scope.image(image, usage)?, self.scope.buffer(&image.bytes)?);
+            let transition =
+                vk::ImageMemoryBarrier::default().image(handle).subresource_range(whole(image)).new_layout(LAYOUT);
+            self.barrier(&[transition.dst_access_mask(vk::AccessFlags::TRANSFER_WRITE)]);
+            // SAFETY: the regions cover exactly the image and the buffer.
+            unsafe {
+                self.device.cmd_copy_buffer_to_image(self.commands, staging.handle, handle, LAYOUT, &regions(image))
+            };
+            self.images.insert(index, (handle, staging, usage != Use::SAMPLED));
+        }
+        self.barrier(&[]);
+        Ok(())
+    }
+
+    fn work(&mut self, job: &Job, pipeline: &Pipeline, memory: &Memory) -> VkResult<()> {
+        let set = self.descriptor_set(job, pipeline, memory)?;
+        let point =
+            if let Work::Draw(_) = job.work { vk::PipelineBindPoint::GRAPHICS } else { vk::PipelineBindPoint::COMPUTE };
+        // SAFETY: the set has the pipeline's layout, and all its descriptors are written.
+        unsafe {
+            self.device.cmd_bind_pipeline(self.commands, point, pipeline.handle);
+            self.device.cmd_bind_descriptor_sets(self.commands, point, pipeline.layout, 0, &[set], &[]);
+            match job.work {
+                Work::Dispatch([x, y, z]) => self.device.cmd_dispatch(self.commands, x, y, z),
+                Work::Draw(ref draw) => self.draw(draw, memory)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn descriptor_set(&mut self, job: &Job, pipeline: &Pipeline, memory: &Memory) -> VkResult<vk::DescriptorSet> {
+        let bindings = job.variant.stages().iter().flat_map(|(_, module)| &module.map.bindings);
+        let sizes =
+            bindings.map(|it| vk::DescriptorPoolSize { ty: descriptor_type(it.kind), descriptor_count: it.count });
+        // A pool may not be empty.
+        let sizes: Vec<_> = sizes.chain([vk::DescriptorPoolSize::default().descriptor_count(1)]).collect();
+        // SAFETY: the pool has room for one set of this layout.
+        let set = unsafe {
+            let pool = self.device.create_descriptor_pool(
+                &vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes),
+                None,
+            )?;
+            let info = vk::DescriptorSetAllocateInfo::default()
+                .descriptor_pool(self.scope.own(pool, ash::Device::destroy_descriptor_pool));
+            self.device.allocate_descriptor_sets(&info.set_layouts(&[pipeline.set_layout]))?[0]
+        };
+        for ((binding, elements), size) in job.descriptors.iter().zip(&sizes) {
+            for (element, descriptor) in (0..).zip(elements) {
+                let write =
+                    vk::WriteDescriptorSet::default().dst_set(set).dst_binding(*binding).dst_array_element(element);
+                self.write(write.descriptor_type(size.ty), descriptor, memory)?;
+            }
+        }
+        Ok(set)
+    }
+
+    fn write(&mut self, write: vk::WriteDescriptorSet<'_>, descriptor: &Descriptor, memory: &Memory) -> VkResult<()> {
+        let mut buffer = [vk::DescriptorBufferInfo::default().range(vk::WHOLE_SIZE)];
+        let mut image = [vk::DescriptorImageInfo::default().image_layout(LAYOUT)];
+        match *descriptor {
+            Descriptor::Uniform(ref bytes) => buffer[0].buffer = self.scope.buffer(bytes)?.handle,
+            Descriptor::Storage(index) => buffer[0].buffer = self.buffers[&index].handle,
+            Descriptor::Sampled(index, texture, ref sampler) => {
+                image[0].image_view =
+                    self.scope.view(self.images[&index].0, &memory.images[index], texture, Some(sampler))?;
+                image[0].sampler = self.scope.sampler(sampler, &memory.images[index], texture.shadow)?;
+            }
+            Descriptor::StorageImage(index, texture) => {
+                image[0].image_view = self.scope.view(self.images[&index].0, &memory.images[index], texture, None)?;
+            }
+        }
+        // SAFETY: the descriptor's type says which of the two is read, and that one is filled in.
+        unsafe { self.device.update_descriptor_sets(&[write.buffer_info(&buffer).image_info(&image)], &[]) };
+        Ok(())
+    }
+
+    fn attachment(&mut self, index: usize, memory: &Memory) -> VkResult<vk::RenderingAttachmentInfo<'static>> {
+        let texture = Texture { dim: Dim::D2, arrayed: true, shadow: false, texel: Scalar::Float };
+        let view = self.scope.view(self.images[&index].0, &memory.images[index], texture, None)?;
+        // The default operations are to load and to store.
+        Ok(vk::RenderingAttachmentInfo::default().image_view(view).image_layout(LAYOUT))
+    }
+
+    fn draw(&mut self, draw: &Draw, memory: &Memory) -> VkResult<()> {
+        let Image { width, height, layers, .. } = memory.images[draw.color];
+        let area = vk::Rect2D::from(vk::Extent2D { width, height });
+        let viewport = vk::Viewport::default().width(width as f32).height(height as f32).max_depth(1.0);
+        let colors = [self.attachment(draw.color, memory)?];
+        let depth = draw.depth.map(|depth| self.attachment(depth, memory)).transpose()?.unwrap_or_default();
+        let rendering = vk::RenderingInfo::default()
+            .render_area(area)
+            .layer_count(layers)
+            .color_attachments(&colors)
+            .depth_attachment(&depth);
+        let vertices = self.scope.buffer(&draw.vertices)?;
+        let bytes: Vec<u8> = draw.indices.iter().flatten().flat_map(|index| index.to_le_bytes()).collect();
+        let (indices, device, commands) = (self.scope.buffer(&bytes)?, self.device, self.commands);
+        // SAFETY: the pipeline was built for these attachments, and the buffer holds every vertex that is drawn.
+        unsafe {
+            device.cmd_begin_rendering(commands, &rendering);
+            device.cmd_set_viewport(commands, 0, &[viewport]);
+            device.cmd_set_scissor(commands, 0, &[area]);
+            device.cmd_bind_vertex_buffers(commands, 0, &[vertices.handle], &[0]);
+            device.cmd_bind_index_buffer(commands, indices.handle, 0, vk::IndexType::UINT32);
+            match &draw.indices {
+                Some(indices) => device.cmd_draw_indexed(commands, indices.len() as u32, draw.instances, 0, 0, 0),
+                None => device.cmd_draw(commands, draw.count, draw.instances, draw.first, 0),
+            }
+            device.cmd_end_rendering(commands);
+        }
+        Ok(())
+    }
+
+    fn finish(self, memory: &mut Memory) -> VkResult<()> {
+        let written = || self.images.iter().filter(|(_, (.., written))| *written);
+        self.barrier(&[]);
+        for (&index, &(handle, staging, _)) in written() {
+            let regions = regions(&memory.images[index]);
+            // SAFETY: the regions cover exactly the image and the buffer.
+            unsafe { self.device.cmd_copy_image_to_buffer(self.commands, handle, LAYOUT, staging.handle, &regions) };
+        }
+        self.barrier(&[]);
+        let queue = self.scope.gpu.queue;
+        // SAFETY: all that the commands use belongs to the scope, which outlives the wait.
+        unsafe {
+            self.device.end_command_buffer(self.commands)?;
+            self.device.queue_submit(
+                queue,
+                &[vk::SubmitInfo::default().command_buffers(&[self.commands])],
+                vk::Fence::null(),
+            )?;
+            self.device.queue_wait_idle(queue)?;
+        }
+        written().for_each(|(&index, &(_, staging, _))| {
+            memory.images[index].bytes.copy_from_slice(self.scope.read(staging))
+        });
+        self.buffers
+            .iter()
+            .for_each(|(&index, &buffer)| memory.buffers[index].copy_from_slice(self.scope.read(buffer)));
+        Ok(())
+    }
+}
+
+/// Where each level is in an image's bytes.
+fn regions(image: &Image) -> Vec<vk::BufferImageCopy> {
+    let layers = vk::ImageSubresourceLayers::default().aspect_mask(whole(image).aspect_mask).layer_count(image.layers);
+    let region = |level| {
+        let [width, height] = image.size(level);
+        let copy = vk::BufferImageCopy::default().buffer_offset(image.level_offset(level) as u64);
+        copy.image_subresource(layers.mip_level(level)).image_extent(vk::Extent3D { width, height, depth: 1 })
+    };
+    (0..image.levels).map(region).collect()
+}
