@@ -124,8 +124,8 @@ pub const RECTANGLES: Feature = since(140, NEVER, &[ARB_texture_rectangle]);
 pub fn classify(text: &str, language: &Language) -> Word {
     let Version { es, number, .. } = language.version;
     match keyword(text) {
-        // GLSL ES 3.00 took these away.
-        Some(_) if es && number >= 300 && matches!(text, "attribute" | "varying") => Word::Reserved,
+        Some(_) if language.lacks_deprecated() && matches!(text, "attribute" | "varying") => Word::Reserved,
+        None if text == "row_major" && !es && number == 130 && !language.has(feature::UNIFORM_BLOCKS) => Word::Reserved,
         Some(_) if es && number >= 300 && text == "packed" => Word::Name,
         Some(keyword) if language.has(keyword.feature) => keyword.word,
         // The checker reports the leniency.
@@ -191,8 +191,8 @@ pub fn keyword(text: &str) -> Option<Keyword> {
         | "fixed" | "input" | "output" | "hvec2" | "hvec3" | "hvec4" | "fvec2" | "fvec3" | "fvec4"
         | "sampler3DRect" | "sizeof" | "cast" | "namespace" | "using" => reserved(TAKEN),
         "superp" => reserved((130, 100)),
-        "common" | "partition" | "active" | "filter" | "image1DShadow" | "image2DShadow" | "image1DArrayShadow"
-        | "image2DArrayShadow" => reserved((130, 300)),
+        "common" | "partition" | "active" | "filter" => reserved((130, 300)),
+        "image1DShadow" | "image2DShadow" | "image1DArrayShadow" | "image2DArrayShadow" => reserved((130, NEVER)),
         "resource" => reserved((420, 300)),
         _ => return numeric_type(text).or_else(|| opaque_type(text)),
     };
@@ -294,7 +294,7 @@ fn sampler_availability(Texture { dim, arrayed, shadow, texel }: Texture) -> (Fe
         (Dim::Cube, true) => (CUBE_ARRAYS, (400, 310)),
         (Dim::Rect, _) if float => (RECTANGLES, TAKEN),
         (Dim::Rect, _) => (since(140, NEVER, &[EXT_gpu_shader4]), (140, 300)),
-        (Dim::Buffer, _) => (since(140, 320, &[EXT_gpu_shader4, EXT_texture_buffer, OES_texture_buffer]), (140, 300)),
+        (Dim::Buffer, _) => (since(140, 320, &[EXT_gpu_shader4, EXT_texture_buffer, OES_texture_buffer]), (130, 300)),
         (Dim::Multisample, false) => (since(150, 310, &[ARB_texture_multisample]), (150, 300)),
         (Dim::Multisample, true) => {
             (since(150, 320, &[ARB_texture_multisample, OES_texture_storage_multisample_2d_array]), (150, 300))

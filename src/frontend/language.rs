@@ -118,6 +118,11 @@ impl Language {
         self.version.compatibility || self.enabled.contains(ARB_compatibility)
     }
 
+    /// Whether `attribute`, `gl_FragColor`, `texture2D` and the like are gone.
+    pub fn lacks_deprecated(&self) -> bool {
+        !self.is_compatibility() && self.version.at_least(420, 300)
+    }
+
     /// The directives that would bring a feature.
     pub fn how_to_get(&self, feature: Feature) -> Option<String> {
         let (number, suffix) = if self.version.es { (feature.es, " es") } else { (feature.desktop, "") };

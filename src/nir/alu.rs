@@ -84,6 +84,12 @@ impl Lane<'_> {
         if self.width() == 64 { number } else { (number as f32).into() }
     }
 
+    /// Drivers' `ldexp` gives no subnormal numbers.
+    fn flush(&self, number: f64) -> f64 {
+        let smallest = if self.width() == 64 { f64::MIN_POSITIVE } else { f32::MIN_POSITIVE.into() };
+        if number.abs() < smallest { 0f64.copysign(number) } else { number }
+    }
+
     fn dot(&self) -> f64 {
         let [a, b] = [&self.operands[0], &self.operands[1]];
         (0..a.lanes().len()).map(|lane| self.round(a.float(lane) * b.float(lane))).fold(-0.0, |x, y| self.round(x + y))
@@ -210,7 +216,7 @@ alu_ops! { |l|
     FAsinh "fasinh" 1 Float, "The inverse hyperbolic sine." => l.f(0).asinh();
     FAcosh "facosh" 1 Float, "The inverse hyperbolic cosine." => l.f(0).acosh();
     FAtanh "fatanh" 1 Float, "The inverse hyperbolic tangent." => l.f(0).atanh();
-    FLdexp "fldexp" 2 Counted(1), "`a` times 2 to the power `b`." => scale(l.f(0), l.i(1));
+    FLdexp "fldexp" 2 Counted(1), "`a` times 2 to the power `b`." => l.flush(scale(l.f(0), l.i(1)));
     FSignificand "fsignificand" 1 Float, "The fraction that `frexp` gives." => scale(l.f(0), -l.exponent());
     FExponent "fexponent" 1 Count, "The exponent that `frexp` gives." => l.exponent();
     FDot "fdot" 2 Reduce, "The dot product of two vectors." => l.dot();

@@ -14,6 +14,9 @@ pub fn constant(name: &str, language: &Language, target: &Target) -> Option<Smal
     let fixed_function = if language.is_compatibility() { FIXED_FUNCTION } else { &[] };
     let (_, _, limits) =
         ROWS.iter().chain(fixed_function).find(|&&(known, feature, _)| known == name && language.has(feature))?;
+    if name == "gl_MaxVaryingFloats" && language.lacks_deprecated() {
+        return None;
+    }
     let value = |&limit: &Limit| match target.limit(limit) {
         components if name.ends_with("Vectors") && limit.name().ends_with("COMPONENTS") => components as u32 / 4,
         value => value as u32,

@@ -252,9 +252,18 @@ pub fn refract(call: &mut Call<'_>) -> Value {
     call.code.select(reflects, zero, refracted)
 }
 
+pub fn derivative(call: &mut Call<'_>, axis: Axis, grain: Grain) -> Value {
+    let value = call.argument(0);
+    if call.code.constant(value).is_some() {
+        call.number(value, 0.0)
+    } else {
+        call.instruction(Op::Derivative(axis, grain))
+    }
+}
+
 pub fn width(call: &mut Call<'_>, grain: Grain) -> Value {
     let rates = [Axis::X, Axis::Y].map(|axis| {
-        let rate = call.instruction(Op::Derivative(axis, grain));
+        let rate = derivative(call, axis, grain);
         call.alu(FAbs, &[rate])
     });
     call.alu(FAdd, &rates)

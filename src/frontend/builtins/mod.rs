@@ -15,7 +15,8 @@ pub use self::constants::constant;
 use self::signature::Row;
 use self::texture::Sampling;
 pub use self::variables::{
-    ES_DRAW_BUFFERS, Length, Predeclared, Shape, per_vertex_member, per_vertex_members, structure, variable,
+    ES_DRAW_BUFFERS, Length, Predeclared, Shape, per_vertex_member, per_vertex_members, redeclarable_member, structure,
+    variable,
 };
 use super::language::{Feature, Language};
 use crate::nir::interface::{Direction, Parameter};

@@ -64,7 +64,7 @@ impl Row {
     }
 
     pub const fn only_in(self, stages: &'static [Stage]) -> Self {
-        Self { stages, ..self.at_run_time() }
+        Self { stages, ..self }
     }
 
     pub const fn lenient(self) -> Self {
@@ -127,7 +127,9 @@ impl Row {
             };
             let formals =
                 self.parameters.iter().map(|&(pattern, passing)| Formal::new(instance(pattern), passing)).collect();
-            let folds = self.folds && self.parameters.iter().all(|&(_, passing)| passing == Passing::Value);
+            let folds = self.folds
+                && !self.parameters.is_empty()
+                && self.parameters.iter().all(|&(_, passing)| passing == Passing::Value);
             found.push(Candidate { formals, result: instance(self.result), obstacle, folds, emit: self.emit });
         }
     }

@@ -121,7 +121,7 @@ impl Sampling {
 
     pub fn obstacle(&self, language: &Language) -> Option<Obstacle> {
         let is_old = self.fixed.is_some_and(|fixed| fixed.dim != Dim::Rect) && self.op == TexOp::Sample;
-        if is_old && !language.is_compatibility() && language.version.at_least(420, 300) {
+        if is_old && language.lacks_deprecated() {
             return Some(Obstacle::Removed);
         }
         let anywhere = !self.is_vertex_lod || language.stage == Stage::Vertex;

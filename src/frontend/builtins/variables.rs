@@ -88,7 +88,7 @@ impl Predeclared {
     fn is_in_profile(&self, language: &Language) -> bool {
         match self.profile {
             Profile::Any => true,
-            Profile::Deprecated => language.is_compatibility() || !language.version.at_least(420, 300),
+            Profile::Deprecated => !language.lacks_deprecated(),
             Profile::Compatibility => language.is_compatibility(),
         }
     }
@@ -119,6 +119,14 @@ pub fn per_vertex_member(name: &str) -> Option<&'static Predeclared> {
 
 pub fn per_vertex_members(language: &Language) -> impl Iterator<Item = &'static Predeclared> {
     ROWS[..PER_VERTEX_MEMBERS].iter().filter(|row| row.is_in_dialect(language))
+}
+
+/// What a redeclaration of `gl_PerVertex` can hold. Extensions add the layer and the viewport to it.
+pub fn redeclarable_member(name: &str, language: &Language) -> Option<&'static Predeclared> {
+    match name {
+        "gl_Layer" | "gl_ViewportIndex" if language.stage != Stage::Geometry => variable(name, language),
+        _ => per_vertex_member(name).filter(|row| row.is_in_dialect(language)),
+    }
 }
 
 pub fn names() -> impl Iterator<Item = &'static str> {

@@ -195,7 +195,7 @@ impl Checker<'_> {
         Ok(Operand { at: here, ..selected })
     }
 
-    fn member(&mut self, base: Operand, index: usize, name: At) -> Operand {
+    pub(super) fn member(&mut self, base: Operand, index: usize, name: At) -> Operand {
         match base.form {
             Form::Instance { binding, indices, read_only } => {
                 let member = binding + 1 + index;

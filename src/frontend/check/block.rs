@@ -108,10 +108,7 @@ impl Checker<'_> {
                 }
                 LayoutId::RowMajor(row_major) => qualifiers.row_major = row_major,
                 LayoutId::Align(align) => qualifiers.align = Some(align),
-                LayoutId::Binding(binding) => {
-                    self.require(feature::PACK_420_OR_ES31, entry.at, "bindings of blocks")?;
-                    qualifiers.binding = Some(binding);
-                }
+                LayoutId::Binding(binding) => qualifiers.binding = Some(binding),
                 _ => {
                     return Err(self.misplaced_layout(
                         entry,
@@ -294,6 +291,14 @@ impl Checker<'_> {
             "the array of blocks needs a size"
         );
         if lengths.len() > 1 {
+            ensure!(
+                !self.name(at).starts_with("gl_"),
+                self,
+                BUILTIN_REDECLARATION,
+                at,
+                "`{}` has one dimension",
+                self.name(at)
+            );
             self.require(feature::DESKTOP, at, "arrays of arrays of blocks")?;
         }
         let is_repeated = lengths.len() > usize::from(per_vertex);
@@ -339,7 +344,7 @@ impl Checker<'_> {
         let binding = self.bind(Binding { read_only, ..Binding::new(ty, storage, span, Role::Block(index)) });
         for ((field, &name), position) in structure.fields.into_iter().zip(names).zip(0..) {
             let Field { ty: member_type, qualifiers, .. } = field;
-            let builtin = builtins::per_vertex_member(&field.name).and_then(|member| member.builtin);
+            let builtin = builtins::redeclarable_member(&field.name, &self.language).and_then(|member| member.builtin);
             let variable = whole.unwrap_or_else(|| {
                 let name =
                     instance.map_or(field.name.clone(), |_| format_smolstr!("{}.{}", structure.name, field.name));

@@ -136,7 +136,7 @@ impl Checker<'_> {
             self.store(place, &value);
         }
         self.effects += u32::from(!candidate.folds);
-        let constant = constant && (self.language.version.at_least(120, 100) || !self.target.is_strict());
+        let constant = constant && self.language.version.at_least(120, 100);
         Ok(match candidate.result {
             Type::VOID => Operand::void(at),
             ty => Operand { ty, form: Form::Values(columns), constant, at },

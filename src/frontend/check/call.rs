@@ -157,8 +157,7 @@ impl Checker<'_> {
         // Before 1.30, a function of the shader's own hides every built-in one of its name.
         let hides_builtins = !own.is_empty() && !self.language.version.at_least(130, 100);
         if !matches!(choice, Choice::Exact(_))
-            && !(hides_builtins
-                && (self.target.is_strict() || self.language.version.number == 110 && self.is_locally_declared(name)))
+            && !hides_builtins
             && let Some(result) = self.builtin_call(name, &arguments, here)
         {
             return result;
@@ -170,10 +169,6 @@ impl Checker<'_> {
         self.body.calls.entry(callee).or_insert(span);
         let prototype = &self.prototypes[callee.index()];
         self.invoke(Op::Call(callee), Operands::new(), &prototype.formals.clone(), prototype.result, &arguments, here)
-    }
-
-    fn is_locally_declared(&self, name: At) -> bool {
-        self.body.local_prototypes.contains(&self.symbol(name))
     }
 
     /// `name(type, type)`, for a message.
@@ -293,7 +288,9 @@ impl Checker<'_> {
     /// Checks that a parameter has every memory qualifier of the image passed to it, `restrict` apart.
     pub(super) fn check_access_kept(&mut self, argument: &Operand, kept: Access) -> Checked<()> {
         let Form::Place(Place { binding: Some(binding), .. }) = argument.form else { return Ok(()) };
-        let dropped = self.bindings[binding as usize].access - kept - Access::RESTRICT;
+        // `ARB_shader_image_load_store` lacks the exception that the core language has.
+        let droppable = if self.language.version.at_least(420, 100) { Access::RESTRICT } else { Access::empty() };
+        let dropped = self.bindings[binding as usize].access - kept - droppable;
         match dropped.iter_names().next() {
             Some((name, _)) => bail!(
                 self,

@@ -143,10 +143,10 @@ impl Checker<'_> {
         let ty = self.with_dimensions(base, declarator.dimensions)?;
         ensure!(ty != Type::VOID, self, INVALID_TYPE, name, "a variable cannot be `void`");
         let mode = self.storage_mode(written)?;
-        if declarator.initializer.is_none()
-            && let Some(binding) = self.redeclaration(written, name, ty, mode)?
-        {
-            return Ok(binding);
+        if let Some(binding) = self.redeclaration(written, name, ty, mode)? {
+            return declarator
+                .initializer
+                .map_or(Ok(binding), |node| self.initialize_redeclared(binding, node, name, mode));
         }
         let mut declared = Declared { name, ty, mode, qualifiers: self.variable_qualifiers(written, name, ty, mode)? };
         self.check_size(ty, name)?;
@@ -166,6 +166,37 @@ impl Checker<'_> {
             self.store(place, &value);
         }
         self.declare(name, Meaning::Variable(binding)).map(|()| binding)
+    }
+
+    /// An array without a size may get its size and value from a second declaration.
+    fn initialize_redeclared(
+        &mut self,
+        binding: usize,
+        node: &ast::Initializer,
+        name: At,
+        mode: Mode,
+    ) -> Checked<usize> {
+        let ty = self.bindings[binding].ty;
+        let value = self.initial_value(node, &Declared { name, ty, mode, qualifiers: Qualifiers::default() })?;
+        self.resize(binding, self.ir.types.as_array(value.ty).and_then(|(_, length)| length).unwrap_or(1), name)?;
+        if let Role::Declaration(index) = self.bindings[binding].role {
+            self.record_initializer(index, &value);
+        }
+        if mode != Mode::Uniform {
+            let target = self.binding_operand(binding, name);
+            let place = self.writable(&target)?;
+            self.store(place, &value);
+        }
+        Ok(binding)
+    }
+
+    fn record_initializer(&mut self, declaration: usize, value: &Operand) {
+        let bits = value.constant.then(|| self.bits_of(value));
+        let declaration = &mut self.interface.declarations[declaration];
+        declaration.initializer = bits.clone().map_or(Initializer::Computed, Initializer::Constant);
+        if let (Mode::Uniform, Some(variable)) = (declaration.mode, declaration.variable) {
+            self.ir.variables[variable].initializer = bits;
+        }
     }
 
     fn initial_value(&mut self, node: &ast::Initializer, declared: &Declared) -> Checked<Operand> {
@@ -220,22 +251,21 @@ impl Checker<'_> {
     }
 
     fn add_global(&mut self, declared: &Declared, value: Option<&Operand>) -> Checked<usize> {
-        let bits = value.filter(|value| value.constant).map(|value| self.bits_of(value));
-        let initializer =
-            bits.clone().map_or(value.map_or(Initializer::None, |_| Initializer::Computed), Initializer::Constant);
         let &Declared { name, ty, mode, qualifiers } = declared;
         let per_vertex = self.is_per_vertex(mode, qualifiers.patch);
-        let mut variable = Variable { qualifiers, per_vertex, ..Variable::new(self.name(name).clone(), ty, mode) };
-        variable.initializer = bits.filter(|_| declared.mode == Mode::Uniform);
-        let binding = self.bind_global(declared, variable, initializer);
+        let binding = self.bind_global(
+            declared,
+            Variable { qualifiers, per_vertex, ..Variable::new(self.name(name).clone(), ty, mode) },
+        );
+        value.inspect(|value| self.record_initializer(self.interface.declarations.len() - 1, value));
         self.size_by_vertices(binding, mode, qualifiers.patch, name).map(|()| binding)
     }
 
     /// Adds a global to the IR and the interface, and binds it.
-    pub(super) fn bind_global(&mut self, declared: &Declared, variable: Variable, initializer: Initializer) -> usize {
+    pub(super) fn bind_global(&mut self, declared: &Declared, variable: Variable) -> usize {
         let read_only = self.read_only_reason(declared.mode, variable.per_vertex);
         let id = self.ir.variables.add(variable);
-        let role = self.record(declared, Some(id), initializer);
+        let role = self.record(declared, Some(id), Initializer::None);
         let binding = Binding::new(declared.ty, Storage::Global(id), self.span(declared.name), role);
         self.bind(Binding { read_only, access: declared.qualifiers.access, ..binding })
     }

@@ -145,6 +145,7 @@ impl Checker<'_> {
     fn sequence(&mut self, first: &ast::Expr, second: &ast::Expr, at: At) -> Checked<Operand> {
         let (first, second) = (self.value(first), self.value(second));
         let (first, second) = (first?, second?);
+        self.sequences += 1;
         let constant = first.constant && second.constant && !self.language.version.at_least(430, 300);
         Ok(Operand { constant, at, ..frozen(second) })
     }
@@ -156,8 +157,12 @@ impl Checker<'_> {
         value: &ast::Expr,
         here: At,
     ) -> Checked<Operand> {
-        let (target, value) = (self.expression(target), self.value(value));
-        let (target, mut value) = (target?, value?);
+        let (target, value) = (self.expression(target), self.expression(value));
+        let (target, value) = (target?, value?);
+        if matches!(target.form, Form::Instance { .. }) && operator.content == ast::AssignmentOpData::Equal {
+            return self.copy_block(&target, &value).map(|()| Operand::void(here));
+        }
+        let mut value = self.read(value)?;
         if let Some(arithmetic) = compound_operator(operator) {
             let current = self.read(target.clone())?;
             value = self.binary(&arithmetic, at(operator), current, value, here)?;
@@ -167,6 +172,35 @@ impl Checker<'_> {
         let value = self.coerce(value, target.ty)?;
         self.store(place, &value);
         Ok(Operand { constant: false, at: here, ..frozen(value) })
+    }
+
+    /// Assigns one input or output block to another that has the same name and members.
+    fn copy_block(&mut self, target: &Operand, source: &Operand) -> Checked<()> {
+        let outline = |block: &Operand| {
+            let structure =
+                self.ir.types.as_struct(block.ty).filter(|_| matches!(block.form, Form::Instance { .. }))?;
+            Some((&structure.name, structure.fields.iter().map(|field| (&field.name, field.ty)).collect::<Vec<_>>()))
+        };
+        let Some(members) =
+            outline(target).filter(|own| Some(own) == outline(source).as_ref()).map(|(_, all)| all.len())
+        else {
+            bail!(
+                self,
+                TYPE_MISMATCH,
+                source.at,
+                "expected a block like {}, found {}",
+                self.show(target.ty),
+                self.show(source.ty)
+            );
+        };
+        (0..members).try_for_each(|index| {
+            let (member, value) =
+                (self.member(target.clone(), index, target.at), self.member(source.clone(), index, source.at));
+            self.check_whole_array(member.ty, target.at, "assignment of arrays")?;
+            let (place, value) = (self.writable(&member)?, self.read(value)?);
+            self.store(place, &value);
+            Ok(())
+        })
     }
 
     /// Checks a use of a value as a whole, which is what early versions cannot do with arrays.

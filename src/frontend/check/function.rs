@@ -18,7 +18,7 @@ use crate::frontend::keywords::Words;
 use crate::frontend::language::{self as feature, since};
 use crate::frontend::limits;
 use crate::frontend::report::Checked;
-use crate::frontend::token::Symbol;
+
 use crate::nir::interface::{Direction, Parameter, Signature};
 use crate::nir::{Access, Contents, FuncId, Function, Mode, Op, Precision, Type, Value, ValueType};
 use crate::target::Limit;
@@ -65,7 +65,7 @@ pub struct Body {
     pub branches: u32,
     pub calls: IndexMap<FuncId, Span, FxBuildHasher>,
     pub subroutine_calls: IndexMap<Type, Span, FxBuildHasher>,
-    pub local_prototypes: Vec<Symbol>,
+
     /// Locals that a loop reads before any write, which a later write in the loop would excuse.
     doubtful_reads: Vec<(usize, At)>,
 }
@@ -78,7 +78,6 @@ impl Checker<'_> {
         if !self.scopes.is_global() {
             let allowed = self.language.version.number == 110;
             ensure!(allowed, self, FUNCTION_DECLARATION, name, "a function cannot be declared inside another");
-            self.body.local_prototypes.push(self.symbol(name));
         }
         let declared = self.signature(node).and_then(|(prototype, written, _)| {
             if !written.words.contains(Words::SUBROUTINE) {
@@ -196,7 +195,8 @@ impl Checker<'_> {
         }
         match self.scopes.get(self.symbol(name)) {
             Some(Meaning::Function) => {}
-            None | Some(Meaning::Variable(_)) if self.language.version.number == 110 => self.check_name(name)?,
+            Some(Meaning::Variable(_)) if self.language.version.number == 110 => {}
+            None if !self.scopes.is_global() => self.check_name(name)?,
             _ => self.declare(name, Meaning::Function)?,
         }
         let siblings = self.overloads.entry(self.symbol(name)).or_default();
@@ -270,6 +270,14 @@ impl Checker<'_> {
         let id = self.declare_function(name, &prototype, true).inspect_err(|&reported| self.poison(name, reported))?;
         if written.words.contains(Words::SUBROUTINE) {
             let _ = self.implement_subroutines(id, name, &written);
+        }
+        if let Some(position) = names.iter().position(Option::is_none) {
+            error!(
+                self,
+                FUNCTION_DECLARATION,
+                at(&node.prototype.parameters[position]),
+                "a definition must name its parameters"
+            );
         }
         let (span, first_binding) = (self.span(name), self.bindings.len());
         let signature = &mut self.interface.functions[id.index()];

@@ -53,8 +53,15 @@ pub struct LayoutEntry {
 type Constructor = fn(u32) -> LayoutId;
 
 fn with_value(name: &str) -> Option<(Constructor, Feature)> {
-    const BINDINGS: Feature =
-        since(420, 310, &[Extension::ARB_shading_language_420pack, Extension::ARB_shader_atomic_counters]);
+    const BINDINGS: Feature = since(
+        420,
+        310,
+        &[
+            Extension::ARB_shading_language_420pack,
+            Extension::ARB_shader_atomic_counters,
+            Extension::ARB_shader_storage_buffer_object,
+        ],
+    );
     const OFFSETS: Feature = since(420, 310, &[Extension::ARB_shader_atomic_counters, Extension::ARB_enhanced_layouts]);
     const INVOCATIONS: Feature =
         since(400, 320, &[Extension::ARB_gpu_shader5, Extension::EXT_geometry_shader, Extension::OES_geometry_shader]);
@@ -135,20 +142,22 @@ impl Checker<'_> {
             let entry = LayoutEntry { id: self.layout_id(at(item), value.as_deref())?, at: at(item) };
             let may_repeat = matches!(
                 entry.id,
-                LayoutId::Packing(_)
-                    | LayoutId::RowMajor(_)
-                    | LayoutId::Binding(_)
-                    | LayoutId::Offset(_)
-                    | LayoutId::Stream(_)
+                LayoutId::Packing(_) | LayoutId::RowMajor(_) | LayoutId::Binding(_) | LayoutId::Offset(_)
             );
             if !may_repeat
-                && entries[first..].iter().any(|earlier| discriminant(&earlier.id) == discriminant(&entry.id))
+                && entries[first.min(entries.len())..]
+                    .iter()
+                    .any(|earlier| discriminant(&earlier.id) == discriminant(&entry.id))
             {
                 self.require(
                     since(440, 310, &[Extension::ARB_enhanced_layouts]),
                     entry.at,
                     "repeated layout qualifiers",
                 )?;
+            }
+            // Within one declaration, the last value wins.
+            if value.is_some() {
+                entries.retain(|earlier| discriminant(&earlier.id) != discriminant(&entry.id));
             }
             entries.push(entry);
         }

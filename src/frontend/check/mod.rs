@@ -107,6 +107,8 @@ struct Checker<'a> {
     body: Body,
     /// Counts what may have changed a variable, so that an earlier operand knows to take its value first.
     effects: u32,
+    /// Counts uses of the operator `,`.
+    sequences: u32,
 
     scopes: Scopes,
     bindings: Vec<Binding>,
@@ -184,6 +186,7 @@ impl<'a> Checker<'a> {
             code: Function::new(finish::INITIALIZER),
             body: Body::default(),
             effects: 0,
+            sequences: 0,
             scopes: Scopes::new(words.len(), &language),
             bindings: Vec::new(),
             builtin_bindings: Vec::new(),
@@ -200,7 +203,10 @@ impl<'a> Checker<'a> {
     }
 
     fn shader(mut self, syntax: &Syntax<'_>) -> Option<Object> {
-        self.check_stage_exists().ok()?;
+        self.check_stage_exists();
+        if self.report.has_errors() {
+            return None;
+        }
         let context = ParseContext::new();
         for declaration in syntax.declarations() {
             let (tokens, first) = (declaration.tokens.clone(), At::token(declaration.tokens.start));
@@ -227,21 +233,21 @@ impl<'a> Checker<'a> {
         self.finish()
     }
 
-    fn check_stage_exists(&mut self) -> Checked<()> {
+    fn check_stage_exists(&mut self) {
         let (stage, version) = (self.language.stage, self.language.version);
         let needed = match stage {
-            Stage::Vertex | Stage::Fragment => return Ok(()),
+            Stage::Vertex | Stage::Fragment => return,
             Stage::Geometry => feature::GEOMETRY,
             Stage::TessControl | Stage::TessEvaluation => feature::TESSELLATION,
             Stage::Compute => feature::COMPUTE,
         };
-        if self.has(needed) {
-            return Ok(());
+        if !self.has(needed) {
+            // Desktop drivers go by their own version here, not by the shader's.
+            let is_error = self.target.is_strict() || version.es || stage == Stage::Compute;
+            let message = format!("{version} has no {stage} shaders");
+            self.report.add(Diagnostic::leniency(is_error, codes::UNAVAILABLE, message), self.unit.start);
+            self.report.help(|| self.language.how_to_get(needed));
         }
-        let reported =
-            self.report.error(codes::UNAVAILABLE, self.unit.start, format!("{version} has no {stage} shaders"));
-        self.report.help(|| self.language.how_to_get(needed));
-        Err(reported)
     }
 
     fn stray_semicolon(&mut self, at: At) {

@@ -8,9 +8,9 @@ use super::scope::{Binding, Meaning, Role, Storage};
 use super::{At, Checker};
 use crate::Stage;
 use crate::frontend::builtins::{self, Length, Predeclared, Shape};
-use crate::frontend::language as feature;
+
 use crate::frontend::report::Checked;
-use crate::nir::interface::Initializer;
+
 use crate::nir::{Builtin, Field, Interpolation, Mode, Precision, Qualifiers, Scalar, Struct, Type, Variable};
 
 impl Checker<'_> {
@@ -93,7 +93,7 @@ impl Checker<'_> {
         let declared = Declared { name, ty, mode: row.mode, qualifiers };
         let variable =
             Variable { qualifiers, builtin: row.builtin, ..Variable::new(SmolStr::new_static(row.name), ty, row.mode) };
-        let binding = self.bind_global(&declared, variable, Initializer::None);
+        let binding = self.bind_global(&declared, variable);
         self.builtin_bindings.push((row.name, binding));
         if qualifiers.fetch {
             self.bindings[binding].read_only = self.read_only_reason(Mode::Input, false);
@@ -104,7 +104,7 @@ impl Checker<'_> {
 
     /// `gl_in` or `gl_out`, as the shader has not redeclared it.
     fn vertex_block(&mut self, mode: Mode, name: At) -> Option<usize> {
-        if !self.is_per_vertex(mode, false) || !self.has(feature::IO_BLOCKS) && !self.has(feature::TESSELLATION) {
+        if !self.is_per_vertex(mode, false) {
             return None;
         }
         let language = self.language;

@@ -29,7 +29,7 @@ fn redeclarable(declaration: &Declaration) -> Option<Feature> {
 }
 
 impl Checker<'_> {
-    /// Handles a declaration, without an initialiser, that may be a legal second one. Gives the binding if so.
+    /// Handles a declaration that may be a legal second one. Gives the binding if so.
     pub(super) fn redeclaration(
         &mut self,
         written: &Written,
@@ -49,7 +49,7 @@ impl Checker<'_> {
             if let Role::Declaration(index) = role { Some(&self.interface.declarations[index]) } else { None };
         let old_mode = declaration.map_or(Mode::Local, |declaration| declaration.mode);
         let resizes = match (self.ir.types.as_array(old), self.ir.types.as_array(ty)) {
-            (Some((old, None)), Some((new, length))) => old == new && (length.is_some() || is_builtin),
+            (Some((old, None)), Some((new, _))) => old == new,
             _ => false,
         };
         if is_builtin {
@@ -260,7 +260,7 @@ impl Checker<'_> {
             return Err(reported);
         }
         for &(Field { name: ref member, ty, .. }, at) in members {
-            let Some(row) = builtins::per_vertex_members(&language).find(|row| row.name == member) else {
+            let Some(row) = builtins::redeclarable_member(member, &language) else {
                 bail!(self, BUILTIN_REDECLARATION, at, "`gl_PerVertex` has no member `{member}`");
             };
             let builtin = self.builtin_type(row);

@@ -197,6 +197,12 @@ impl Checker<'_> {
     pub(super) fn declare(&mut self, name: At, meaning: Meaning) -> Checked<()> {
         self.check_name(name)?;
         match self.scopes.innermost(self.symbol(name)) {
+            // GLSL 1.10 keeps functions and variables apart.
+            Some((Meaning::Function, _))
+                if self.language.version.number == 110 && matches!(meaning, Meaning::Variable(_)) =>
+            {
+                self.scopes.set(self.symbol(name), meaning, self.span(name));
+            }
             None | Some((Meaning::Poisoned(_), _)) => self.scopes.set(self.symbol(name), meaning, self.span(name)),
             Some((_, earlier)) => return Err(self.redeclared(name, earlier)),
         }

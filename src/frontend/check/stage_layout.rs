@@ -106,15 +106,9 @@ impl Checker<'_> {
                 (Stage::Fragment, Id::PostDepthCoverage) => {
                     (layout.early_fragment_tests, layout.post_depth_coverage) = (true, true)
                 }
-                (Stage::Compute, Id::LocalSizeX(size @ 1..)) => {
-                    settle(report, &mut local_size[0], &mut None, size, here)?
-                }
-                (Stage::Compute, Id::LocalSizeY(size @ 1..)) => {
-                    settle(report, &mut local_size[1], &mut None, size, here)?
-                }
-                (Stage::Compute, Id::LocalSizeZ(size @ 1..)) => {
-                    settle(report, &mut local_size[2], &mut None, size, here)?
-                }
+                (Stage::Compute, Id::LocalSizeX(size @ 1..)) => local_size[0] = Some(size),
+                (Stage::Compute, Id::LocalSizeY(size @ 1..)) => local_size[1] = Some(size),
+                (Stage::Compute, Id::LocalSizeZ(size @ 1..)) => local_size[2] = Some(size),
                 (_, Id::Invocations(0) | Id::LocalSizeX(0) | Id::LocalSizeY(0) | Id::LocalSizeZ(0)) => {
                     bail!(self, LAYOUT, at, "`{}` cannot be 0", self.name(at));
                 }

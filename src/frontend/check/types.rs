@@ -68,7 +68,10 @@ impl Checker<'_> {
         if self.ir.types.as_array(element).is_some() {
             self.require(feature::ARRAYS_OF_ARRAYS, here, "arrays of arrays")?;
         }
+        let sequences = self.sequences;
         let length = length.map(|length| self.constant_integer(length, "an array's size")).transpose()?;
+        let has_sequence = self.sequences != sequences && self.has(feature::V120);
+        ensure!(!has_sequence, self, NOT_CONSTANT, here, "an array's size cannot use the operator `,`");
         if let Some(length) = length.filter(|length| !(1..=i32::MAX.into()).contains(length)) {
             bail!(self, ARRAY_SIZE, here, "an array cannot have the size {length}");
         }

@@ -11,8 +11,11 @@ use crate::nir::{Access, Contents, ImageFormat, Mode, Qualifiers, Type};
 use crate::target::Extension::*;
 use crate::target::Limit;
 
-const GLOBAL_IN_OUT: Feature =
-    since(130, 300, &[ARB_explicit_attrib_location, ARB_fragment_coord_conventions, ARB_separate_shader_objects]);
+const GLOBAL_IN_OUT: Feature = since(
+    130,
+    300,
+    &[ARB_explicit_attrib_location, ARB_fragment_coord_conventions, ARB_separate_shader_objects, EXT_gpu_shader4],
+);
 
 impl Checker<'_> {
     pub(super) fn storage_mode(&mut self, written: &Written) -> Checked<Mode> {
@@ -21,13 +24,17 @@ impl Checker<'_> {
             self.allow_only(written, Words::CONST | Words::PRECISION | Words::PRECISE, "a local variable")?;
             return Ok(if storage.is_empty() { Mode::Local } else { Mode::Constant });
         }
+        if storage.intersects(Words::ATTRIBUTE | Words::VARYING) && written.words.contains(Words::LAYOUT) {
+            let needed = feature::only_with(&[ARB_fragment_coord_conventions, EXT_separate_shader_objects]);
+            self.require(needed, here, format_args!("`layout` together with `{}`", storage.spelling()))?;
+        }
         Ok(match (storage, stage) {
             _ if storage.is_empty() => Mode::Global,
             (Words::CONST, _) => Mode::Constant,
             (Words::UNIFORM, _) => Mode::Uniform,
             (Words::SHARED, Stage::Compute) => Mode::Shared,
             (Words::ATTRIBUTE, Stage::Vertex) | (Words::VARYING, Stage::Fragment) => Mode::Input,
-            (Words::VARYING, Stage::Vertex) => Mode::Output,
+            (Words::VARYING, _) if stage != Stage::Compute => Mode::Output,
             (Words::IN | Words::OUT, _) if stage != Stage::Compute => {
                 self.require(GLOBAL_IN_OUT, here, format_args!("global `{}` variables", storage.spelling()))?;
                 if storage == Words::IN { Mode::Input } else { Mode::Output }
@@ -126,7 +133,6 @@ impl Checker<'_> {
                 qualifiers.binding = Some(binding);
             }
             (LayoutId::Binding(binding), image) if image.or(element.as_sampler()).is_some() => {
-                self.require(feature::PACK_420_OR_ES31, entry.at, "bindings of samplers and images")?;
                 let limit = if image.is_some() { Limit::ImageUnits } else { Limit::CombinedTextureImageUnits };
                 self.check_bindings(binding, count, limit, entry.at)?;
                 qualifiers.binding = Some(binding);

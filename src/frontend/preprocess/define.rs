@@ -109,7 +109,7 @@ impl Preprocessor<'_> {
         let opens =
             rest.first().is_some_and(|open| open.kind == Kind::LeftParen && !open.flags.contains(Flags::AFTER_SPACE));
         let parameters = if opens { self.parameters(&mut rest)? } else { SmallVec::new() };
-        self.check_pasting(rest)?;
+        self.check_operators(rest)?;
         self.replacements.extend(parameters.iter().map(|&token| Piece { token, parameter: None }));
         let first = self.replacements.len() as u32;
         self.replacements.extend(rest.iter().map(|&token| {
@@ -153,7 +153,10 @@ impl Preprocessor<'_> {
         Ok(names)
     }
 
-    fn check_pasting(&mut self, replacement: &[Token]) -> Checked<()> {
+    fn check_operators(&mut self, replacement: &[Token]) -> Checked<()> {
+        if let Some(hash) = replacement.iter().find(|token| token.kind == Kind::Hash) {
+            return Err(self.report.error(codes::DIRECTIVE, hash, "GLSL has no `#` operator"));
+        }
         let Some(paste) = replacement.iter().find(|token| token.kind == Kind::HashHash) else { return Ok(()) };
         if self.unit.language.version.es {
             return Err(self.report.error(codes::UNAVAILABLE, paste, "GLSL ES has no `##` operator"));
@@ -180,9 +183,10 @@ impl Preprocessor<'_> {
         let name = self.expect(Kind::Word, "a macro's name", directive, &mut rest)?;
         self.expect_end(rest)?;
         let text = self.spelling(name);
-        let reserved =
-            if text.starts_with("GL_") { self.unit.language.version.es } else { self.predefined(name).is_some() };
-        if reserved {
+        let version = self.unit.language.version;
+        if text.starts_with("GL_")
+            || version.es && (self.predefined(name).is_some() || version.number <= 300 && text.contains("__"))
+        {
             let message = format!("`{text}` is the implementation's, and cannot be undefined");
             return Err(self.report.error(codes::RESERVED_NAME, name, message));
         }

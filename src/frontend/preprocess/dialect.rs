@@ -135,7 +135,21 @@ impl Preprocessor<'_> {
     }
 
     pub(super) fn pragma(&mut self, name: &Token, rest: &[Token]) -> Checked<()> {
-        let words: Vec<&str> = rest.iter().take(6).map(|token| self.spelling(token)).collect();
+        let words: Vec<&str> = rest.iter().take(6).map(|token| self.unit.symbols.spelling(token)).collect();
+        if let ["debug" | "optimize", "(", "on" | "off", ")"] = words[..] {
+            let (counted, depth) = &mut self.braces;
+            let opens =
+                |token: &Token| i32::from(token.kind == Kind::LeftBrace) - i32::from(token.kind == Kind::RightBrace);
+            *depth +=
+                self.unit.tokens[std::mem::replace(counted, self.unit.tokens.len())..].iter().map(opens).sum::<i32>();
+            if *depth > 0 {
+                return Err(self.report.error(
+                    codes::DIRECTIVE,
+                    name,
+                    format!("`#pragma {}` must stand outside functions", words[0]),
+                ));
+            }
+        }
         let language = &self.unit.language;
         if words == ["STDGL", "invariant", "(", "all", ")"] && language.version.at_least(120, 100) {
             if language.stage == Stage::Fragment && language.version.es && language.version.number >= 300 {

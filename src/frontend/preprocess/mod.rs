@@ -81,6 +81,8 @@ struct Preprocessor<'a> {
     pending: Vec<Token>,
     work: usize,
     nesting: usize,
+    /// How many of the tokens have been searched for braces, and how many braces those leave open.
+    braces: (usize, i32),
     /// The rest of the directive being read, kept for its allocation.
     line: Vec<Token>,
     stopped: bool,
@@ -145,6 +147,7 @@ impl<'a> Preprocessor<'a> {
             pending: Vec::new(),
             work: 0,
             nesting: 0,
+            braces: (0, 0),
             line: Vec::new(),
             stopped: false,
         };
