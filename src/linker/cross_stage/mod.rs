@@ -17,7 +17,7 @@ pub use report::{Fate, StageLink, VaryingFate};
 use survey::{Survey, Word};
 
 use crate::Stage;
-use crate::nir::opt::optimize;
+use crate::nir::opt::{dce, optimize};
 use crate::nir::{Contract, PassError, PassResult, Properties, Rewrite, Shader, lower};
 
 /// What the optimiser may assume and do.
@@ -31,9 +31,21 @@ pub(crate) struct Options {
     pub uniform_words: [u32; 6],
 }
 
+impl Options {
+    /// Cleans up after a change to a stage's varyings.
+    fn tidy(&self, shader: &mut Shader) -> PassResult {
+        if self.optimize { optimize(shader) } else { Ok(lower::lower_global_vars_to_local(shader)? | dce(shader)?) }
+    }
+}
+
 /// Works on inlined, optimised stages in pipeline order, whose varyings have provisional slots that match.
 pub(crate) fn optimize_across_stages(stages: &mut [Shader], options: &Options) -> Result<Vec<StageLink>, PassError> {
-    stages.iter_mut().for_each(|stage| stage.properties |= Properties::IO_PLACED);
+    for stage in stages.iter_mut() {
+        stage.properties |= Properties::IO_PLACED;
+        if !stage.properties.contains(Properties::NO_COPIES) {
+            lower::lower_all_copies(stage)?;
+        }
+    }
     let ends_open = stages.last().is_some_and(|last| last.stage < Stage::Fragment) && !options.separable;
     let pairs = stages.len().saturating_sub(usize::from(!ends_open));
     let mut ledgers: Vec<_> = (0..pairs).map(|index| report::Ledger::new(&stages[index..])).collect();
@@ -98,10 +110,10 @@ impl Pair<'_> {
             if let Some(consumer) = &mut self.consumer {
                 changed |= lower::remove_unused_varyings(self.producer, consumer)?;
                 if consumer.variables.of_mode(crate::nir::Mode::Global).next().is_some() {
-                    optimize(consumer)?;
+                    self.options.tidy(consumer)?;
                 }
             }
-            if !(changed && optimize(self.producer)?) {
+            if !(changed && self.options.tidy(self.producer)?) {
                 break;
             }
         }

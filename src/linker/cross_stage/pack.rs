@@ -95,7 +95,9 @@ impl Pair<'_> {
         for (side, shader) in
             [Some(&mut *self.producer), self.consumer.as_deref_mut()].into_iter().flatten().enumerate()
         {
-            if step(shader, "pack_varyings", |shader| packing.apply(shader, side, keeps_declarations))? {
+            if step(shader, "pack_varyings", |shader| packing.apply(shader, side, keeps_declarations))?
+                && self.options.optimize
+            {
                 simplify(shader)?;
                 dce(shader)?;
             }

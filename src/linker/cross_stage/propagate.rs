@@ -8,7 +8,6 @@ use super::scalars::{self, Lane, MAX_DEPTH, Scalars, Transfer};
 use super::survey::{Class, Read, Survey, Varying, Word, reinterpret, replace_reads};
 use super::{Pair, step};
 use crate::Stage;
-use crate::nir::opt::optimize;
 use crate::nir::{Builtin, Constant, Function, Mode, PassError, Shader, Value, ValueType};
 
 /// The most operations in a uniform expression that the consumer repeats, perhaps for every fragment.
@@ -52,7 +51,7 @@ impl Pair<'_> {
             };
             self.ledger.record(word, fate);
         }
-        optimize(consumer).map(drop)
+        self.options.tidy(consumer).map(drop)
     }
 }
 
