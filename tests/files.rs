@@ -13,6 +13,7 @@
 //!
 //! The first word is the command. `compile` is `check` without what the linker says. `ir` is `link --emit ir`. A stage's
 //! extension makes text without a section a shader of that stage. Any other word is passed on to glslink.
+//! With `opt`, the text is IR.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -86,6 +87,13 @@ fn run_file(path: &Path) -> Result<()> {
 /// What glslink says of one program.
 fn run_case(folder: &Path, words: &str, program: &str) -> Result<String> {
     let mut words: Vec<_> = words.split_whitespace().collect();
+    if words.first() == Some(&"opt") {
+        std::fs::write(folder.join("case.ir"), program)?;
+        let output =
+            Command::new(env!("CARGO_BIN_EXE_glslink")).args(words).arg("case.ir").current_dir(folder).output()?;
+        ensure!(matches!(output.status.code(), Some(0..=2)), "{}", String::from_utf8_lossy(&output.stderr));
+        return Ok(String::from_utf8([output.stdout, output.stderr].concat())?);
+    }
     let stage = words.iter().copied().find(|word| SECTIONS.iter().any(|(short, _)| short == word));
     words.retain(|&word| Some(word) != stage);
     let (name, text) = match stage.filter(|_| !program.starts_with('[')) {

@@ -24,6 +24,8 @@ pub enum Command {
     Link(Link),
     /// Run conformance cases against their own expectations
     Test(super::test::Test),
+    /// Read IR, run passes on it, validate it and print it
+    Opt(super::opt::Opt),
     /// Give a diagnostic's rule and an example, or list all the codes
     Explain {
         /// A code, such as varying-type-mismatch
@@ -75,6 +77,9 @@ pub struct Link {
     /// The folder to write to [default: standard output for IR, the current folder for SPIR-V]
     #[arg(short, long, value_name = "DIR", requires = "emit")]
     pub output: Option<PathBuf>,
+    /// Print each stage whenever this pass has run on it; `merge` shows the IR before any pass
+    #[arg(long, value_name = "PASS")]
+    pub print_after: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

@@ -11,6 +11,7 @@ use super::Exit;
 use super::arguments::{Link, LowerIo, Reflect};
 use super::emit::{self, EmittedStage};
 use super::input::Program;
+use super::opt::Watch;
 
 pub enum Task<'a> {
     Check,
@@ -27,6 +28,8 @@ pub struct Report {
     pub reflected: Option<LinkedProgram>,
     pub stages: Vec<EmittedStage>,
     pub varyings: Vec<StageLink>,
+    /// The IR that `--print-after` asks for.
+    pub printed: Option<String>,
 }
 
 impl Report {
@@ -44,6 +47,8 @@ pub fn run(
     let compiled: Vec<_> =
         shaders.iter().map(|(stage, source)| glslink::compile(*stage, source, &target, &preamble)).collect();
     let compiled: Vec<_> = compiled.iter().collect();
+    let watch = if let Task::Link(link) = task { link.print_after.as_deref().map(Watch::new) } else { None };
+    options.observer = watch.as_ref().map(Watch::observer);
     let outcome = match *task {
         Task::Check => glslink::check(&compiled, &target, &options),
         Task::Reflect(reflect) | Task::Link(Link { reflect, .. }) => {
@@ -52,7 +57,8 @@ pub fn run(
         }
     };
     let (status, diagnostics) = (outcome.status, outcome.diagnostics);
-    let mut report = Report { name, status, diagnostics, reflected: None, stages: Vec::new(), varyings: Vec::new() };
+    let mut report =
+        Report { name, status, diagnostics, reflected: None, stages: Vec::new(), varyings: Vec::new(), printed: None };
     match (task, outcome.program) {
         (Task::Link(link), Some(mut program)) => {
             report.varyings = std::mem::take(&mut program.varyings);
@@ -68,5 +74,5 @@ pub fn run(
         }
         (_, program) => report.reflected = program,
     }
-    Ok(report)
+    Ok(Report { printed: watch.map(Watch::finish), ..report })
 }

@@ -6,6 +6,7 @@ mod emit;
 mod explain;
 mod input;
 mod job;
+mod opt;
 mod output;
 mod test;
 
@@ -45,6 +46,7 @@ fn run(command: Command) -> Result<Exit> {
         Command::Reflect(reflect) => process(&reflect.programs, &Task::Reflect(&reflect)),
         Command::Link(link) => process(&link.reflect.programs, &Task::Link(&link)),
         Command::Test(test) => test::run(&test),
+        Command::Opt(options) => opt::run(&options),
         Command::Explain { code } => explain::run(code.as_deref()),
     }
 }

@@ -53,6 +53,8 @@ impl Linker<'_> {
                 shader.variables.iter_mut().filter(|(_, it)| Modes::IO.has(it.mode) && it.placement.slot.is_none());
             unplaced.for_each(|(_, variable)| variable.placement.slot = Some(crate::nir::Slot::Generic(0)));
             shader.properties |= Properties::IO_PLACED;
+            shader.observer = self.options.observer.clone();
+            shader.show("merge");
         }
         stages
     }

@@ -33,6 +33,8 @@ pub struct LinkOptions {
     pub optimize: bool,
     /// Whether to warn of outputs and uniforms that nothing uses.
     pub warn_unused: bool,
+    /// Who is shown each stage once it is merged, under the name `merge`, and after each pass.
+    pub observer: Option<crate::nir::Observer>,
 }
 
 impl Default for LinkOptions {
@@ -46,6 +48,7 @@ impl Default for LinkOptions {
             lower_io: false,
             optimize: true,
             warn_unused: true,
+            observer: None,
         }
     }
 }

@@ -181,6 +181,26 @@ impl Observer {
     }
 }
 
+impl Shader {
+    /// Tells its observer that a step has run.
+    pub(crate) fn show(&self, step: &str) {
+        self.observer.iter().for_each(|observer| (observer.0)(step, self));
+    }
+}
+
+/// Watching changes no result, so options that differ only in their observers are equal.
+impl PartialEq for Observer {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for Observer {}
+
+impl std::hash::Hash for Observer {
+    fn hash<H: std::hash::Hasher>(&self, _: &mut H) {}
+}
+
 impl fmt::Debug for Observer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("Observer")
@@ -256,7 +276,7 @@ impl Contract {
         {
             panic!("`{}` left invalid IR: {invalid}\n{shader}", self.name);
         }
-        shader.observer.iter().for_each(|observer| (observer.0)(self.name, shader));
+        shader.show(self.name);
         Ok(changed)
     }
 

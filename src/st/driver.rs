@@ -1,7 +1,7 @@
 //! What a driver tells the state tracker, and what it is asked to do.
 
 use super::{Finalized, lower_io};
-use crate::nir::lower::{Indirect, TexOptions};
+use crate::nir::lower::{Form, Indirect, TexOptions};
 use crate::nir::{PassError, Shader};
 
 /// Where `lower_io_passes` runs. The resource list and the finalized code do not depend on it.
@@ -25,6 +25,8 @@ pub struct Options {
     pub lower_io: LowerIo,
     /// The run-time choices that must become branches.
     pub indirect: Indirect,
+    /// The form of IO, phis and locals.
+    pub form: Form,
     /// The texture instructions to rewrite. The parts that depend on texture state come from the key.
     pub tex: TexOptions,
     /// Whether the rasterizer clips depth between 0 and w, as Vulkan's and Direct3D's do.

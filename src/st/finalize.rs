@@ -75,6 +75,9 @@ pub fn finalize(mut shader: Shader, driver: &impl Driver) -> Result<Finalized, E
     if !is_lowered(&shader, Modes::SYSTEM_VALUE) {
         lower::lower_system_values(&mut shader)?;
     }
+    if !is_lowered(&shader, Modes::IO) {
+        driver.options().form.prepare(&mut shader)?;
+    }
     if driver.options().lower_io != LowerIo::Driver {
         lower_io(&mut shader)?;
     }

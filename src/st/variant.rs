@@ -82,6 +82,7 @@ impl<D: Driver> Variants<D> {
                 opt::optimize(&mut ir)?;
                 lower::gather_info(&mut ir)?;
             }
+            options.form.finish(&mut ir)?;
             let mut stage = Finalized::new(ir, declarations);
             if let Some(producer) = producer {
                 producer.outputs.connect(&mut stage.inputs);

@@ -41,8 +41,13 @@ pub fn program(seed: u64) -> Vec<(Stage, String)> {
     let mut inputs = vec![VARYINGS[3], VARYINGS[1], VARYINGS[8]];
     let stage = |(index, &stage): (usize, &Stage)| {
         let count = 1 + random.below(6);
-        let outputs = if stage == Stage::Fragment { vec![VARYINGS[3]; 2] } else { (0..count).map(|_| random.pick(&VARYINGS)).collect() };
-        let mut writer = Writer { random: &mut random, text: PRELUDE.into(), leaves: Vec::new(), functions: 0, loops: 0, names: 0 };
+        let outputs = if stage == Stage::Fragment {
+            vec![VARYINGS[3]; 2]
+        } else {
+            (0..count).map(|_| random.pick(&VARYINGS)).collect()
+        };
+        let mut writer =
+            Writer { random: &mut random, text: PRELUDE.into(), leaves: Vec::new(), functions: 0, loops: 0, names: 0 };
         writer.shader(stage, index, &inputs, &outputs);
         inputs = outputs;
         (stage, writer.text)
@@ -68,7 +73,11 @@ impl Writer<'_> {
         }
         for (number, (ty, dimension, floats)) in inputs.iter().enumerate() {
             let (qualifier, ty) = ty.rsplit_once(' ').unwrap_or(("", ty));
-            _ = writeln!(self.text, "{qualifier} in {ty} v{index}_{number}{}{dimension};", if is_geometry { "[]" } else { "" });
+            _ = writeln!(
+                self.text,
+                "{qualifier} in {ty} v{index}_{number}{}{dimension};",
+                if is_geometry { "[]" } else { "" }
+            );
             for float in *floats {
                 let vertex = if is_geometry { self.random.pick(&["[0]", "[2]", "[k]"]) } else { "" };
                 self.leaves.push(format!("float(v{index}_{number}{vertex}{float})"));
@@ -137,11 +146,26 @@ impl Writer<'_> {
     fn statement(&mut self, depth: usize, returns: bool) {
         let (value, condition, index) = (self.float(2), self.condition(1), self.index());
         match self.random.below(if depth == 0 { 7 } else { 14 }) {
-            0 | 1 => _ = writeln!(self.text, "{} = {value};", self.random.pick(&["x", "y", "g", "w.y", "s.f", "t.v.z", "s.a[1]"])),
+            0 | 1 => {
+                _ = writeln!(
+                    self.text,
+                    "{} = {value};",
+                    self.random.pick(&["x", "y", "g", "w.y", "s.f", "t.v.z", "s.a[1]"])
+                )
+            }
             2 => _ = writeln!(self.text, "a[{index}] += {value};"),
             3 => _ = writeln!(self.text, "w.zx = w.xy * vec2({value}, 0.0);"),
-            4 => self.text += self.random.pick(&["s = t;\n", "t.a = s.a;\n", "{ float z = x; x = y; y = z; }\n", "s.v = um * w.xyz;\n"]),
-            5 | 6 if self.functions > 0 => _ = writeln!(self.text, "y = f{}({value}, w);", self.random.below(self.functions)),
+            4 => {
+                self.text += self.random.pick(&[
+                    "s = t;\n",
+                    "t.a = s.a;\n",
+                    "{ float z = x; x = y; y = z; }\n",
+                    "s.v = um * w.xyz;\n",
+                ])
+            }
+            5 | 6 if self.functions > 0 => {
+                _ = writeln!(self.text, "y = f{}({value}, w);", self.random.below(self.functions))
+            }
             5 | 6 => _ = writeln!(self.text, "x += {value};"),
             7..=9 => {
                 _ = write!(self.text, "if ({condition}) ");
@@ -205,7 +229,9 @@ impl Writer<'_> {
             6..=9 => format!("({a} {} {b})", self.random.pick(&["+", "-", "*"])),
             10 => format!("({} ? {a} : {b})", self.condition(0)),
             11 => format!("{}({a}, {b})", self.random.pick(&["min", "max"])),
-            12 => format!("dot(vec3({a}, 0.0, 1.0), mix(w.xyz, vec3({b}), {}))", self.random.pick(&["0.0", "0.5", "1.0"])),
+            12 => {
+                format!("dot(vec3({a}, 0.0, 1.0), mix(w.xyz, vec3({b}), {}))", self.random.pick(&["0.0", "0.5", "1.0"]))
+            }
             _ => format!("textureLod(image, vec2({a}, {b}), 0.0).y"),
         }
     }

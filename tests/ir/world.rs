@@ -83,7 +83,8 @@ impl World for Scene<'_> {
         }
         let [first, second] = [0, 1].map(|vertex| (hash((self.seed, vertex)) % 7 + 1) as f64 / 16.0);
         let weighted = [first, second, 1.0 - first - second].into_iter().enumerate();
-        let sum: Option<f64> = weighted.map(|(vertex, weight)| Some(weight * f64::from(f32::from_bits(of(vertex)?)))).sum();
+        let sum: Option<f64> =
+            weighted.map(|(vertex, weight)| Some(weight * f64::from(f32::from_bits(of(vertex)?)))).sum();
         sum.map(|sum| (sum as f32).to_bits())
     }
 
@@ -94,7 +95,8 @@ impl World for Scene<'_> {
     /// A texture is a smooth function of its operands, so that rounding stays small.
     fn external(&self, op: Op, handle: &str, operands: &[Constant], ty: ValueType) -> Constant {
         let lanes = operands.iter().flat_map(|operand| (0..operand.lanes().len()).map(move |lane| (operand, lane)));
-        let numbers = lanes.map(|(it, lane)| if it.ty.kind.is_float() { it.float(lane).atan() } else { it.signed(lane) as f64 });
+        let numbers =
+            lanes.map(|(it, lane)| if it.ty.kind.is_float() { it.float(lane).atan() } else { it.signed(lane) as f64 });
         let angle: f64 = numbers.enumerate().map(|(position, number)| number * self.number(position)).sum();
         Constant::from_fn(ty, |lane| bits(ty.kind, 0.5 + 0.4 * (angle + 6.0 * self.number((op, handle, lane))).sin()))
     }
@@ -119,8 +121,12 @@ pub fn draw(stages: &[Shader], seed: u64) -> Result<Effects, Stopped> {
         vertices = match shader.stage {
             _ if index + 1 == stages.len() => {
                 let mut effects = run(0)?;
-                vertices.iter_mut().for_each(|it| it.retain(|at, _| at.slot.builtin() == Some(glslink::nir::Builtin::Position)));
-                effects.vertices.extend(vertices.into_iter().filter(|_| shader.stage == Stage::Fragment).map(|it| (0, it)));
+                vertices
+                    .iter_mut()
+                    .for_each(|it| it.retain(|at, _| at.slot.builtin() == Some(glslink::nir::Builtin::Position)));
+                effects
+                    .vertices
+                    .extend(vertices.into_iter().filter(|_| shader.stage == Stage::Fragment).map(|it| (0, it)));
                 return Ok(effects);
             }
             Stage::Geometry => run(0)?.vertices.into_iter().map(|(_, outputs)| outputs).collect(),
@@ -144,7 +150,8 @@ pub fn compare(before: &Effects, after: &Result<Effects, Stopped>) -> Result<usi
         for (at, &(scalar, expected)) in before {
             let (actual, number) = (after.get(at).map(|&(_, bits)| bits), f32::from_bits(expected));
             let is_near = |other: f32| (other - number).abs() <= TOLERANCE * number.abs().max(1.0);
-            if actual != Some(expected) && !(scalar == Scalar::Float && actual.map(f32::from_bits).is_some_and(is_near)) {
+            if actual != Some(expected) && !(scalar == Scalar::Float && actual.map(f32::from_bits).is_some_and(is_near))
+            {
                 return Err(format!("{at:?} was {number} ({expected:#x}) and is {:?}", actual.map(f32::from_bits)));
             }
             compared += 1;

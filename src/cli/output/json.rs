@@ -11,6 +11,7 @@ use crate::cli::job::Report;
 pub fn render(report: &Report) -> String {
     let mut line = json!({ "program": report.name, "status": report.status.to_string() });
     line["diagnostics"] = report.diagnostics.iter().map(diagnostic).collect();
+    report.printed.iter().for_each(|text| line["print_after"] = text.as_str().into());
     if let Some(program) = &report.reflected {
         line["resources"] = resources(&program.resources);
         line["limits"] = json!(program.limits);

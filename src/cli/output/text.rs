@@ -21,6 +21,7 @@ pub fn render(report: &Report) -> String {
     if let Some(program) = &report.reflected {
         text += &tables::reflection(program);
     }
+    text.extend(report.printed.as_deref());
     text.extend(report.stages.iter().map(stage));
     if report.stages.iter().all(|stage| stage.ir.is_none()) {
         text.extend(report.varyings.iter().map(ToString::to_string));

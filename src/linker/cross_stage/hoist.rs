@@ -168,9 +168,7 @@ impl Graph {
                 }
             });
         }
-        // A branch may be what keeps a divisor from being zero.
-        let may_trap = matches!(alu, Alu::IDiv | Alu::UDiv | Alu::IRem | Alu::URem);
-        if u32::from(depth) > MAX_DEPTH || function.is_exact(lane.0) || may_trap {
+        if u32::from(depth) > MAX_DEPTH || function.is_exact(lane.0) || alu.may_trap() {
             return None;
         }
         let mut classes = inputs.iter().map(|&node| self.nodes[usize::from(node)].class);

@@ -11,9 +11,10 @@ pub(super) const MAX_DEPTH: u32 = 32;
 
 /// One lane of a value.
 pub(super) type Lane = (Value, u8);
+type Lanes = SmallVec<[Lane; 4]>;
 
 /// The lanes that one lane of arithmetic is computed from, operand by operand. `None` for any other instruction.
-pub(super) fn inputs(function: &Function, (value, lane): Lane) -> Option<(Alu, SmallVec<[Lane; 4]>)> {
+pub(super) fn inputs(function: &Function, (value, lane): Lane) -> Option<(Alu, Lanes)> {
     let Op::Alu(alu) = function.op(value) else { return None };
     let lanes = |operand| match alu.shape() {
         Shape::Reduce | Shape::Fixed(..) => 0..function.ty(operand).lanes,
@@ -64,27 +65,42 @@ impl<'a> Scalars<'a> {
             return facts;
         }
         let (function, mut exact) = (self.function, self.function.is_exact(lane.0));
-        let (expression, uniform_cost) = match inputs(function, lane).filter(|_| depth > 0) {
-            Some((alu, inputs)) => {
-                let facts: SmallVec<[Facts; 4]> = inputs.iter().map(|&input| self.facts(input, depth - 1)).collect();
-                let own = inputs.len().div_ceil(alu.arity()) as u32;
-                let cost = facts.iter().try_fold(own, |sum, input| Some(sum.saturating_add(input.uniform_cost?)));
-                exact |= facts.iter().any(|input| input.exact);
-                let part = if matches!(alu.shape(), Shape::Fixed(..)) { lane.1 } else { 0 };
-                (
-                    Expression::Arithmetic(alu, function.ty(lane.0).kind, part, facts.iter().map(|it| it.id).collect()),
-                    cost,
-                )
-            }
-            None => match constant(function, lane) {
-                Some(constant) => (Expression::Constant(constant), Some(0)),
-                None => (Expression::Opaque(lane), loaded_uniform(function, lane.0).map(|_| 0)),
-            },
-        };
+        let (expression, uniform_cost) =
+            match inputs(function, lane).filter(|_| depth > 0).map(|it| reduce(function, it)) {
+                Some((None, inputs)) => return self.facts(inputs[0], depth - 1),
+                Some((Some(alu), inputs)) => {
+                    let facts: SmallVec<[Facts; 4]> =
+                        inputs.iter().map(|&input| self.facts(input, depth - 1)).collect();
+                    let own = inputs.len().div_ceil(alu.arity()) as u32;
+                    let cost = facts.iter().try_fold(own, |sum, input| Some(sum.saturating_add(input.uniform_cost?)));
+                    exact |= facts.iter().any(|input| input.exact);
+                    let mut ids: SmallVec<[u32; 4]> = facts.iter().map(|input| input.id).collect();
+                    if alu.commutes() && ids.len() == alu.arity() {
+                        ids[..2].sort_unstable();
+                    }
+                    let part = if matches!(alu.shape(), Shape::Fixed(..)) { lane.1 } else { 0 };
+                    (Expression::Arithmetic(alu, function.ty(lane.0).kind, part, ids), cost)
+                }
+                None => match constant(function, lane) {
+                    Some(constant) => (Expression::Constant(constant), Some(0)),
+                    None => (Expression::Opaque(lane), loaded_uniform(function, lane.0).map(|_| 0)),
+                },
+            };
         let fresh = self.ids.len() as u32;
         let facts = Facts { id: *self.ids.entry(expression).or_insert(fresh), uniform_cost, exact };
         self.known.insert(lane, facts);
         facts
+    }
+}
+
+/// Applies to one lane the identities that the optimiser applies only to whole vectors. No opcode means a copy.
+fn reduce(function: &Function, (alu, inputs): (Alu, Lanes)) -> (Option<Alu>, Lanes) {
+    let is = |number: f64| constant(function, inputs[1]).is_some_and(|factor| factor.float(0) == number);
+    match alu {
+        Alu::FMul if is(1.0) => (None, inputs),
+        Alu::FMul if is(-1.0) => (Some(Alu::FNeg), Lanes::from_slice(&inputs[..1])),
+        Alu::FAdd | Alu::FSub if is(0.0) => (None, inputs),
+        _ => (Some(alu), inputs),
     }
 }
 

@@ -3,6 +3,7 @@
 mod clip_cull;
 mod copies;
 mod fixed_function;
+mod form;
 mod gather_info;
 mod indirect;
 mod io;
@@ -17,6 +18,7 @@ pub use clip_cull::lower_clip_cull_distance_arrays;
 pub(crate) use copies::lower_all_copies;
 pub use copies::{lower_var_copies, split_var_copies};
 pub use fixed_function::*;
+pub use form::Form;
 pub use gather_info::gather_info;
 pub use indirect::lower_indirect_derefs;
 pub use io::{lower_io, lower_io_passes};

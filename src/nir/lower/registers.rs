@@ -1,6 +1,6 @@
 //! Passes for a back end that has registers instead of phis and locals.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::nir::{
@@ -24,7 +24,59 @@ pub fn from_ssa(shader: &mut Shader) -> PassResult {
     Contract::new("from_ssa").run(shader, |shader| Ok(shader.each_function(|function, _| remove_phis(function))))
 }
 
+/// A loop that [`detach_steps`] is in.
+#[derive(Default)]
+struct OpenLoop {
+    phis: Vec<Value>,
+    edges: Vec<Value>,
+}
+
+/// Makes each loop's step reach the loop's first phis through phis of its own.
+///
+/// Only a phi is visible in both the body and the step, so this must precede turning one into anything else.
+pub(super) fn detach_steps(function: &mut Function) {
+    let mut loops: Vec<OpenLoop> = Vec::new();
+    // Each first phi's stand-in, while the walk is in its step; and those of the step whose phis are going by.
+    let (mut stand_ins, mut pending) = (FxHashMap::default(), Vec::new());
+    let (mut unused, mut in_header) = (FxHashSet::default(), false);
+    for value in std::mem::take(&mut function.body) {
+        let (op, falls_through) = (function.op(value), !function.ends_in_jump());
+        if op != Op::Phi {
+            in_header = op == Op::Loop;
+            stand_ins.extend(pending.drain(..));
+        }
+        let mut redirect = |operand: &mut Value| {
+            *operand = stand_ins.get(operand).copied().unwrap_or(*operand);
+            unused.remove(operand);
+        };
+        function.operands_mut(value).iter_mut().for_each(&mut redirect);
+        function.body.push(value);
+        match (op, loops.last_mut()) {
+            (Op::Loop, _) => loops.push(OpenLoop::default()),
+            (Op::Phi, Some(open)) if in_header => open.phis.push(value),
+            (Op::Continue, Some(open)) => open.edges.push(value),
+            (Op::Continuing, Some(open)) => {
+                open.edges.extend(falls_through.then_some(value));
+                for &phi in &open.phis {
+                    let sources: Vec<Value> = open.edges.iter().flat_map(|&edge| [edge, phi]).collect();
+                    let stand_in = function.emit(Op::Phi, function.ty(phi), &sources);
+                    pending.push((phi, stand_in));
+                    unused.insert(stand_in);
+                }
+            }
+            (Op::EndLoop, _) => {
+                let phis = loops.pop().unwrap_or_default().phis;
+                phis.iter().for_each(|&phi| function.operands_mut(phi).iter_mut().for_each(&mut redirect));
+                phis.iter().for_each(|phi| _ = stand_ins.remove(phi));
+            }
+            _ => {}
+        }
+    }
+    function.body.retain(|value| !unused.contains(value));
+}
+
 fn remove_phis(function: &mut Function) -> bool {
+    detach_steps(function);
     let phis: Vec<Value> = function.body().iter().copied().filter(|&value| function.op(value) == Op::Phi).collect();
     let mut moves: FxHashMap<Value, Vec<(Register, Value)>> = FxHashMap::default();
     let (zero, first) = (function.uint(0), first_free_register(function));

@@ -133,6 +133,10 @@ fn splittable_phis(function: &Function) -> Vec<Value> {
 }
 
 fn split_phis(function: &mut Function) -> bool {
+    if splittable_phis(function).is_empty() {
+        return false;
+    }
+    super::registers::detach_steps(function);
     let mut split = splittable_phis(function);
     split.sort_unstable();
     // For each edge: a scalar phi, the position of its source, and the lane to extract.
@@ -164,5 +168,5 @@ fn split_phis(function: &mut Function) -> bool {
         function.body.push(value);
     }
     function.body.append(&mut vectors);
-    !split.is_empty()
+    true
 }

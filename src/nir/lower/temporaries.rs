@@ -11,7 +11,8 @@ const MAX_OUTPUT: u32 = 1024;
 
 /// Makes each global a local of the entry point, which is right because that runs once.
 pub fn lower_global_vars_to_local(shader: &mut Shader) -> PassResult {
-    Contract::new("lower_global_vars_to_local").needs(Properties::INLINED).run(shader, |shader| {
+    let contract = Contract::new("lower_global_vars_to_local").needs(Properties::INLINED);
+    contract.needs_unlowered(Lowered::of(AccessKinds::LOAD_STORE, Modes::LOCAL)).run(shader, |shader| {
         let moved = move_to_locals(shader, |variable| variable.mode == Mode::Global && variable.initializer.is_none());
         moved.iter().for_each(|&(id, _)| drop(shader.variables.remove(id)));
         Ok(!moved.is_empty())
@@ -23,7 +24,7 @@ pub fn lower_global_vars_to_local(shader: &mut Shader) -> PassResult {
 /// A control shader's outputs are shared between invocations and a fetched one has a first value, so those stay.
 pub fn lower_outputs_to_temporaries(shader: &mut Shader) -> PassResult {
     let contract = Contract::new("lower_outputs_to_temporaries").needs(Properties::INLINED);
-    let contract = contract.needs_unlowered(Lowered::of(AccessKinds::LOAD_STORE, Modes::OUTPUT));
+    let contract = contract.needs_unlowered(Lowered::of(AccessKinds::LOAD_STORE, Modes::OUTPUT | Modes::LOCAL));
     contract.clears(Properties::SPLIT_COPIES | Properties::NO_COPIES).run(shader, |shader| {
         if shader.stage == Stage::TessControl {
             return Ok(false);

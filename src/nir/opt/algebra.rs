@@ -43,11 +43,18 @@ impl Function {
     }
 }
 
-/// Whether the first two operands can change places.
-pub(super) fn commutes(alu: Alu) -> bool {
-    use Alu::*;
-    matches!(alu, FAdd | FMul | FFma | FDot | FEq | FNe | IEq | INe | IAdd | IMul | And | Or | Xor)
-        || matches!(alu, IMin | IMax | UMin | UMax)
+impl Alu {
+    /// Whether the first two operands can change places.
+    pub(crate) fn commutes(self) -> bool {
+        use Alu::*;
+        matches!(self, FAdd | FMul | FFma | FDot | FEq | FNe | IEq | INe | IAdd | IMul | And | Or | Xor)
+            || matches!(self, IMin | IMax | UMin | UMax)
+    }
+
+    /// Whether it may trap on a divisor of zero, which a branch around it may be there to prevent.
+    pub(crate) fn may_trap(self) -> bool {
+        matches!(self, Self::IDiv | Self::UDiv | Self::IRem | Self::URem)
+    }
 }
 
 impl Numbering<'_> {
@@ -115,7 +122,7 @@ impl Numbering<'_> {
             return self.function.fold(alu, ty, operands);
         }
         let rank = |value| (matches!(self.function.op(value), Op::Const(_)), value);
-        if commutes(alu) && rank(operands[0]) > rank(operands[1]) {
+        if alu.commutes() && rank(operands[0]) > rank(operands[1]) {
             operands.swap(0, 1);
         }
         let simpler = match *operands {

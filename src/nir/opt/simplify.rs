@@ -423,7 +423,7 @@ impl Walk<'_> {
 /// Whether an instruction is cheap and harmless to run when its branch is not taken.
 fn is_safe_anywhere(function: &Function, value: Value) -> bool {
     match function.op(value) {
-        Op::Alu(alu) => !matches!(alu, Alu::IDiv | Alu::UDiv | Alu::IRem | Alu::URem),
+        Op::Alu(alu) => !alu.may_trap(),
         Op::Swizzle(_) | Op::Vector | Op::DerefVar(..) | Op::DerefField(..) | Op::DerefArray(_) => true,
         // The branch may be what keeps a dynamic index in range.
         Op::Load => function.is_pure(value) && function.is_direct(function.operand(value, 0)),
