@@ -40,7 +40,14 @@ fn check_variable(shader: &Shader, variable: &Variable) -> Check {
     let types = &shader.types;
     ensure(types.knows(variable.ty), "its type does not exist")?;
     ensure(variable.mode != Mode::Local, "a global variable cannot be local")?;
-    ensure(variable.placement.component < 4, "its component is beyond the slot")?;
+    let (component, column) = (variable.placement.component, types.innermost(variable.ty).numeric());
+    let (lanes, lane) = column.map_or((4, 1), |column| (column.rows, 1 + u8::from(column.scalar.is_64_bit())));
+    ensure(
+        component == 0 || component % lane == 0 && lanes * lane <= 4u8.saturating_sub(component),
+        "it does not fit its slot",
+    )?;
+    let holds_words = types.innermost(variable.ty).value_type().is_some_and(|ty| ty.lanes == 1 && ty.kind.bits() == 32);
+    ensure(!variable.is_compact() || holds_words, "a compact variable holds 32-bit scalars")?;
     ensure(!variable.per_vertex || types.as_array(variable.ty).is_some(), "a per-vertex variable is an array")?;
     let scalars = variable.initializer.as_ref().map(|scalars| scalars.len());
     ensure(scalars.is_none_or(|count| count == types.components(variable.ty) as usize), "its initialiser does not fit")
