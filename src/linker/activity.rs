@@ -39,9 +39,18 @@ impl Symbols<'_> {
 }
 
 impl Activity {
-    pub fn none(symbols: &Symbols) -> Self {
-        let count = symbols.globals.len();
-        Self { stages: vec![Stages::default(); count], lengths: vec![0; count], varyings: Vec::new() }
+    /// What is active whatever the code does: captured outputs, and uniforms that have an initialiser to query.
+    pub fn kept(linker: &Linker) -> Self {
+        let each = linker.symbols.globals.iter().enumerate().map(|(id, global)| {
+            let initialised = global.mode == Mode::Uniform && global.initial_scalars().is_some();
+            if initialised || linker.feedback.captures(id) {
+                (global.declared_in, u32::MAX)
+            } else {
+                Default::default()
+            }
+        });
+        let (stages, lengths) = each.unzip();
+        Self { stages, lengths, varyings: Vec::new() }
     }
 
     /// All that the source statically uses, with the varyings unpacked.
@@ -60,12 +69,10 @@ impl Activity {
             count
         };
         let consumers = linker.units.iter().skip(1).map(|unit| Some(unit.stage)).chain([None]);
-        let used = |(id, global): (_, &super::symbols::Global)| match linker.feedback.captures(id) {
-            true => global.declared_in,
-            false => global.uses.stages,
-        };
+        let mut stages = Self::kept(linker).stages;
+        stages.iter_mut().zip(&symbols.globals).for_each(|(stages, global)| *stages |= global.uses.stages);
         Self {
-            stages: symbols.globals.iter().enumerate().map(used).collect(),
+            stages,
             lengths: vec![u32::MAX; symbols.globals.len()],
             varyings: linker.units.iter().zip(consumers).map(|(unit, consumer)| count(unit.stage, consumer)).collect(),
         }

@@ -7,6 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::compare::{Strictness, type_difference};
+use super::overloads::best_match;
 use super::report::{Place, Report};
 use super::stages::Unit;
 use crate::diagnostics::codes;
@@ -75,6 +76,11 @@ impl<'a> Calls<'a> {
         self.definitions[self.bases[caller.part] + id.index()]
     }
 
+    /// The function as `caller`'s object declares it.
+    pub fn prototype(&self, caller: &Node, id: FuncId) -> &Node<'a> {
+        &self.nodes[self.bases[caller.part] + id.index()]
+    }
+
     pub fn implementations(&self, ty: Type) -> impl Iterator<Item = &Subroutine> {
         self.subroutines.iter().filter(move |subroutine| subroutine.types.contains(&ty))
     }
@@ -92,13 +98,28 @@ impl<'a> Calls<'a> {
                     .push((id, import(node.signature.result)));
             }
         }
-        for ((name, _), declared) in &overloads {
-            let Some(&(first, result)) = declared.iter().find(|(id, _)| self.nodes[*id].signature.defined) else {
+        let definition_in =
+            |declared: &[(usize, Type)]| declared.iter().copied().find(|&(id, _)| self.nodes[id].signature.defined);
+        let mut by_name = FxHashMap::<_, Vec<_>>::default();
+        for ((name, parameters), declared) in &overloads {
+            by_name
+                .entry(name)
+                .or_default()
+                .extend(definition_in(declared).map(|(id, result)| (id, result, &parameters[..])));
+        }
+        for ((name, parameters), declared) in &overloads {
+            let Some((first, result)) = definition_in(declared) else {
+                for &(id, result) in declared {
+                    let candidates =
+                        by_name[name].iter().filter(|it| it.1 == result).map(|it| (it.0, &self.nodes[it.0], it.2));
+                    self.definitions[id] = best_match(&self.nodes[id], parameters, candidates);
+                }
                 continue;
             };
             let definition = self.nodes[first];
             for &(id, other_result) in declared.iter().filter(|(id, _)| *id != first) {
                 let node = self.nodes[id];
+                self.definitions[id] = Some(first);
                 let directions = |node: Node<'a>| node.signature.parameters.iter().map(|parameter| parameter.direction);
                 let exactly = Strictness { struct_names: true, precision: false };
                 let (code, fault) = if node.signature.defined {
@@ -108,10 +129,8 @@ impl<'a> Calls<'a> {
                 } else if !directions(node).eq(directions(definition)) {
                     (codes::PROTOTYPE_MISMATCH, "has other parameter qualifiers")
                 } else {
-                    self.definitions[id] = Some(first);
                     continue;
                 };
-                self.definitions[id] = Some(first);
                 let message = format!("function `{name}` {fault} in another {} shader", unit.stage);
                 report.conflict(node.place(), definition.place(), code, message);
             }

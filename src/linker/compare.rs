@@ -143,10 +143,16 @@ pub(super) fn packing(here: &Qualifiers, there: &Qualifiers) -> Option<Differenc
     })
 }
 
-/// What decides where a member of a uniform or storage block lies.
-pub(super) fn member_layout(types: &Types, ty: Type, here: &Qualifiers, there: &Qualifiers) -> Option<Difference> {
+/// What decides where a member of a uniform or storage block lies. GLSL ES compares `row_major` even without a matrix.
+pub(super) fn member_layout(
+    types: &Types,
+    ty: Type,
+    es: bool,
+    here: &Qualifiers,
+    there: &Qualifiers,
+) -> Option<Difference> {
     flag("row_major", here.row_major, there.row_major)
-        .filter(|_| types.contains(ty, Contents::MATRIX))
+        .filter(|_| es || types.contains(ty, Contents::MATRIX))
         .or_else(|| layout("offset", here.offset, there.offset))
         .or_else(|| layout("align", here.align, there.align))
 }

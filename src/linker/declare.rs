@@ -6,6 +6,7 @@ use super::symbols::{Block, BlockId, Global, GlobalId, Part, Scope, Symbols, Use
 use crate::Stage;
 use crate::diagnostics::{Code, codes};
 use crate::nir::interface::{self, Declaration, Initializer, Object};
+use crate::nir::layout::Rules;
 use crate::nir::{Contents, Mode, Placement, Qualifiers, Type};
 
 /// Adds one object's declarations.
@@ -75,6 +76,7 @@ impl<'a> Declarer<'a, '_> {
             explicit: declared.explicit,
             place: Place::new(self.object, declared.span),
             members: Vec::new(),
+            rules: Rules::STD140,
             uses: Uses::default(),
             per_vertex: arrayed && !patch && self.symbols.types.as_array(ty).is_some(),
             broken: false,
@@ -256,7 +258,10 @@ impl<'a> Declarer<'a, '_> {
             difference.map(|difference| (if in_block { codes::BLOCK_MISMATCH } else { code }, difference))
         };
         let precision = || compare::precision(&new.qualifiers, &old.qualifiers).filter(|_| precision_matters);
-        let types = || compare::open_type_difference(&self.symbols.types, new.ty, old.ty, strictness);
+        // An unsized member of a storage block takes its size from the buffer, and so matches no sized one of another stage.
+        let is_closed = new.mode == Mode::Ssbo && !old.declared_in.contains(self.stage());
+        let compare_types = if is_closed { compare::type_difference } else { compare::open_type_difference };
+        let types = || compare_types(&self.symbols.types, new.ty, old.ty, strictness);
         (self.storage_difference(new, old).map(|difference| (codes::STORAGE_MISMATCH, difference)))
             .or_else(|| tagged(codes::GLOBAL_TYPE_MISMATCH, types()))
             .or_else(|| tagged(codes::PRECISION_MISMATCH, precision()))
@@ -277,7 +282,9 @@ impl<'a> Declarer<'a, '_> {
     fn qualifier_difference(&self, new: &Global, old: &Global) -> Option<Difference> {
         let (here, there) = (&new.qualifiers, &old.qualifiers);
         match new.mode {
-            Mode::Ubo | Mode::Ssbo => compare::member_layout(&self.symbols.types, new.ty, here, there),
+            Mode::Ubo | Mode::Ssbo => {
+                compare::member_layout(&self.symbols.types, new.ty, self.object.interface.version.es, here, there)
+            }
             Mode::Input | Mode::Output => compare::interpolation(here, there, !new.is_built_in())
                 .or_else(|| compare::centroid(here, there))
                 .or_else(|| compare::sample(here, there))

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::calls::{Calls, Node};
+use super::overloads::convert_arguments;
 use super::stages::Unit;
 use super::symbols::{GlobalId, Part, Symbols};
 use crate::nir::{Alu, FuncId, Function, Mode, Op, Operands, Rewrite, Shader, Type, Value, VarId, Variable};
@@ -113,6 +114,7 @@ impl Merger<'_, '_> {
         match global.block.map(|block| &self.symbols.blocks[block]) {
             Some(block) if block.scope.is_none() => {
                 (variable.ty, variable.qualifiers.binding) = (block.ty, block.qualifiers.binding);
+                variable.qualifiers.packing = Some(block.rules.packing);
                 return variable;
             }
             Some(block) => {
@@ -139,13 +141,16 @@ impl Merger<'_, '_> {
         let mut needs_lowering = false;
         for &value in node.code.body() {
             let op = function.op(value);
-            needs_lowering |= matches!(op, Op::ArrayLength | Op::CallSubroutine(_));
+            needs_lowering |= match op {
+                Op::Call(callee) => !self.calls.prototype(node, callee).signature.defined,
+                _ => matches!(op, Op::ArrayLength | Op::CallSubroutine(_)),
+            };
             if let Some(op) = self.relinked(node, &function, value, op) {
                 function.set_op(value, op);
             }
         }
         if needs_lowering {
-            function.rewrite(|function, value| self.lower(function, value));
+            function.rewrite(|function, value| self.lower(node, function, value));
         }
         function
     }
@@ -170,8 +175,21 @@ impl Merger<'_, '_> {
     }
 
     /// Lowers what only the whole stage can answer.
-    fn lower(&self, function: &mut Function, value: Value) -> Rewrite {
+    fn lower(&self, node: &Node, function: &mut Function, value: Value) -> Rewrite {
         match function.op(value) {
+            Op::Call(_) => {
+                if let Op::Call(callee) = node.code.op(value)
+                    && let Some(definition) = self.calls.callee(node, callee)
+                {
+                    convert_arguments(
+                        function,
+                        value,
+                        self.calls.prototype(node, callee),
+                        &self.calls.nodes[definition],
+                    );
+                }
+                Rewrite::Keep
+            }
             Op::ArrayLength => match self.symbols.types.as_array(function.deref_type(function.operand(value, 0))) {
                 Some((_, Some(length))) => Rewrite::Replace(function.uint(length)),
                 _ => Rewrite::Keep,

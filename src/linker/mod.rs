@@ -20,6 +20,7 @@ mod leaves;
 mod merge;
 mod optimize;
 mod options;
+mod overloads;
 mod packing;
 mod pipeline;
 mod program;

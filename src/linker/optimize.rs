@@ -14,16 +14,14 @@ impl Linker<'_> {
     /// Makes the program, or reports why it cannot.
     pub(super) fn build(&mut self) -> Option<LinkedProgram> {
         let mut stages = self.merge_stages();
-        let mut activity = Activity::none(&self.symbols);
+        let mut activity = Activity::kept(self);
         for merged in &mut stages {
             self.run(merged.shader.stage, self.optimize_stage(&mut merged.shader));
         }
         if self.report.has_errors() {
             return None;
         }
-        // An output of the last stage counts as active even if nothing outside the program can read it.
-        activity.add_variables(&self.symbols, &stages[stages.len() - 1], &[Mode::Output]);
-        self.feedback.globals().for_each(|id| activity.stages[id] = self.symbols.globals[id].declared_in);
+
         let links = self.optimize_across(&mut stages)?;
         self.find_activity(&mut activity, &mut stages, &links)?;
         let allocation = allocate(self, &activity, &self.report);
@@ -92,6 +90,7 @@ impl Linker<'_> {
 
     fn find_activity(&self, activity: &mut Activity, stages: &mut [Merged], links: &[StageLink]) -> Option<()> {
         activity.add_variables(&self.symbols, &stages[0], &[Mode::Input, Mode::SystemValue, Mode::Shared]);
+        activity.add_variables(&self.symbols, &stages[stages.len() - 1], &[Mode::Output]);
         for Merged { shader, .. } in stages {
             let mut modes = Modes::UNIFORM | Modes::UBO | Modes::SSBO | Modes::SHARED | Modes::SYSTEM_VALUE;
             modes.set(Modes::INPUT, shader.stage == Stage::Vertex);

@@ -5,7 +5,8 @@ use super::report::Place;
 use super::symbols::{Scope, Uses};
 use crate::Stage;
 use crate::diagnostics::codes;
-use crate::nir::{Mode, Type};
+use crate::nir::layout::Rules;
+use crate::nir::{Mode, Packing, Type};
 use crate::target::Limit;
 
 /// An array whose outermost dimension may need a size.
@@ -38,6 +39,18 @@ impl<'a> Linker<'a> {
                 (block.instance.unwrap_or(block.name), block.per_vertex.then_some((block.scope, block.mode)));
             let ty = self.sized(&Array { name, ty: block.ty, place: block.place, uses: block.uses, per_vertex });
             self.symbols.blocks[id].ty = self.with_merged_members(id, ty);
+            self.symbols.blocks[id].rules = self.rules(self.symbols.blocks[id].qualifiers.packing);
+        }
+    }
+
+    /// The layout of `shared` and `packed` blocks is the implementation's choice. Mesa and NVIDIA both choose `std430`;
+    /// a strict target assumes the larger `std140`, which other drivers do.
+    fn rules(&self, packing: Option<Packing>) -> Rules {
+        match packing {
+            Some(Packing::Std140) => Rules::STD140,
+            Some(Packing::Std430) => Rules::STD430,
+            _ if self.target.is_strict() => Rules::STD140,
+            _ => Rules::STD430,
         }
     }
 

@@ -12,6 +12,7 @@ use super::Stages;
 use super::report::Place;
 use crate::Stage;
 use crate::nir::interface::{Initializer, Object, Usage};
+use crate::nir::layout::Rules;
 use crate::nir::{Builtin, Mode, Placement, Qualifiers, Type, Types};
 
 /// An index into [`Symbols::globals`].
@@ -100,6 +101,8 @@ pub(super) struct Block<'a> {
     pub explicit: bool,
     pub place: Place<'a>,
     pub members: Vec<GlobalId>,
+    /// How a uniform or storage block is laid out.
+    pub rules: Rules,
     pub uses: Uses<'a>,
     pub per_vertex: bool,
     pub broken: bool,

@@ -47,7 +47,7 @@ impl<'a> Linker<'a> {
                 let first = *located.get(&address(&self.symbols.globals[*input.members.first()?])?)?;
                 self.symbols.globals[first].block
             };
-            let output = self.symbols.block_named(Some(producer), Mode::Output, input.name).or_else(by_location);
+            let output = by_location().or_else(|| self.symbols.block_named(Some(producer), Mode::Output, input.name));
             self.match_block(&mut boundary, output, input);
         }
         boundary
@@ -140,7 +140,15 @@ impl<'a> Linker<'a> {
         let (name, producer) = (input.name, boundary.producer);
         let at = input.location.map_or(String::new(), |location| format!(" at location {location}"));
         let message = format!("input `{name}` is read, but the {producer} shader has no output for it{at}");
-        let mut diagnostic = input.place.holds(if self.lets_missing_output_pass() {
+        let covers = |(_, output): (GlobalId, &Global)| {
+            output
+                .location
+                .zip(input.location)
+                .is_some_and(|(first, at)| at > first && at - first < self.symbols.slots(output))
+        };
+        // An input that starts inside an output is no mere omission.
+        let is_omitted = || input.location.is_none() || !self.symbols.generic(producer, Mode::Output).any(covers);
+        let mut diagnostic = input.place.holds(if self.lets_missing_output_pass() && is_omitted() {
             Diagnostic::leniency(self.target.is_strict(), codes::VARYING_NEVER_DECLARED, message)
         } else {
             Diagnostic::error(codes::MISSING_OUTPUT, message)

@@ -4,14 +4,10 @@ use super::Allocator;
 use crate::linker::leaves::{self, is_aggregate};
 use crate::linker::symbols::{Block, Global};
 use crate::linker::{Interface, Resource, Stages};
-use crate::nir::layout::Rules;
+
 use crate::nir::{Mode, Packing, Type};
 
 impl Allocator<'_, '_> {
-    pub(super) fn rules(block: &Block) -> Rules {
-        if block.qualifiers.packing == Some(Packing::Std430) { Rules::STD430 } else { Rules::STD140 }
-    }
-
     pub(super) fn block_stages(&self, block: &Block) -> Stages {
         let mut stages = Stages::default();
         block.members.iter().for_each(|&id| stages |= self.activity.stages[id]);
@@ -36,7 +32,7 @@ impl Allocator<'_, '_> {
             let interface =
                 if block.mode == Mode::Ubo { Interface::UniformBlock } else { Interface::ShaderStorageBlock };
             let first = self.done.resources[interface].len() as u32;
-            let (members, data_size) = (self.list_members(block, first), self.block_size(block));
+            let (members, data_size) = (self.list_members(block, first, stages), self.block_size(block));
             let instances = leaves::subscripts(&self.symbols.dimensions(block.ty));
             self.done.resources[interface].extend(instances.iter().zip(0..).map(|(subscript, element)| Resource {
                 binding: block.qualifiers.binding.map_or(0, |binding| binding + element),
@@ -56,8 +52,8 @@ impl Allocator<'_, '_> {
     }
 
     /// Lists a block's variables, and returns their indices.
-    fn list_members(&mut self, block: &Block, index: u32) -> Vec<u32> {
-        let (types, rules) = (&self.symbols.types, Self::rules(block));
+    fn list_members(&mut self, block: &Block, index: u32, stages: Stages) -> Vec<u32> {
+        let (types, rules) = (&self.symbols.types, block.rules);
         let interface = if block.mode == Mode::Ubo { Interface::Uniform } else { Interface::BufferVariable };
         let first = self.done.resources[interface].len() as u32;
         let Some(structure) = types.as_struct(types.innermost(block.ty)) else { return Vec::new() };
@@ -65,11 +61,11 @@ impl Allocator<'_, '_> {
         for ((&id, field), (offset, _)) in
             block.members.iter().zip(&structure.fields).zip(types.member_extents(structure, rules))
         {
-            let (member, referenced_by, rules) =
-                (&self.symbols.globals[id], self.activity.stages[id], rules.inside(field));
-            if drops_unused && referenced_by.is_empty() {
+            let (member, used_by, rules) = (&self.symbols.globals[id], self.activity.stages[id], rules.inside(field));
+            if drops_unused && used_by.is_empty() {
                 continue;
             }
+            let referenced_by = if block.instance.is_some() { stages } else { used_by };
             let (mut name, listed) = (self.symbols.full_name(member), self.listed_type(member));
             let (mut top_level_array_size, mut top_level_array_stride) = (1, 0);
             if let Some((element, length)) = types.as_array(member.ty).filter(|_| listed != member.ty) {
@@ -83,6 +79,7 @@ impl Allocator<'_, '_> {
                 list.push(Resource {
                     buffer: Some(index),
                     referenced_by,
+                    used_by: Some(used_by),
                     top_level_array_size,
                     top_level_array_stride,
                     ..resource

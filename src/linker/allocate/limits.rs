@@ -255,7 +255,7 @@ impl<'a> Allocator<'a, '_> {
     /// The bytes that a buffer must hold for one instance.
     pub(super) fn block_size(&self, block: &Block) -> u32 {
         let types = &self.symbols.types;
-        align_up(types.extent(types.innermost(block.ty), Self::rules(block)).size, 16)
+        align_up(types.extent(types.innermost(block.ty), block.rules).size, 16)
     }
 
     fn check_block_sizes(&mut self) {
@@ -266,7 +266,7 @@ impl<'a> Allocator<'a, '_> {
         ] {
             for (_, block) in self.symbols.blocks_of(None, mode) {
                 let members = || block.members.iter().map(|&id| &self.symbols.globals[id]);
-                let users = members().map(|it| User::of(it, types.extent(it.ty, Self::rules(block)).size)).collect();
+                let users = members().map(|it| User::of(it, types.extent(it.ty, block.rules).size)).collect();
                 let listed =
                     members().fold(0_u32, |sum, it| sum.saturating_add(leaves::count(types, self.listed_type(it))));
                 let instances = self.symbols.elements(block.ty);

@@ -89,8 +89,10 @@ pub struct Resource {
     pub data_size: u32,
     /// The indices of a block's or buffer's variables, or of the subroutines that suit a subroutine uniform.
     pub members: Vec<u32>,
-    /// The stages whose code uses it. A block's member can be active although none does.
+    /// The stages that refer to it. To use one member of a block with an instance name is to refer to them all.
     pub referenced_by: Stages,
+    /// The stages whose code really reads or writes a block's member; `None` for any other resource.
+    pub used_by: Option<Stages>,
 }
 
 impl Resource {
@@ -116,6 +118,7 @@ impl Resource {
             data_size: 0,
             members: Vec::new(),
             referenced_by: Stages::default(),
+            used_by: None,
         }
     }
 
