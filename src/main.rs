@@ -2,6 +2,7 @@
 
 mod cli;
 mod conformance;
+mod tree;
 
 fn main() -> std::process::ExitCode {
     cli::main()

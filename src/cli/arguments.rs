@@ -3,8 +3,12 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
-use glslink::Target;
+use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
+use glslink::diagnostics::Code;
+use glslink::{Preamble, Stage};
+
+use super::explain::code_named;
+use crate::tree::stage_name;
 
 /// Compiles and links GLSL programs, and says why they do not link.
 #[derive(Parser)]
@@ -12,12 +16,15 @@ use glslink::Target;
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
+    /// When to colour the output; `auto` honours NO_COLOR
+    #[arg(long, global = true, value_name = "WHEN", default_value_t)]
+    pub color: ColorChoice,
 }
 
 #[derive(Subcommand)]
 pub enum Command {
     /// Compile and link, and print the diagnostics
-    Check(Programs),
+    Check(Check),
     /// Also print the program resource list
     Reflect(Reflect),
     /// Also finalize each stage, and report or write it
@@ -31,16 +38,50 @@ pub enum Command {
         /// A code, such as varying-type-mismatch
         code: Option<String>,
     },
+    /// Write a starting glslink.toml for a folder of shaders
+    Init {
+        /// The folder
+        #[arg(default_value = ".")]
+        folder: PathBuf,
+    },
+    /// List the targets, or print one as a target file
+    Targets {
+        /// A target, such as gl33
+        name: Option<String>,
+    },
+    /// Print a script that completes glslink's options in a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Args)]
 pub struct Programs {
-    /// Each .shader_test is a program; the stage files (.vert, .frag and so on) together form one
-    #[arg(required = true, value_name = "PATH")]
+    /// A folder is a tree of programs, and a .shader_test is one. Stage files together form one; `-` is standard input
+    #[arg(default_value = ".", value_name = "PATH")]
     pub paths: Vec<PathBuf>,
-    /// What to link for [default: what the #version implies]
-    #[arg(long, value_parser = target)]
-    pub target: Option<Target>,
+    /// What to link for: a name from `glslink targets`, or a .toml file. May repeat [default: by #version]
+    #[arg(long, value_name = "TARGET")]
+    pub target: Vec<String>,
+    /// The stage of the files that are named, whatever their extensions
+    #[arg(long, value_parser = stage_name::parse)]
+    pub stage: Option<Stage>,
+    /// Define a macro, as 1 if no value is given
+    #[arg(short = 'D', long = "define", value_name = "NAME[=VALUE]")]
+    defines: Vec<String>,
+    /// Leave out a macro that -D or glslink.toml defines
+    #[arg(short = 'U', long = "undefine", value_name = "NAME")]
+    undefines: Vec<String>,
+    /// Allow #include, and also search this folder
+    #[arg(short = 'I', long = "include-dir", value_name = "DIR")]
+    pub include_dirs: Vec<PathBuf>,
+    /// Make these warnings errors
+    #[arg(long, value_name = "CODE,...", value_delimiter = ',', value_parser = code_named)]
+    pub deny: Vec<Code>,
+    /// Silence these warnings
+    #[arg(long, value_name = "CODE,...", value_delimiter = ',', value_parser = code_named)]
+    pub allow: Vec<Code>,
     /// Link as a separable program
     #[arg(long)]
     pub separable: bool,
@@ -53,6 +94,30 @@ pub struct Programs {
     /// The number of threads [default: one for each core]
     #[arg(short, long, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
+}
+
+impl Programs {
+    /// Applies -D and then -U.
+    pub fn apply_macros(&self, preamble: &mut Preamble) {
+        for definition in &self.defines {
+            let (name, value) = definition.split_once('=').unwrap_or((definition, "1"));
+            preamble.defines.retain(|(known, _)| known != name);
+            preamble.defines.push((name.into(), value.into()));
+        }
+        preamble.defines.retain(|(name, _)| !self.undefines.contains(name));
+    }
+}
+
+#[derive(Args)]
+pub struct Check {
+    #[command(flatten)]
+    pub programs: Programs,
+    /// Only preprocess, and print the result
+    #[arg(short = 'E', long, conflicts_with = "watch")]
+    pub preprocess: bool,
+    /// Check again whenever a file changes
+    #[arg(long)]
+    pub watch: bool,
 }
 
 #[derive(Args)]
@@ -97,6 +162,12 @@ pub enum Format {
     Text,
     /// One JSON object a line, for each program
     Json,
+    /// One line for each diagnostic, as editors read it
+    Short,
+    /// Annotations for GitHub Actions
+    Github,
+    /// A SARIF 2.1.0 log
+    Sarif,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
@@ -108,9 +179,4 @@ pub enum LowerIo {
     Finalize,
     /// In the driver's own hook
     Driver,
-}
-
-fn target(name: &str) -> Result<Target, String> {
-    let names = || Target::all().map(|target| target.name().to_owned()).collect::<Vec<_>>().join(", ");
-    Target::named(name).ok_or_else(|| format!("the targets are {}", names()))
 }

@@ -2,10 +2,19 @@
 
 use std::io::Write;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use glslink::diagnostics::Code;
 
 use super::Exit;
+
+pub fn code_named(name: &str) -> Result<Code, String> {
+    Code::named(name).ok_or_else(|| match Code::all().min_by_key(|code| strsim::osa_distance(code.name(), name)) {
+        Some(near) if strsim::osa_distance(near.name(), name) <= name.len() / 2 => {
+            format!("there is no code `{name}`; did you mean `{near}`?")
+        }
+        _ => format!("there is no code `{name}`; `glslink explain` lists them"),
+    })
+}
 
 pub fn run(name: Option<&str>) -> Result<Exit> {
     let mut stdout = std::io::stdout().lock();
@@ -13,14 +22,7 @@ pub fn run(name: Option<&str>) -> Result<Exit> {
         Code::all().try_for_each(|code| writeln!(stdout, "{:32} {}", code.name(), code.rule()))?;
         return Ok(Exit::Success);
     };
-    let Some(code) = Code::named(name) else {
-        match Code::all().min_by_key(|code| strsim::osa_distance(code.name(), name)) {
-            Some(near) if strsim::osa_distance(near.name(), name) <= name.len() / 2 => {
-                bail!("there is no code `{name}`; did you mean `{near}`?")
-            }
-            _ => bail!("there is no code `{name}`; `glslink explain` lists them"),
-        }
-    };
+    let code = code_named(name).map_err(anyhow::Error::msg)?;
     writeln!(
         stdout,
         "{code}\n\n{}\n\nSpecification: {}\n\nAn example, as a .shader_test:\n",

@@ -7,13 +7,13 @@ use glslink::diagnostics::{Code, Location};
 use glslink::linker::{LinkedProgram, StageLink};
 use glslink::{Diagnostic, Status};
 
-use super::Exit;
 use super::arguments::{Link, LowerIo, Reflect};
 use super::emit::{self, EmittedStage};
-use super::input::Program;
+use super::input::{Program, Subject};
 use super::opt::Watch;
 
 pub enum Task<'a> {
+    Preprocess,
     Check,
     Reflect(&'a Reflect),
     Link(&'a Link),
@@ -21,9 +21,12 @@ pub enum Task<'a> {
 
 /// What there is to say about one program.
 pub struct Report {
-    pub name: String,
+    pub subject: Subject,
     pub status: Status,
     pub diagnostics: Vec<Diagnostic>,
+    /// The codes of the diagnostics that compiling gave.
+    pub compile_codes: Vec<Code>,
+    pub preprocessed: Option<String>,
     /// The program whose resources are to be shown.
     pub reflected: Option<LinkedProgram>,
     pub stages: Vec<EmittedStage>,
@@ -33,32 +36,50 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn exit(&self) -> Exit {
-        if self.status == Status::Ok { Exit::Success } else { Exit::Failure }
+    fn new(subject: Subject, status: Status, diagnostics: Vec<Diagnostic>) -> Self {
+        let (stages, varyings, compile_codes) = (Vec::new(), Vec::new(), Vec::new());
+        Self {
+            subject,
+            status,
+            diagnostics,
+            compile_codes,
+            preprocessed: None,
+            printed: None,
+            reflected: None,
+            stages,
+            varyings,
+        }
     }
 }
 
+fn preprocess(Program { subject, shaders, target, .. }: Program) -> Report {
+    let each = shaders.iter().map(|(stage, source, preamble)| glslink::preprocess(*stage, source, &target, preamble));
+    let (text, diagnostics): (String, Vec<_>) = each.unzip();
+    let diagnostics = diagnostics.concat();
+    let status = if diagnostics.iter().any(Diagnostic::is_error) { Status::CompileError } else { Status::Ok };
+    Report { preprocessed: Some(text), ..Report::new(subject, status, diagnostics) }
+}
+
 /// `stem` is what the names of the program's output files start with.
-pub fn run(
-    Program { name, shaders, target, preamble, mut options }: Program,
-    task: &Task,
-    stem: &Path,
-) -> Result<Report> {
+pub fn run(program: Program, task: &Task, stem: &Path) -> Result<Report> {
+    if matches!(task, Task::Preprocess) {
+        return Ok(preprocess(program));
+    }
+    let Program { subject, shaders, target, mut options } = program;
     let compiled: Vec<_> =
-        shaders.iter().map(|(stage, source)| glslink::compile(*stage, source, &target, &preamble)).collect();
+        shaders.iter().map(|(stage, source, preamble)| glslink::compile(*stage, source, &target, preamble)).collect();
     let compiled: Vec<_> = compiled.iter().collect();
     let watch = if let Task::Link(link) = task { link.print_after.as_deref().map(Watch::new) } else { None };
     options.observer = watch.as_ref().map(Watch::observer);
     let outcome = match *task {
-        Task::Check => glslink::check(&compiled, &target, &options),
+        Task::Check | Task::Preprocess => glslink::check(&compiled, &target, &options),
         Task::Reflect(reflect) | Task::Link(Link { reflect, .. }) => {
             (options.lower_io, options.optimize) = (reflect.lower_io == LowerIo::Linker, !reflect.no_optimize);
             glslink::link(&compiled, &target, &options)
         }
     };
-    let (status, diagnostics) = (outcome.status, outcome.diagnostics);
-    let mut report =
-        Report { name, status, diagnostics, reflected: None, stages: Vec::new(), varyings: Vec::new(), printed: None };
+    let mut report = Report::new(subject, outcome.status, outcome.diagnostics);
+    report.compile_codes.extend(compiled.iter().flat_map(|shader| shader.diagnostics()).map(|found| found.code));
     match (task, outcome.program) {
         (Task::Link(link), Some(mut program)) => {
             report.varyings = std::mem::take(&mut program.varyings);

@@ -3,19 +3,23 @@
 mod arguments;
 mod batch;
 mod emit;
-mod explain;
+pub mod explain;
 mod input;
 mod job;
 mod opt;
 mod output;
+mod policy;
+mod process;
+pub mod targets;
 mod test;
+mod watch;
 
-use std::io::ErrorKind;
+use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use arguments::{Arguments, Command, Programs};
-use clap::Parser;
+use arguments::{Arguments, Command};
+use clap::{ColorChoice, CommandFactory, Parser};
 use job::Task;
 
 /// How a run ends. A worse end overrides a better one.
@@ -29,9 +33,14 @@ pub enum Exit {
 }
 
 pub fn main() -> ExitCode {
-    let exit = run(Arguments::parse().command).unwrap_or_else(|error| {
-        // Whoever closed the pipe has read all that they wanted.
-        if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
+    let Arguments { command, color } = Arguments::parse();
+    match color {
+        ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
+        ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
+        ColorChoice::Auto => {}
+    }
+    let exit = run(command).unwrap_or_else(|error| {
+        if output::is_closed_pipe(&error) {
             return Exit::Success;
         }
         output::complain(&error);
@@ -42,20 +51,36 @@ pub fn main() -> ExitCode {
 
 fn run(command: Command) -> Result<Exit> {
     match command {
-        Command::Check(programs) => process(&programs, &Task::Check),
-        Command::Reflect(reflect) => process(&reflect.programs, &Task::Reflect(&reflect)),
-        Command::Link(link) => process(&link.reflect.programs, &Task::Link(&link)),
+        Command::Check(check) if check.watch => watch::run(&check.programs),
+        Command::Check(check) => {
+            process::run(&check.programs, if check.preprocess { &Task::Preprocess } else { &Task::Check })
+        }
+        Command::Reflect(reflect) => process::run(&reflect.programs, &Task::Reflect(&reflect)),
+        Command::Link(link) => process::run(&link.reflect.programs, &Task::Link(&link)),
         Command::Test(test) => test::run(&test),
         Command::Opt(options) => opt::run(&options),
         Command::Explain { code } => explain::run(code.as_deref()),
+        Command::Targets { name } => targets::show(name.as_deref()).map(|()| Exit::Success),
+        Command::Init { folder } => {
+            let (path, programs) = crate::tree::init::write(&folder)?;
+            print(
+                format!(
+                    "wrote {}, which names {}\n",
+                    output::printable(&path.to_string_lossy()),
+                    output::counted(programs, "program")
+                )
+                .as_bytes(),
+            )
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "glslink", &mut script);
+            print(&script)
+        }
     }
 }
 
-fn process(programs: &Programs, task: &Task) -> Result<Exit> {
-    let inputs = input::gather(&programs.paths)?;
-    let inputs: Vec<_> = inputs.iter().zip(emit::stems(inputs.iter().map(input::Input::path))).collect();
-    batch::run(&inputs, programs.jobs, |(input, stem)| {
-        let report = job::run(input.load(programs)?, task, stem)?;
-        Ok((output::render(&report, programs.format), report.exit()))
-    })
+fn print(text: &[u8]) -> Result<Exit> {
+    std::io::stdout().write_all(text)?;
+    Ok(Exit::Success)
 }

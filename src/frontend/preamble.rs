@@ -39,8 +39,8 @@ pub struct Preamble {
     pub version: Option<Version>,
     /// Macros, each with its replacement text.
     pub defines: Vec<(String, String)>,
-    /// Macros that also win over the source's own `#define` and `#undef`.
-    pub overrides: Vec<(String, String)>,
+    /// Macros that also win over the source's own `#define` and `#undef`. `None` keeps a name undefined.
+    pub overrides: Vec<(String, Option<String>)>,
     /// Sources that come before the shader's own.
     pub preludes: Vec<Header>,
     /// Without one, an include directive is an error.

@@ -1,6 +1,7 @@
 //! Versions of the shading language.
 
 use std::fmt;
+use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
@@ -32,9 +33,34 @@ impl Version {
         Self { number, es: true, compatibility: false }
     }
 
+    /// The version that `#version NUMBER PROFILE` names, or what is wrong with it.
+    pub(crate) fn named(number: &str, profile: Option<&str>) -> Result<Version, String> {
+        let parsed = number.parse().ok().filter(|_| !number.starts_with('0'));
+        let known = parsed.filter(|number| Version::DESKTOP.contains(number) || Version::ES.contains(number));
+        match (known.ok_or_else(|| format!("`{number}` is not a version of GLSL"))?, profile) {
+            (100, None) => Ok(Version::es(100)),
+            (number @ 300..=320, Some("es")) => Ok(Version::es(number)),
+            (300..=320, _) => Err(format!("version {number} must be written `#version {number} es`")),
+            (number, None) | (number @ 150.., Some("core")) => Ok(Version::desktop(number)),
+            (number @ 150.., Some("compatibility")) => Ok(Version { compatibility: true, ..Version::desktop(number) }),
+            (_, Some(profile)) => Err(format!("version {number} has no profile `{profile}`")),
+        }
+    }
+
     /// Whether this is at least the given version of its own language.
     pub fn at_least(self, desktop: u16, es: u16) -> bool {
         self.number >= if self.es { es } else { desktop }
+    }
+}
+
+/// Reads what follows `#version`, such as `330` or `300 es`.
+impl FromStr for Version {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (number, profile) =
+            text.trim().split_once(' ').map_or((text.trim(), None), |(number, profile)| (number, Some(profile.trim())));
+        Self::named(number, profile)
     }
 }
 

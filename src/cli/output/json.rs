@@ -6,10 +6,16 @@ use glslink::linker::{Interface, Property, Resource, Resources};
 use serde_json::{Map, Value, json};
 
 use crate::cli::emit::{EmittedStage, Ports};
+use crate::cli::input::Subject;
 use crate::cli::job::Report;
 
 pub fn render(report: &Report) -> String {
-    let mut line = json!({ "program": report.name, "status": report.status.to_string() });
+    let Subject { name, files, target, variant } = &report.subject;
+    let mut line = json!({ "program": name, "files": files, "target": target, "variant": variant });
+    line["status"] = report.status.to_string().into();
+    if let Some(text) = &report.preprocessed {
+        line["preprocessed"] = text.as_str().into();
+    }
     line["diagnostics"] = report.diagnostics.iter().map(diagnostic).collect();
     report.printed.iter().for_each(|text| line["print_after"] = text.as_str().into());
     if let Some(program) = &report.reflected {

@@ -1,26 +1,174 @@
-//! Renders what was found about a program, in each format.
+//! Prints what was found, in each format.
 
 mod json;
+mod lines;
+mod sarif;
 mod tables;
 mod text;
 
 use std::borrow::Cow;
+use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 
+use anyhow::Result;
+use glslink::{Diagnostic, Status};
+use indexmap::IndexMap;
+
+use super::Exit;
 use super::arguments::Format;
+use super::input::Subject;
 use super::job::Report;
+use crate::tree::toml_file::Misconfigured;
 
-pub fn render(report: &Report, format: Format) -> String {
-    match format {
-        Format::Text => text::render(report),
-        Format::Json => json::render(report),
+/// One diagnostic, and every program that gives it.
+pub struct Finding {
+    diagnostic: Diagnostic,
+    subjects: Vec<Subject>,
+}
+
+/// How each program is printed.
+#[derive(Clone, Copy)]
+pub struct Style {
+    format: Format,
+    /// Whether programs share files, so that diagnostics wait for the end and are printed once.
+    is_shared: bool,
+    only_checks: bool,
+}
+
+/// A report as text, which any thread can make.
+pub struct Prepared {
+    text: String,
+    subject: Subject,
+    status: Status,
+    /// The diagnostics that the text does not hold.
+    held_back: Vec<Diagnostic>,
+    warnings: usize,
+}
+
+impl Style {
+    pub fn prepare(self, mut report: Report) -> Prepared {
+        let warnings = report.diagnostics.iter().filter(|found| !found.is_error()).count();
+        let holds_back = self.format == Format::Sarif || self.is_shared && self.format != Format::Json;
+        let held_back = if holds_back { std::mem::take(&mut report.diagnostics) } else { Vec::new() };
+        let mut text = match self.format {
+            Format::Json => json::render(&report),
+            _ => report.diagnostics.iter().map(|found| self.diagnostic(found, &[])).collect(),
+        };
+        if self.format == Format::Text && !(self.is_shared && self.only_checks) {
+            text += &text::details(&report, self.is_shared);
+        }
+        if self.format != Format::Json {
+            text += report.preprocessed.as_deref().unwrap_or_default();
+        }
+        Prepared {
+            text,
+            subject: report.subject,
+            status: report.status,
+            warnings: warnings - held_back.iter().filter(|it| !it.is_error()).count(),
+            held_back,
+        }
+    }
+
+    fn diagnostic(self, found: &Diagnostic, subjects: &[Subject]) -> String {
+        match self.format {
+            Format::Text => text::diagnostic(found, subjects) + "\n\n",
+            Format::Short => lines::short(found),
+            Format::Github => lines::github(found),
+            Format::Json | Format::Sarif => String::new(),
+        }
     }
 }
 
-/// Says on one line of standard error why glslink could not do its work.
+pub struct Printer {
+    pub style: Style,
+    out: BufWriter<Stdout>,
+    /// Whether each program's text must be out before the progress bar is drawn again.
+    is_interactive: bool,
+    findings: IndexMap<String, Finding>,
+    programs: usize,
+    failures: usize,
+    warnings: usize,
+    exit: Exit,
+}
+
+impl Printer {
+    pub fn new(format: Format, is_shared: bool, only_checks: bool) -> Self {
+        let (style, out) = (Style { format, is_shared, only_checks }, io::stdout());
+        let (is_interactive, out) = (out.is_terminal() || format == Format::Json, BufWriter::new(out));
+        Self {
+            style,
+            out,
+            is_interactive,
+            findings: IndexMap::new(),
+            programs: 0,
+            failures: 0,
+            warnings: 0,
+            exit: Exit::Success,
+        }
+    }
+
+    /// Prints one program, or why it could not be read. That stops no other.
+    pub fn print(&mut self, result: Result<Prepared>) -> io::Result<()> {
+        let Prepared { text, subject, status, held_back, warnings } = match result {
+            Ok(prepared) => prepared,
+            Err(error) => {
+                self.exit = Exit::Usage;
+                return self.out.flush().map(|()| complain(&error));
+            }
+        };
+        (self.programs, self.warnings) = (self.programs + 1, self.warnings + warnings);
+        if status != Status::Ok {
+            (self.failures, self.exit) = (self.failures + 1, self.exit.max(Exit::Failure));
+        }
+        for diagnostic in held_back {
+            let finding =
+                self.findings.entry(diagnostic.to_string()).or_insert(Finding { diagnostic, subjects: Vec::new() });
+            finding.subjects.push(subject.clone());
+        }
+        self.out.write_all(text.as_bytes())?;
+        if self.is_interactive { self.out.flush() } else { Ok(()) }
+    }
+
+    pub fn finish(mut self) -> io::Result<Exit> {
+        // Errors come last, where the reader's eye is.
+        self.findings.sort_by_key(|_, finding| finding.diagnostic.is_error());
+        for Finding { diagnostic, subjects } in self.findings.values() {
+            self.out.write_all(self.style.diagnostic(diagnostic, subjects).as_bytes())?;
+            self.warnings += usize::from(!diagnostic.is_error());
+        }
+        match self.style.format {
+            Format::Sarif => writeln!(self.out, "{:#}", sarif::log(self.findings.values()))?,
+            Format::Text if self.programs > 1 || self.style.is_shared => {
+                let (linked, warnings) = (self.programs - self.failures, counted(self.warnings, "warning"));
+                writeln!(
+                    self.out,
+                    "{}: {linked} ok, {} failed, {warnings}",
+                    counted(self.programs, "program"),
+                    self.failures
+                )?;
+            }
+            _ => {}
+        }
+        self.out.flush().map(|()| self.exit)
+    }
+}
+
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Whoever closed the pipe has read all that they wanted.
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
+/// Says on standard error why glslink could not do its work.
 pub fn complain(error: &anyhow::Error) {
-    use std::io::Write;
+    let text = match error.downcast_ref() {
+        Some(Misconfigured(found)) => text::diagnostic(found, &[]),
+        None => format!("error: {}", printable(&format!("{error:#}"))),
+    };
     // If standard error is closed too, there is no one left to tell.
-    _ = writeln!(std::io::stderr(), "error: {}", printable(&format!("{error:#}")));
+    _ = writeln!(anstream::stderr(), "{text}");
 }
 
 /// Text with its control characters escaped, so that a terminal shows them rather than obeys them.

@@ -6,8 +6,11 @@ use annotate_snippets::{Annotation, AnnotationKind, Level, Renderer, Snippet};
 use glslink::Diagnostic;
 use glslink::diagnostics::Location;
 
-use super::{printable, tables};
+use indexmap::{IndexMap, IndexSet};
+
+use super::{counted, printable, tables};
 use crate::cli::emit::{EmittedStage, Ports};
+use crate::cli::input::Subject;
 use crate::cli::job::Report;
 
 static RENDERER: LazyLock<Renderer> = LazyLock::new(|| match anstream::AutoStream::choice(&std::io::stdout()) {
@@ -15,9 +18,19 @@ static RENDERER: LazyLock<Renderer> = LazyLock::new(|| match anstream::AutoStrea
     _ => Renderer::styled(),
 });
 
-pub fn render(report: &Report) -> String {
-    let mut text: String = report.diagnostics.iter().map(|one| diagnostic(one) + "\n\n").collect();
-    text += &format!("{}: {}\n", printable(&report.name), report.status);
+/// A program's name, with the variant and target that tell its results apart.
+fn label(Subject { name, target, variant, .. }: &Subject) -> String {
+    let variant = variant.as_ref().map(|variant| format!("{variant}, ")).unwrap_or_default();
+    printable(&format!("{name} ({variant}{target})")).into()
+}
+
+/// The status, and then what the command adds.
+pub fn details(report: &Report, is_shared: bool) -> String {
+    if report.preprocessed.is_some() {
+        return String::new();
+    }
+    let name = if is_shared { label(&report.subject) } else { printable(&report.subject.name).into() };
+    let mut text = format!("{name}: {}\n", report.status);
     if let Some(program) = &report.reflected {
         text += &tables::reflection(program);
     }
@@ -38,7 +51,26 @@ fn stage(EmittedStage { stage, inputs, outputs, instructions, file, ir }: &Emitt
     format!("  {stage}: {instructions} instructions, reads {}, writes {}{file}\n", ports(inputs), ports(outputs))
 }
 
-fn diagnostic(diagnostic: &Diagnostic) -> String {
+/// The programs that give a diagnostic, each once with all its variants and targets.
+fn affected(subjects: &[Subject], is_error: bool) -> Option<String> {
+    const MOST_SHOWN: usize = 8;
+    let mut programs: IndexMap<&str, IndexSet<String>> = IndexMap::new();
+    for Subject { name, target, variant, .. } in subjects {
+        let setting = variant.as_ref().map_or(target.clone(), |variant| format!("{variant} on {target}"));
+        programs.entry(name).or_default().insert(setting);
+    }
+    let line = |(name, settings): (&&str, &IndexSet<String>)| {
+        format!("\n{}", printable(&format!("{name} ({})", Vec::from_iter(settings.iter().cloned()).join(", "))))
+    };
+    let lines: String = programs.iter().take(MOST_SHOWN).map(line).collect();
+    let more =
+        programs.len().checked_sub(MOST_SHOWN + 1).map(|more| format!("\nand {} more", more + 1)).unwrap_or_default();
+    (!programs.is_empty()).then(|| {
+        format!("{} {}:{lines}{more}", if is_error { "this breaks" } else { "in" }, counted(programs.len(), "program"))
+    })
+}
+
+pub fn diagnostic(diagnostic: &Diagnostic, subjects: &[Subject]) -> String {
     let level = if diagnostic.is_error() { Level::ERROR } else { Level::WARNING };
     let primary = diagnostic.location.iter().map(|at| snippet(at, AnnotationKind::Primary, None));
     let related = diagnostic.related.iter().map(|it| snippet(&it.location, AnnotationKind::Context, Some(&it.message)));
@@ -47,7 +79,8 @@ fn diagnostic(diagnostic: &Diagnostic) -> String {
         .iter()
         .map(|help| Level::HELP.message(help.lines().map(printable).collect::<Vec<_>>().join("\n")));
     let title = level.primary_title(&diagnostic.message).id(diagnostic.code.name());
-    RENDERER.render(&[title.elements(primary.chain(related)).elements(help)])
+    let note = affected(subjects, diagnostic.is_error()).map(|programs| Level::NOTE.message(programs));
+    RENDERER.render(&[title.elements(primary.chain(related)).elements(help.chain(note))])
 }
 
 /// The line on which a place starts. The renderer is given no more, as its cost grows with the text.

@@ -13,6 +13,7 @@ macro_rules! codes {
 
 mod compile;
 mod link;
+mod tree;
 
 pub(crate) use compile::*;
 pub(crate) use link::*;
@@ -31,7 +32,7 @@ pub struct Code(&'static Rule);
 impl Code {
     /// Every code.
     pub fn all() -> impl Iterator<Item = Code> {
-        [compile::ALL, link::ALL].into_iter().flatten().copied()
+        [compile::ALL, link::ALL, tree::ALL].into_iter().flatten().copied()
     }
 
     /// The code of this name, such as `type-mismatch`.

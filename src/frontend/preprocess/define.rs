@@ -37,6 +37,8 @@ pub enum Definition {
     None,
     /// A name of the implementation's, whose value is worked out only if it is used.
     MaybePredefined,
+    /// A name that an override keeps undefined.
+    Barred,
     Macro(Macro),
 }
 
@@ -69,7 +71,7 @@ impl Preprocessor<'_> {
 
     pub(super) fn is_defined(&self, name: &Token) -> bool {
         match self.definitions[name.symbol.index()] {
-            Definition::None => false,
+            Definition::None | Definition::Barred => false,
             Definition::MaybePredefined => self.predefined(name).is_some(),
             Definition::Macro(_) => true,
         }
@@ -77,20 +79,24 @@ impl Preprocessor<'_> {
 
     pub(super) fn define_from_preamble(&mut self) {
         let preamble = self.preamble;
-        for (list, pinned) in [(&preamble.overrides, true), (&preamble.defines, false)] {
-            for (name, value) in list {
-                let source = Source::new("<defines>", format!("{name} {value}"));
-                let (text, base) = (source.text(), self.report.sources.add(&source, None));
-                let tokens = Lexer::new(text).map(|at| {
-                    let span = Span { start: base + at.start, end: base + at.end };
-                    let symbol = self.intern(&text[at.start as usize..at.end as usize]);
-                    Token { kind: at.kind, flags: at.flags - Flags::STARTS_LINE, symbol, span, spelled_at: span.start }
-                });
-                if let [name, rest @ ..] = tokens.collect::<Vec<_>>().as_slice() {
-                    // An engine may define what the source may not, such as a `GL_` name.
-                    let _ = self.expect(Kind::Word, "a macro's name", name, &mut std::slice::from_ref(name));
-                    let _ = self.add_macro(name, rest, pinned);
-                }
+        for (name, _) in preamble.overrides.iter().filter(|(_, value)| value.is_none()) {
+            let symbol = self.intern(name);
+            self.definitions[symbol.index()] = Definition::Barred;
+        }
+        let overrides = preamble.overrides.iter().filter_map(|(name, value)| Some((name, value.as_ref()?, true)));
+        for (name, value, pinned) in overrides.chain(preamble.defines.iter().map(|(name, value)| (name, value, false)))
+        {
+            let source = Source::new("<defines>", format!("{name} {value}"));
+            let (text, base) = (source.text(), self.report.sources.add(&source, None));
+            let tokens = Lexer::new(text).map(|at| {
+                let span = Span { start: base + at.start, end: base + at.end };
+                let symbol = self.intern(&text[at.start as usize..at.end as usize]);
+                Token { kind: at.kind, flags: at.flags - Flags::STARTS_LINE, symbol, span, spelled_at: span.start }
+            });
+            if let [name, rest @ ..] = tokens.collect::<Vec<_>>().as_slice() {
+                // An engine may define what the source may not, such as a `GL_` name.
+                let _ = self.expect(Kind::Word, "a macro's name", name, &mut std::slice::from_ref(name));
+                let _ = self.add_macro(name, rest, pinned);
             }
         }
     }
@@ -119,6 +125,7 @@ impl Preprocessor<'_> {
         let (parameters, end) = (opens.then_some(parameters.len() as u32), self.replacements.len() as u32);
         let new = Macro { name: name.span, parameters, first, end, active: false, pinned };
         match self.definitions[name.symbol.index()] {
+            Definition::Barred => {}
             Definition::Macro(old) if old.pinned || self.same_macro(old, new) => {}
             Definition::Macro(old) => {
                 let message = format!("`{}` is defined again, differently", self.spelling(name));
@@ -191,7 +198,7 @@ impl Preprocessor<'_> {
             return Err(self.report.error(codes::RESERVED_NAME, name, message));
         }
         let definition = &mut self.definitions[name.symbol.index()];
-        if !matches!(definition, Definition::Macro(Macro { pinned: true, .. })) {
+        if !matches!(definition, Definition::Barred | Definition::Macro(Macro { pinned: true, .. })) {
             *definition = Definition::None;
         }
         Ok(())

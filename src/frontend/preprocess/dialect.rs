@@ -8,19 +8,8 @@ use crate::frontend::report::{Checked, suggest};
 use crate::frontend::token::{Kind, Token};
 use crate::target::{Api, Extension, ExtensionSet, Version};
 
-/// The version that `#version NUMBER PROFILE` names, or what is wrong with it.
-pub fn version_named(number: &str, profile: Option<&str>) -> Result<Version, String> {
-    let parsed = number.parse().ok().filter(|_| !number.starts_with('0'));
-    let known = parsed.filter(|number| Version::DESKTOP.contains(number) || Version::ES.contains(number));
-    match (known.ok_or_else(|| format!("`{number}` is not a version of GLSL"))?, profile) {
-        (100, None) => Ok(Version::es(100)),
-        (number @ 300..=320, Some("es")) => Ok(Version::es(number)),
-        (300..=320, _) => Err(format!("version {number} must be written `#version {number} es`")),
-        (number, None) | (number @ 150.., Some("core")) => Ok(Version::desktop(number)),
-        (number @ 150.., Some("compatibility")) => Ok(Version { compatibility: true, ..Version::desktop(number) }),
-        (_, Some(profile)) => Err(format!("version {number} has no profile `{profile}`")),
-    }
-}
+/// What other compilers want before `#include`.
+const INCLUDE_EXTENSIONS: [&str; 2] = ["GL_ARB_shading_language_include", "GL_GOOGLE_include_directive"];
 
 impl Preprocessor<'_> {
     /// Settles the version, and puts the preamble before whatever comes next.
@@ -64,7 +53,7 @@ impl Preprocessor<'_> {
         let was_stopped = std::mem::replace(&mut self.stopped, true);
         let number = self.expect(Kind::Number, "a version number", name, &mut rest)?;
         self.expect_end(rest.get(1..).unwrap_or_default())?;
-        let named = version_named(self.spelling(number), rest.first().map(|profile| self.spelling(profile)));
+        let named = Version::named(self.spelling(number), rest.first().map(|profile| self.spelling(profile)));
         let version = named.map_err(|why| self.report.error(codes::VERSION, number, why))?;
         if self.started && self.hoisted.is_none() {
             self.hoisted = Some(version);
@@ -112,6 +101,7 @@ impl Preprocessor<'_> {
         let text = self.unit.symbols.text(name.symbol).clone();
         let chosen = match Extension::named(&text).filter(|&extension| self.offers(extension)) {
             Some(extension) => ExtensionSet::of(&[&[extension], implied_by(extension)].concat()),
+            None if self.preamble.includer.is_some() && INCLUDE_EXTENSIONS.contains(&text.as_str()) => return Ok(()),
             None if text != "all" => return self.unsupported_extension(name, required),
             None if quiet => return Err(self.malformed(behaviour, "`warn` or `disable` for `all`")),
             None => ExtensionSet::ALL,

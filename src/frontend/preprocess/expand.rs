@@ -45,7 +45,7 @@ impl Preprocessor<'_> {
     #[inline]
     fn may_expand(&self, token: &Token) -> bool {
         token.kind == Kind::Word
-            && !matches!(self.definitions[token.symbol.index()], Definition::None)
+            && !matches!(self.definitions[token.symbol.index()], Definition::None | Definition::Barred)
             && !token.flags.contains(Flags::UNEXPANDABLE)
     }
 

@@ -107,7 +107,7 @@ pub fn find_version(source: &Source, preamble: &Preamble) -> Option<Version> {
         Lexer::new(text).enumerate().take_while(|(n, at)| *n == 0 || !at.flags.contains(Flags::STARTS_LINE));
     let words: Vec<&str> = first_line.take(4).map(|(_, at)| &text[at.start as usize..at.end as usize]).collect();
     if let ["#", "version", number, profile @ ..] = words.as_slice() {
-        return dialect::version_named(number, profile.first().copied()).ok();
+        return Version::named(number, profile.first().copied()).ok();
     }
     let includer = Some(preamble.includer.clone()?);
     let (preamble, target) =
@@ -238,7 +238,12 @@ impl<'a> Preprocessor<'a> {
                 let message = format!("#error {}", self.file.text_of(rest));
                 Err(self.report.error(codes::ERROR_DIRECTIVE, name, message.trim_end()))
             }
-            "include" => Err(self.report.error(codes::INCLUDE, name, "`#include` is not available here")),
+            "include" => {
+                self.stopped = true;
+                let reported = self.report.error(codes::INCLUDE, name, "GLSL has no `#include`");
+                self.report.help(|| Some("if the engine resolves it, check the whole folder, or pass `-I`".into()));
+                Err(reported)
+            }
             other => Err(self.report.error(codes::DIRECTIVE, name, format!("`#{other}` is not a directive"))),
         }
     }

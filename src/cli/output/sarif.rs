@@ -1,0 +1,60 @@
+//! `--format sarif`: one SARIF 2.1.0 log for the whole run.
+
+use std::path::Path;
+
+use glslink::diagnostics::{Code, Location};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+
+use super::Finding;
+
+const NOT_IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+
+pub fn log<'a>(findings: impl Iterator<Item = &'a Finding> + Clone) -> Value {
+    let used: Vec<Code> = Code::all().filter(|&code| findings.clone().any(|it| it.diagnostic.code == code)).collect();
+    let rule = |code: &Code| json!({ "id": code.name(), "shortDescription": message(code.rule()), "help": message(code.section()) });
+    json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{
+            "tool": { "driver": {
+                "name": "glslink",
+                "version": env!("CARGO_PKG_VERSION"),
+                "rules": used.iter().map(rule).collect::<Value>(),
+            } },
+            "columnKind": "unicodeCodePoints",
+            "results": findings.map(result).collect::<Value>(),
+        }],
+    })
+}
+
+/// In SARIF's plain text, braces mark placeholders and brackets mark links.
+fn message(text: &str) -> Value {
+    json!({ "text": text.replace('\\', "\\\\").replace('{', "{{").replace('}', "}}").replace('[', "\\[").replace(']', "\\]") })
+}
+
+fn result(Finding { diagnostic: found, subjects }: &Finding) -> Value {
+    let help = found.help.as_ref().map(|help| format!("\nhelp: {help}")).unwrap_or_default();
+    let related =
+        found.related.iter().enumerate().map(
+            |(id, it)| json!({ "id": id, "physicalLocation": place(&it.location), "message": message(&it.message) }),
+        );
+    let programs = subjects.iter().map(|it| json!({ "program": it.name, "target": it.target, "variant": it.variant }));
+    json!({
+        "ruleId": found.code.name(),
+        "level": found.severity.to_string(),
+        "message": message(&(found.message.clone() + &help)),
+        "locations": found.location.iter().map(|at| json!({ "physicalLocation": place(at) })).collect::<Value>(),
+        "relatedLocations": related.collect::<Value>(),
+        "properties": { "programs": programs.collect::<Value>() },
+    })
+}
+
+fn place(at: &Location) -> Value {
+    let path = at.source().name().replace(std::path::MAIN_SEPARATOR, "/");
+    let scheme = if Path::new(&path).is_absolute() { "file://" } else { "" };
+    json!({
+        "artifactLocation": { "uri": format!("{scheme}{}", utf8_percent_encode(&path, NOT_IN_A_PATH)) },
+        "region": { "startLine": at.line(), "startColumn": at.column() },
+    })
+}

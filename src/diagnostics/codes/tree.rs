@@ -1,0 +1,7 @@
+//! Codes for the files that describe shaders, rather than for shaders.
+
+codes! {
+    CONFIGURATION "configuration", "docs/trees.md",
+        "`glslink.toml` and target files take only known keys, and each path and glob must match a file.",
+        "# files: glslink.toml\n[[programs]]\nfile = [\"*.vert\"]\n";
+}
