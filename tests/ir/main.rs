@@ -18,14 +18,13 @@ struct Linked {
     linked: Vec<Shader>,
 }
 
-fn link(sources: &[(Stage, String)], optimize: bool) -> Result<Linked, String> {
+fn link(sources: &[(Stage, String)]) -> Result<Linked, String> {
     let sources: Vec<_> = sources.iter().map(|(stage, text)| (*stage, Source::new(stage.name(), text))).collect();
     let target = glslink::implied_target(&sources[0].1, &Preamble::default());
     let compile = |(stage, source): &(Stage, Source)| glslink::compile(*stage, source, &target, &Preamble::default());
     let compiled: Vec<_> = sources.iter().map(compile).collect();
     let (seen, mut options) = (Arc::new(Mutex::new(Vec::new())), LinkOptions::default());
     let merged = Arc::clone(&seen);
-    options.optimize = optimize;
     options.observer = Some(Observer::new(move |pass, shader| {
         merged.lock().unwrap().extend((pass == "merge").then(|| shader.clone()));
     }));
@@ -49,7 +48,7 @@ fn seeds() -> std::ops::Range<u64> {
 fn generated(seed: u64) -> (Linked, String) {
     let sources = generate::program(seed);
     let text: String = sources.iter().map(|(stage, text)| format!("[{stage} shader]\n{text}")).collect();
-    (link(&sources, true).unwrap_or_else(|log| panic!("seed {seed}: {log}{text}")), text)
+    (link(&sources).unwrap_or_else(|log| panic!("seed {seed}: {log}{text}")), text)
 }
 
 /// The input and the passes of each file test of `glslink opt` that gives IR.

@@ -143,7 +143,9 @@ fn real_programs_draw_the_same_with_the_optimisers_on_and_off() {
         let sources = sections(&String::from_utf8_lossy(&std::fs::read(&path).unwrap()));
         // The interpreter runs one invocation, which is too few for a patch.
         let is_drawable = !sources.is_empty() && sources.iter().all(|(stage, _)| *stage != Stage::TessControl);
-        match is_drawable.then(|| link(&sources, true).ok()).flatten().map(check_pipeline) {
+        let outcome =
+            std::panic::catch_unwind(|| is_drawable.then(|| link(&sources).ok()).flatten().map(check_pipeline));
+        match outcome.unwrap_or(Some(Err("it panicked".into()))) {
             None => skipped += 1,
             Some(Ok(0)) => undefined += 1,
             Some(Ok(_)) => same += 1,

@@ -109,6 +109,7 @@ pub fn place_by_name(stages: &mut [Shader]) {
         for (_, variable) in shader.variables.iter_mut().filter(|(_, it)| outer.contains(&(shader.stage, it.mode))) {
             let by_name = Slot::Generic((hash(variable.name.as_str()) % 60_000) as u16);
             variable.placement.slot = Some(variable.builtin.map_or(by_name, |builtin| Slot::Builtin(builtin, 0)));
+            variable.placement.component = 0;
         }
     }
 }
@@ -121,6 +122,11 @@ pub fn draw(stages: &[Shader], seed: u64) -> Result<Effects, Stopped> {
         vertices = match shader.stage {
             _ if index + 1 == stages.len() => {
                 let mut effects = run(0)?;
+                if shader.stage != Stage::Fragment {
+                    // With no next stage, nothing reads a generic output.
+                    let all = effects.vertices.iter_mut().map(|(_, outputs)| outputs).chain([&mut effects.outputs]);
+                    all.for_each(|outputs| outputs.retain(|at, _| at.slot.builtin().is_some()));
+                }
                 vertices
                     .iter_mut()
                     .for_each(|it| it.retain(|at, _| at.slot.builtin() == Some(glslink::nir::Builtin::Position)));

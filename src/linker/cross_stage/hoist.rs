@@ -62,7 +62,7 @@ impl Pair<'_> {
             moved = graph.compute_in(producer, consumer, &survey, &cut, &mut transfer);
             true
         })?;
-        self.ledger.link.hoisted_uniforms.append(&mut transfer.uniforms);
+        self.ledger.link.hoisted_uniforms.extend(transfer.uniforms);
         let replaced = graph.nodes.iter().enumerate().filter(|(index, node)| !node.used && !cut.contains(index));
         replaced.filter_map(|(_, node)| node.word).for_each(|word| self.ledger.record(word, Fate::Moved));
         step(consumer, "hoist_varyings", |consumer| read_results(consumer, moved))?;

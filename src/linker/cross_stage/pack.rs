@@ -95,10 +95,10 @@ impl Pair<'_> {
         for (side, shader) in
             [Some(&mut *self.producer), self.consumer.as_deref_mut()].into_iter().flatten().enumerate()
         {
-            if step(shader, "pack_varyings", |shader| packing.apply(shader, side, keeps_declarations))?
-                && self.options.optimize
-            {
-                simplify(shader)?;
+            if step(shader, "pack_varyings", |shader| packing.apply(shader, side, keeps_declarations))? {
+                if self.options.optimize {
+                    simplify(shader)?;
+                }
                 dce(shader)?;
             }
         }
@@ -236,7 +236,7 @@ impl Packing {
 
     /// Moves one side's accesses to the packed variables, and removes those that they replace.
     fn apply(&self, shader: &mut Shader, side: usize, keeps_declarations: bool) -> bool {
-        let is_whole = |id| self.wholes[side].iter().any(|&(whole, _)| whole == id);
+        let is_whole = |id| self.wholes[side].binary_search_by_key(&id, |&(whole, _)| whole).is_ok();
         let replaced = shader.variables.of_mode(MODES[side]).filter(|&(id, it)| it.builtin.is_none() && !is_whole(id));
         let replaced: Vec<VarId> = replaced.map(|(id, _)| id).collect();
         if !replaced.is_empty() {

@@ -41,7 +41,7 @@ impl Pair<'_> {
             return Ok(());
         }
         step(consumer, "propagate_varyings", |consumer| apply(consumer, &survey, &sources, &mut transfer))?;
-        self.ledger.link.moved_uniforms.append(&mut transfer.uniforms);
+        self.ledger.link.moved_uniforms.extend(transfer.uniforms);
         for (word, source) in sources {
             let fate = match source {
                 Source::Unwritten(_) => Fate::Unwritten,

@@ -1,5 +1,7 @@
 //! Sees a stage's vector code as scalar expressions: names them, prices them, and copies them to another stage.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use smol_str::SmolStr;
@@ -67,7 +69,10 @@ impl<'a> Scalars<'a> {
         let (function, mut exact) = (self.function, self.function.is_exact(lane.0));
         let (expression, uniform_cost) =
             match inputs(function, lane).filter(|_| depth > 0).map(|it| reduce(function, it)) {
-                Some((None, inputs)) => return self.facts(inputs[0], depth - 1),
+                Some((None, inputs)) => {
+                    let same = self.facts(inputs[0], depth - 1);
+                    return Facts { uniform_cost: same.uniform_cost.map(|cost| cost.saturating_add(1)), ..same };
+                }
                 Some((Some(alu), inputs)) => {
                     let facts: SmallVec<[Facts; 4]> =
                         inputs.iter().map(|&input| self.facts(input, depth - 1)).collect();
@@ -109,6 +114,10 @@ pub(super) fn constant(function: &Function, (value, lane): Lane) -> Option<Const
     function.constant(value).map(|all| Constant::from_fn(all.ty.with_lanes(1), |_| all.bits[usize::from(lane)]))
 }
 
+fn padded_size(shader: &Shader, uniform: VarId) -> u32 {
+    shader.types.slots(shader.variables[uniform].ty).saturating_mul(4)
+}
+
 /// Copies scalar expressions from one stage to the end of another's code.
 pub(super) struct Transfer<'a> {
     from: &'a Shader,
@@ -116,23 +125,33 @@ pub(super) struct Transfer<'a> {
     limit: u32,
     /// What is left of that, once it has been counted.
     room: Option<u32>,
-    used_there: Vec<bool>,
+    /// The receiver's uniforms and blocks, and whether it uses each.
+    there: FxHashMap<(Mode, SmolStr), (VarId, bool)>,
     admitted: FxHashMap<VarId, bool>,
     /// The copy of each lane. The caller may supply those of the leaves.
     pub copies: FxHashMap<Lane, Value>,
     /// The uniforms that the copies read.
-    pub uniforms: Vec<SmolStr>,
+    pub uniforms: BTreeSet<SmolStr>,
 }
 
 impl<'a> Transfer<'a> {
     pub fn new(from: &'a Shader, limit: u32) -> Self {
-        let (used_there, admitted, copies, uniforms) = Default::default();
-        Self { from, limit, room: None, used_there, admitted, copies, uniforms }
+        let (there, admitted, copies, uniforms) = Default::default();
+        Self { from, limit, room: None, there, admitted, copies, uniforms }
     }
 
-    fn counterpart(&self, to: &Shader, id: VarId) -> Option<VarId> {
-        let variable = &self.from.variables[id];
-        to.variables.of_mode(variable.mode).find(|(_, other)| other.name == variable.name).map(|(id, _)| id)
+    /// What is left of the receiver's default block. The first call also notes its uniforms.
+    fn room(&mut self, to: &Shader) -> u32 {
+        *self.room.get_or_insert_with(|| {
+            let (used, mut room) = (to.used_variables(), self.limit);
+            for (id, variable) in to.variables.iter().filter(|(_, it)| matches!(it.mode, Mode::Uniform | Mode::Ubo)) {
+                self.there.insert((variable.mode, variable.name.clone()), (id, used[id.index()]));
+                if used[id.index()] && variable.mode == Mode::Uniform {
+                    room = room.saturating_sub(padded_size(to, id));
+                }
+            }
+            room
+        })
     }
 
     /// Whether the receiver can read a uniform without passing a limit. If so, room is set aside for it.
@@ -140,18 +159,13 @@ impl<'a> Transfer<'a> {
         if let Some(&admitted) = self.admitted.get(&id) {
             return admitted;
         }
-        let size = |shader: &Shader, id| shader.types.slots(shader.variables[id].ty).saturating_mul(4);
-        let room = *self.room.get_or_insert_with(|| {
-            self.used_there = to.used_variables();
-            let used = to.variables.of_mode(Mode::Uniform).filter(|(id, _)| self.used_there[id.index()]);
-            used.fold(self.limit, |room, (id, _)| room.saturating_sub(size(to, id)))
-        });
-        let (variable, there) = (&self.from.variables[id], self.counterpart(to, id));
-        let is_used = there.is_some_and(|there| self.used_there.get(there.index()) == Some(&true));
-        let needs = if is_used { 0 } else { size(self.from, id) };
+        let (room, variable) = (self.room(to), &self.from.variables[id]);
+        let there = self.there.get(&(variable.mode, variable.name.clone()));
+        let is_used = there.is_some_and(|&(_, used)| used);
+        let needs = if is_used { 0 } else { padded_size(self.from, id) };
         let admitted = (is_used || variable.mode == Mode::Uniform && needs <= room)
             && !self.from.types.contains(variable.ty, Contents::OPAQUE | Contents::SUBROUTINE)
-            && there.is_none_or(|there| to.variables[there].ty == to.types.import(&self.from.types, variable.ty));
+            && there.is_none_or(|&(there, _)| to.variables[there].ty == to.types.import(&self.from.types, variable.ty));
         self.room = Some(room - if admitted { needs } else { 0 });
         self.admitted.insert(id, admitted);
         admitted
@@ -193,14 +207,12 @@ impl<'a> Transfer<'a> {
 
     fn load(&mut self, to: &mut Shader, id: VarId, deref: Value) -> Value {
         let (source, variable) = (self.from.main(), &self.from.variables[id]);
-        let there = self.counterpart(to, id).unwrap_or_else(|| {
+        let (there, _) = *self.there.entry((variable.mode, variable.name.clone())).or_insert_with(|| {
             let mut copy = variable.clone();
             copy.ty = to.types.import(&self.from.types, variable.ty);
-            to.variables.add(copy)
+            (to.variables.add(copy), true)
         });
-        if !self.uniforms.contains(&variable.name) {
-            self.uniforms.push(variable.name.clone());
-        }
+        self.uniforms.insert(variable.name.clone());
         let function = &mut to.functions[0];
         let root = function.deref_var(&to.variables, there);
         let leaf = source.deref_path(deref)[1..].iter().fold(root, |parent, &step| match source.op(step) {

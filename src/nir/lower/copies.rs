@@ -67,7 +67,7 @@ fn split(function: &mut Function, types: &Types, sides: [Value; 2]) {
     } else if let Some((element, _)) = types.element(ty).filter(|_| ty.value_type().is_none()) {
         let elements = sides.map(|side| function.emit(Op::DerefWildcard(element), function.ty(side), &[side]));
         split(function, types, elements);
-    } else {
+    } else if ty.value_type().is_some() {
         function.emit_void(Op::Copy, &sides);
     }
 }

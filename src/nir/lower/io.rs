@@ -39,7 +39,9 @@ pub fn lower_io(shader: &mut Shader, modes: Modes) -> PassResult {
         let layout = IoLayout { stage: shader.stage, types: &shader.types, variables: &shader.variables };
         Ok(shader.functions.iter_mut().fold(branched, |changed, function| {
             let demanded = demanded_lanes(function);
+            // Dead code goes first, as a dead loop might never end on a lane that is no longer loaded.
             changed
+                | opt::sweep(function, &demanded)
                 | function.rewrite(|function, value| match layout.accessed(function, value) {
                     Some(address) if chosen(layout.variables[address.variable].mode) => {
                         lower_access(function, layout, value, &address, demanded[value.index()])

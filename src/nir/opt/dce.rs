@@ -8,11 +8,12 @@ use crate::nir::{Contract, Function, Mode, Op, PassResult, Shader, Value};
 
 /// Removes dead instructions, branches, loops and stores, and makes the dead lanes of vectors undefined.
 pub fn dce(shader: &mut Shader) -> PassResult {
-    Contract::new("dce").run(shader, |shader| Ok(shader.each_function(|function, _| sweep(function))))
+    Contract::new("dce")
+        .run(shader, |shader| Ok(shader.each_function(|function, _| sweep(function, &demanded_lanes(function)))))
 }
 
-fn sweep(function: &mut Function) -> bool {
-    let lanes = demanded_lanes(function);
+/// Removes what [`demanded_lanes`] found dead.
+pub(crate) fn sweep(function: &mut Function, lanes: &[u8]) -> bool {
     let mut body = std::mem::take(&mut function.body);
     let (before, mut changed) = (body.len(), false);
     body.retain(|value| lanes[value.index()] != 0);

@@ -18,7 +18,7 @@ mod vars_to_ssa;
 
 pub use copy_prop::opt_copy_prop_vars;
 pub use dce::dce;
-pub(crate) use dce::demanded_lanes;
+pub(crate) use dce::{demanded_lanes, sweep};
 pub use dead_variables::remove_dead_variables;
 pub use inline::inline;
 pub use invariant::propagate_invariant;

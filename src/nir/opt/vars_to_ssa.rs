@@ -14,6 +14,9 @@ const MAX_CELLS: usize = 1 << 21;
 /// The most phi sources that one loop may need. The cells of a loop that needs more stay in memory.
 const MAX_LOOP_SOURCES: usize = 1 << 20;
 
+/// The most phis that deep nesting may need. Past it, the cells that need more than a few stay in memory.
+const MAX_JOINS: (u64, u32) = (1 << 21, 32);
+
 /// Replaces the loads and stores of locals by values and phis, except where a dynamic index may reach.
 pub fn lower_vars_to_ssa(shader: &mut Shader) -> PassResult {
     let contract = Contract::new("lower_vars_to_ssa").needs(Properties::SPLIT_COPIES);
@@ -25,6 +28,7 @@ fn promote(function: &mut Function, types: &Types) -> bool {
         return false;
     }
     let mut survey = Survey::of(function, types);
+    survey.pin_costly();
     let loop_cells = survey.loop_cells();
     if !survey.cells.iter().zip(&survey.pinned).any(|(cell, &pinned)| cell.ty.is_some() && !pinned) {
         return false;
@@ -43,6 +47,9 @@ struct Cell {
     home: u32,
     home_depth: u32,
     last_load: u32,
+    last_store: u32,
+    /// How many regions hold a store of it, and so may need a phi.
+    joins: u32,
 }
 
 /// The first cell of what a direct deref names.
@@ -150,8 +157,21 @@ impl Survey {
         }
         if op == Op::Load {
             cell.last_load = position;
+        } else {
+            cell.joins = cell
+                .joins
+                .saturating_add((regions.len() - regions.partition_point(|&start| start <= cell.last_store)) as u32);
+            cell.last_store = position;
         }
         Some(place.cell)
+    }
+
+    fn pin_costly(&mut self) {
+        let joins = |cell: &Cell| cell.joins.saturating_sub(cell.home_depth);
+        if self.cells.iter().map(|cell| u64::from(joins(cell))).sum::<u64>() > MAX_JOINS.0 {
+            self.pinned.iter_mut().zip(&self.cells).for_each(|(pinned, cell)| *pinned |= joins(cell) > MAX_JOINS.1);
+            self.stays.fill(true);
+        }
     }
 
     /// For each loop in order, the cells that need its phis.
