@@ -118,6 +118,7 @@ passes! {
 
     "lower_tex" "Rewrites projectors, rectangles, offsets and gradients; clamps sampler 1 and takes sampler 2 for YUV"
         => Each(|shader| lower::lower_tex(shader, &TEX));
+    "lower_base_vertex" "Makes the base vertex 0, for a draw without indices" => Each(lower::lower_base_vertex);
     "lower_clamp_color_outputs" "Saturates colours" => Each(lower::lower_clamp_color_outputs);
     "lower_clip_planes" "Clips by planes 0 and 2, and zeroes the other distances"
         => Each(|shader| lower::lower_clip_planes(shader, 0b101));

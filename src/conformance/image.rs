@@ -18,13 +18,22 @@ const MAX_TEXELS: u64 = 1 << 24;
 pub struct Format {
     pub vulkan: vk::Format,
     channels: usize,
-    /// The type of each 32-bit channel; `None` for normalised bytes.
-    word: Option<Scalar>,
+    channel: Channel,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Channel {
+    Unorm8,
+    Unorm16,
+    Word(Scalar),
 }
 
 impl Format {
-    pub const RGBA8: Self = Self { vulkan: vk::Format::R8G8B8A8_UNORM, channels: 4, word: None };
-    pub const DEPTH: Self = Self { vulkan: vk::Format::D32_SFLOAT, channels: 1, word: Some(Scalar::Float) };
+    pub const RGBA8: Self = Self { vulkan: vk::Format::R8G8B8A8_UNORM, channels: 4, channel: Channel::Unorm8 };
+    /// That of depth buffers.
+    pub const DEPTH: Self = Self { vulkan: vk::Format::D32_SFLOAT, channels: 1, channel: Channel::Word(Scalar::Float) };
+    /// That of depth textures. It is normalised, so that comparisons clamp their reference.
+    pub const SHADOW: Self = Self { vulkan: vk::Format::D16_UNORM, channels: 1, channel: Channel::Unorm16 };
 
     pub fn named(name: &str) -> Run<Self> {
         let (vulkan, channels, word) = match name {
@@ -38,7 +47,7 @@ impl Format {
             "GL_RGBA32UI" => (vk::Format::R32G32B32A32_UINT, 4, Scalar::Uint),
             _ => return Err(Stop::Skip(format!("the runner has no format {name}"))),
         };
-        Ok(Self { vulkan, channels, word: Some(word) })
+        Ok(Self { vulkan, channels, channel: Channel::Word(word) })
     }
 
     /// The format that stands in where a shader reads texels of this type and nothing is bound.
@@ -51,30 +60,37 @@ impl Format {
     }
 
     pub fn is_depth(self) -> bool {
-        self == Self::DEPTH
+        self == Self::DEPTH || self == Self::SHADOW
     }
 
     fn bytes(self) -> usize {
-        self.channels * if self.word.is_some() { 4 } else { 1 }
+        self.channels
+            * match self.channel {
+                Channel::Unorm8 => 1,
+                Channel::Unorm16 => 2,
+                Channel::Word(_) => 4,
+            }
     }
 
     fn encode(self, color: Color, out: &mut Vec<u8>) {
-        for &channel in &color[..self.channels] {
-            match self.word {
-                None => out.push((channel * 255.0).round() as u8),
-                Some(Scalar::Float) => out.extend(channel.to_le_bytes()),
-                Some(_) => out.extend((channel as i64 as u32).to_le_bytes()),
+        for &value in &color[..self.channels] {
+            match self.channel {
+                Channel::Unorm8 => out.push((value * 255.0).round() as u8),
+                Channel::Unorm16 => out.extend(((value * 65535.0).round() as u16).to_le_bytes()),
+                Channel::Word(Scalar::Float) => out.extend(value.to_le_bytes()),
+                Channel::Word(_) => out.extend((value as i64 as u32).to_le_bytes()),
             }
         }
     }
 
     fn decode(self, texel: &[u8]) -> Color {
-        std::array::from_fn(|at| match self.word {
+        std::array::from_fn(|at| match self.channel {
             _ if at >= self.channels => f32::from(at == 3),
-            None => f32::from(texel[at]) / 255.0,
-            Some(Scalar::Float) => f32::from_le_bytes(texel.as_chunks().0[at]),
-            Some(Scalar::Int) => i32::from_le_bytes(texel.as_chunks().0[at]) as f32,
-            Some(_) => u32::from_le_bytes(texel.as_chunks().0[at]) as f32,
+            Channel::Unorm8 => f32::from(texel[at]) / 255.0,
+            Channel::Unorm16 => f32::from(u16::from_le_bytes(texel.as_chunks().0[at])) / 65535.0,
+            Channel::Word(scalar) => {
+                super::words::value(u32::from_le_bytes(texel.as_chunks().0[at]).into(), scalar) as f32
+            }
         })
     }
 }
@@ -85,6 +101,7 @@ pub struct Image {
     pub dim: Dim,
     pub width: u32,
     pub height: u32,
+    /// Those of an array, or the slices of a three-dimensional image, which has one level.
     pub layers: u32,
     pub levels: u32,
     /// The levels in order, each with all its layers.
@@ -113,6 +130,10 @@ impl Image {
             }
         }
         Ok(image)
+    }
+
+    pub fn array_layers(&self) -> u32 {
+        if self.dim == Dim::D3 { 1 } else { self.layers }
     }
 
     pub fn size(&self, level: u32) -> [u32; 2] {

@@ -17,7 +17,7 @@ pub mod workers;
 use serde::{Deserialize, Serialize};
 
 /// Why a case ends early.
-enum Stop {
+pub enum Stop {
     Fail(String),
     Skip(String),
 }

@@ -5,6 +5,7 @@ use spirv::{Capability, MemorySemantics, Op as Spv, Scope, StorageClass};
 
 use super::io::Places;
 use super::memory::Descriptor;
+use super::named::View;
 use super::writer::{Id, Words, Writer};
 use super::{BindingKind, BindingMap, Module, unsupported};
 use crate::Stage;
@@ -20,6 +21,8 @@ pub(super) struct Translator<'a> {
     pub places: Places,
     /// By the kind and the stage's index of each resource.
     pub descriptors: FxHashMap<(BindingKind, u32), Descriptor>,
+    /// The same for the uniform buffers' views by name, where they have one.
+    pub views: FxHashMap<(BindingKind, u32), Option<View<'a>>>,
     /// The variable of each system value and private variable, by the instruction that names it.
     pub variables: FxHashMap<Op, Id>,
     pub shared: Option<Id>,
@@ -62,6 +65,7 @@ impl<'a> Translator<'a> {
             map: BindingMap { state: shader.state.clone(), ..BindingMap::default() },
             places: Places::default(),
             descriptors: FxHashMap::default(),
+            views: FxHashMap::default(),
             variables: FxHashMap::default(),
             shared: None,
             private_types: FxHashMap::default(),

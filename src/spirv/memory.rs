@@ -1,6 +1,7 @@
 //! Descriptors, and accesses to the memory that is addressed in bytes.
 //!
 //! An offset may be computed, so every buffer is declared as plain words: a uniform buffer as rows of four.
+//! Uniform buffers also have a view by name, in `named`.
 
 use spirv::{Capability, Decoration, Op as Spv, Scope, StorageClass};
 
@@ -45,31 +46,49 @@ struct Buffer {
     indices: Words,
 }
 
-impl Translator<'_> {
-    /// Declares a descriptor, or an array of them, and enters it in the map.
+pub(super) fn block_rules(block: &Variable) -> Rules {
+    Rules { packing: block.qualifiers.packing.unwrap_or(Packing::Std140), row_major: false }
+}
+
+impl BindingKind {
+    pub(super) fn of(space: Space) -> Self {
+        match space {
+            Space::Ubo => Self::UniformBlock,
+            Space::Ssbo => Self::StorageBlock,
+            Space::Counter => Self::CounterBuffer,
+            Space::State => Self::State,
+            Space::Uniform | Space::Shared => Self::Uniforms,
+        }
+    }
+}
+
+impl<'a> Translator<'a> {
+    /// Declares the variable through which a resource is accessed.
     pub fn bind(&mut self, resource: Resource<'_>, class: StorageClass, ty: Id) -> Descriptor {
-        let Resource { name, kind, first, count, size, texture } = resource;
+        let descriptor = self.declare_descriptor(&resource, class, ty);
+        let indices = resource.first..resource.first + resource.count;
+        self.descriptors.extend(indices.map(|index| ((resource.kind, index), descriptor)));
+        descriptor
+    }
+
+    /// Declares a variable for a resource, which gets a binding unless it has one.
+    pub fn declare_descriptor(&mut self, resource: &Resource<'_>, class: StorageClass, ty: Id) -> Descriptor {
+        let &Resource { name, kind, first, count, size, texture } = resource;
+        let bindings = &mut self.map.bindings;
+        let position = bindings.iter().take_while(|it| (it.kind, it.index) != (kind, first)).count();
         // The graphics stages take turns, so that each can be numbered without knowing the others.
-        let (stages, position) = (Stage::Compute as u32, self.map.bindings.len() as u32);
-        let binding =
-            if self.shader.stage == Stage::Compute { position } else { position * stages + self.shader.stage as u32 };
+        let binding = match self.shader.stage {
+            Stage::Compute => position as u32,
+            stage => position as u32 * Stage::Compute as u32 + stage as u32,
+        };
+        if position == bindings.len() {
+            bindings.push(Binding { name: name.into(), kind, set: 0, binding, index: first, count, size, texture });
+        }
         let declared = if count > 1 { self.w.array_type(ty, count) } else { ty };
         let variable = self.w.variable(name, class, declared, None);
         self.w.decorate(variable, Decoration::DescriptorSet, &[0]);
         self.w.decorate(variable, Decoration::Binding, &[binding]);
-        self.map.bindings.push(Binding {
-            name: name.into(),
-            kind,
-            set: 0,
-            binding,
-            index: first,
-            count,
-            size,
-            texture,
-        });
-        let descriptor = Descriptor { variable, ty, class, first, count };
-        self.descriptors.extend((first..first + count).map(|index| ((kind, index), descriptor)));
-        descriptor
+        Descriptor { variable, ty, class, first, count }
     }
 
     /// The index into a descriptor array, if there is one, of the resource `base + offset`.
@@ -110,40 +129,56 @@ impl Translator<'_> {
         self.shader.variables.of_mode(mode).map(|(_, variable)| end(variable)).max().unwrap_or(0)
     }
 
-    fn declare_buffer(&mut self, kind: BindingKind, index: u32) -> Result<Descriptor, Error> {
-        let (shader, types) = (self.shader, &self.shader.types);
-        let mut resource = Resource { name: "", kind, first: index, count: 1, size: None, texture: None };
-        let mut access = Access::COHERENT;
-        match kind {
-            BindingKind::Uniforms => {
-                (resource.name, resource.size) = ("uniforms", Some(self.size_of(Mode::Uniform, Rules::STD140)));
+    /// The block, or array of blocks, that holds one of the stage's buffers.
+    pub fn block(&self, kind: BindingKind, index: u32) -> Option<&'a Variable> {
+        let mode = match kind {
+            BindingKind::UniformBlock => Mode::Ubo,
+            BindingKind::StorageBlock => Mode::Ssbo,
+            _ => return None,
+        };
+        let buffers = |it: &Variable| it.placement.buffer..it.placement.buffer + self.shader.types.elements(it.ty);
+        self.shader.variables.of_mode(mode).map(|(_, block)| block).find(|block| buffers(block).contains(&index))
+    }
+
+    pub fn describe_buffer(&mut self, kind: BindingKind, index: u32) -> Result<Resource<'a>, Error> {
+        let (types, block) = (&self.shader.types, self.block(kind, index));
+        let (name, size) = match (kind, block) {
+            (BindingKind::Uniforms, _) => {
                 self.list_uniforms();
+                ("uniforms", Some(self.size_of(Mode::Uniform, Rules::STD140)))
             }
-            BindingKind::State => (resource.name, resource.size) = ("state", Some(16 * shader.state.len() as u32)),
-            BindingKind::CounterBuffer => resource.name = "counters",
-            _ => {
-                let mode = if kind == BindingKind::UniformBlock { Mode::Ubo } else { Mode::Ssbo };
-                let holds = |it: &&Variable| {
-                    (it.placement.buffer..it.placement.buffer + types.elements(it.ty)).contains(&index)
-                };
-                let block = shader.variables.of_mode(mode).map(|(_, variable)| variable).find(holds);
-                let block = block.ok_or_else(|| unsupported("a buffer that the shader does not declare"))?;
-                let rules = Rules { packing: block.qualifiers.packing.unwrap_or(Packing::Std140), row_major: false };
-                let members = types.innermost(block.ty);
-                resource.size = (mode == Mode::Ubo).then(|| types.extent(members, rules).size);
-                (resource.name, resource.first, resource.count) =
-                    (&block.name, block.placement.buffer, types.elements(block.ty));
-                let fields = types.as_struct(members).into_iter().flat_map(|it| &it.fields);
-                let any = fields.fold(Access::empty(), |any, field| any | field.qualifiers.access);
-                access = block.qualifiers.access | any & (Access::COHERENT | Access::VOLATILE);
+            (BindingKind::State, _) => ("state", Some(16 * self.shader.state.len() as u32)),
+            (BindingKind::CounterBuffer, _) => ("counters", None),
+            (BindingKind::UniformBlock, Some(block)) => {
+                (&*block.name, Some(types.extent(types.innermost(block.ty), block_rules(block)).size))
             }
-        }
-        resource.size = resource.size.map(|size| size.max(1).next_multiple_of(16));
-        let block = self.block_type(resource.name, resource.size);
+            (_, Some(block)) => (&*block.name, None),
+            (_, None) => return Err(unsupported("a buffer that the shader does not declare")),
+        };
+        let (first, count) = block.map_or((index, 1), |block| (block.placement.buffer, types.elements(block.ty)));
+        Ok(Resource {
+            name,
+            kind,
+            first,
+            count,
+            size: size.map(|size| size.max(1).next_multiple_of(16)),
+            texture: None,
+        })
+    }
+
+    fn declare_buffer(&mut self, kind: BindingKind, index: u32) -> Result<Descriptor, Error> {
+        let resource = self.describe_buffer(kind, index)?;
+        let ty = self.block_type(resource.name, resource.size);
         if resource.size.is_some() {
-            return Ok(self.bind(resource, StorageClass::Uniform, block));
+            return Ok(self.bind(resource, StorageClass::Uniform, ty));
         }
-        let descriptor = self.bind(resource, StorageClass::StorageBuffer, block);
+        let (descriptor, types) = (self.bind(resource, StorageClass::StorageBuffer, ty), &self.shader.types);
+        // One variable serves all the members, so it is as strict as the strictest.
+        let access = self.block(kind, index).map_or(Access::COHERENT, |block| {
+            let fields = types.as_struct(types.innermost(block.ty)).into_iter().flat_map(|it| &it.fields);
+            let any: Access = fields.map(|field| field.qualifiers.access).collect();
+            block.qualifiers.access | any & (Access::COHERENT | Access::VOLATILE)
+        });
         self.decorate_access(descriptor.variable, access);
         Ok(descriptor)
     }
@@ -181,12 +216,10 @@ impl Translator<'_> {
     }
 
     fn descriptor(&mut self, memory: Memory, offset: Value) -> Result<(Descriptor, Option<Id>), Error> {
-        let (kind, indexing) = match memory.space {
-            Space::Ubo => (BindingKind::UniformBlock, Capability::UniformBufferArrayDynamicIndexing),
-            Space::Ssbo => (BindingKind::StorageBlock, Capability::StorageBufferArrayDynamicIndexing),
-            Space::Counter => (BindingKind::CounterBuffer, Capability::Shader),
-            Space::State => (BindingKind::State, Capability::Shader),
-            Space::Uniform | Space::Shared => (BindingKind::Uniforms, Capability::Shader),
+        let kind = BindingKind::of(memory.space);
+        let indexing = match memory.space {
+            Space::Ubo => Capability::UniformBufferArrayDynamicIndexing,
+            _ => Capability::StorageBufferArrayDynamicIndexing,
         };
         let descriptor = match self.descriptors.get(&(kind, memory.base.into())) {
             Some(&descriptor) => descriptor,
@@ -236,6 +269,9 @@ impl Translator<'_> {
     }
 
     pub fn load_memory(&mut self, memory: Memory, load: Value) -> Result<Id, Error> {
+        if let Some(loaded) = self.load_named(memory, load)? {
+            return Ok(loaded);
+        }
         let (ty, offset) = (self.f.ty(load), self.f.operand(load, 1));
         let mut buffer = self.buffer(memory, self.f.operand(load, 0))?;
         let (word, width) = (self.w.value_type(WORD), words_in(ty.kind));

@@ -10,6 +10,7 @@ mod image;
 mod io;
 mod map;
 mod memory;
+mod named;
 mod types;
 mod writer;
 
@@ -50,6 +51,12 @@ impl Backend {
     #[must_use]
     pub fn without_indexing(self, kinds: Indirect) -> Self {
         Self(Options { indirect: self.0.indirect | kinds, ..self.0 })
+    }
+
+    /// The same for a device with this many locations between stages; see [`Options::locations`].
+    #[must_use]
+    pub fn with_locations(self, locations: u16) -> Self {
+        Self(Options { locations: Some(locations), ..self.0 })
     }
 
     /// The same for a pipeline that uses `VK_EXT_depth_clip_control`, so that positions stay as the shader wrote them.

@@ -33,6 +33,8 @@ pub struct Options {
     pub depth_zero_to_one: bool,
     /// Whether the rasterizer gives a pixel's corner as `gl_FragCoord`, and not its centre.
     pub integer_pixel_centers: bool,
+    /// The number of locations between stages. Patches that do not fit after the other varyings start again at 0.
+    pub locations: Option<u16>,
 }
 
 /// Why a stage could not be finalized, or a variant built.

@@ -51,6 +51,8 @@ pub struct Key {
     pub draw_pixels: Option<DrawPixels>,
     /// How many draw buffers `gl_FragColor` reaches, if more than one.
     pub draw_buffers: u8,
+    /// Whether the draw has no indices, for a driver whose `gl_BaseVertex` is then the first vertex and not 0.
+    pub without_indices: bool,
     /// Whether to generate the vertex, control and fragment stages that a draw needs and the program lacks.
     pub generate_stages: bool,
     /// `GL_PATCH_VERTICES`, which a generated control stage needs.

@@ -12,6 +12,8 @@ pub struct SlotTable {
     side: Side,
     /// Where the neighbouring stage uses slots that this one does not, those too.
     neighbour: Vec<Slot>,
+    /// How many locations there are.
+    limit: Option<u16>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,7 +31,7 @@ impl SlotTable {
             Stage::Fragment => Side::FragmentInputs,
             _ => Side::Varyings,
         };
-        Self { uses: shader.info.inputs.clone(), side, neighbour: Vec::new() }
+        Self { uses: shader.info.inputs.clone(), side, neighbour: Vec::new(), limit: None }
     }
 
     pub(super) fn outputs(shader: &Shader) -> Self {
@@ -41,11 +43,12 @@ impl SlotTable {
             }
         }
         let side = if shader.stage == Stage::Fragment { Side::Colors } else { Side::Varyings };
-        Self { uses, side, neighbour: Vec::new() }
+        Self { uses, side, neighbour: Vec::new(), limit: None }
     }
 
     /// Makes a producer's outputs and its consumer's inputs agree on locations.
-    pub(super) fn connect(&mut self, other: &mut Self) {
+    pub(super) fn connect(&mut self, other: &mut Self, limit: Option<u16>) {
+        (self.limit, other.limit) = (limit, limit);
         self.neighbour = other.uses.iter().map(|it| it.slot).collect();
         other.neighbour = self.uses.iter().map(|it| it.slot).collect();
     }
@@ -86,7 +89,12 @@ impl SlotTable {
             _ => free.next(),
         };
         let locations: BTreeMap<_, _> = keys.iter().map(|&key| (key, location(key))).collect();
-        self.uses.iter().map(|it| locations[&key(it)].map(u32::from)).collect()
+        let crowded = self.limit.is_some_and(|limit| locations.values().any(|&location| location >= Some(limit)));
+        let final_location = |it: &SlotUse| match it.slot {
+            Slot::Patch(number) if crowded => Some(number),
+            _ => locations[&key(it)],
+        };
+        self.uses.iter().map(|it| final_location(it).map(u32::from)).collect()
     }
 }
 

@@ -85,7 +85,7 @@ impl<D: Driver> Variants<D> {
             options.form.finish(&mut ir)?;
             let mut stage = Finalized::new(ir, declarations);
             if let Some(producer) = producer {
-                producer.outputs.connect(&mut stage.inputs);
+                producer.outputs.connect(&mut stage.inputs, options.locations);
             }
             done.push(stage);
         }
@@ -104,6 +104,7 @@ fn lower_for_driver(shader: &mut Shader, key: &Key, options: &Options) -> PassRe
         TexOptions { clamp: textures.clamp, yuv: textures.yuv, depth_modes: Some(textures.depth_modes), ..options.tex };
     // First, so that each texture instruction and each colour is known by its own index.
     Ok(when(!options.indirect.is_empty(), || lower::lower_indirect_operands(shader, options.indirect))?
+        | when(key.without_indices && shader.stage == Stage::Vertex, || lower::lower_base_vertex(shader))?
         | when(shader.info.uses.contains(Uses::TEXTURES), || lower::lower_tex(shader, &tex))?)
 }
 

@@ -1,4 +1,6 @@
 //! Tests of the library's interface and of the command line.
 
 mod codes;
+mod conformance;
 mod support;
+mod variants;

@@ -91,7 +91,7 @@ impl Session<'_> {
 
     /// What OpenGL reads where no complete texture is bound.
     fn black(&mut self, texture: Texture) -> Run<usize> {
-        let format = if texture.shadow { Format::DEPTH } else { Format::holding(texture.texel)? };
+        let format = if texture.shadow { Format::SHADOW } else { Format::holding(texture.texel)? };
         let layers = if texture.dim == Dim::Cube { 6 } else { 1 };
         Ok(self.add_image(Image::new(format, texture.dim, [1, 1, layers], 1, |_| [0.0, 0.0, 0.0, 1.0])?))
     }

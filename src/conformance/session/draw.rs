@@ -10,7 +10,7 @@ use glslink::st::{self, PointSize, Variant, Variants};
 
 use super::vertices::Attributes;
 use super::{Session, unknown_command};
-use crate::conformance::image::Image;
+
 use crate::conformance::vulkan::{Draw, Job, Raster, Work};
 use crate::conformance::words::{count, counts, floats};
 use crate::conformance::{Run, Stop};
@@ -72,8 +72,7 @@ impl Session<'_> {
         for &flag in flags {
             match flag {
                 "ortho" => {
-                    let Image { width, height, .. } = self.memory.images[self.draw_target];
-                    let [x, y] = [width, height].map(|side| side as f32);
+                    let [x, y] = self.viewport().map(|side| side as f32);
                     rect = [
                         2.0 * (rect[0] / x) - 1.0,
                         2.0 * (rect[1] / y) - 1.0,
@@ -113,16 +112,17 @@ impl Session<'_> {
         let size = if self.program_point_size { PointSize::Program } else { PointSize::State };
         self.key.point_size = self.draws_points(raster).then_some(size);
         self.key.patch_vertices = raster.patch_vertices as u8;
-        self.fixed.set_framebuffer(self.memory.images[self.draw_target].height, 1, false);
+        self.fixed.set_framebuffer(self.draw_target().height, 1, false);
         let variant = self.variant(false)?;
         let (inputs, mut vertices) = (&variant.stages()[0].1.map.inputs, Vec::new());
         for vertex in 0..(first + count) as usize {
             inputs.iter().try_for_each(|input| attributes.append(&self.current, input, vertex, &mut vertices))?;
         }
+        let (colors, viewport) = (self.draw_targets.clone(), self.viewport());
         let depth = self.depth_test.then(|| self.depth_buffer()).transpose()?;
         self.submit(
             variant,
-            Work::Draw(Draw { raster, color: self.draw_target, depth, vertices, first, count, indices, instances }),
+            Work::Draw(Draw { raster, colors, viewport, depth, vertices, first, count, indices, instances }),
         )
     }
 

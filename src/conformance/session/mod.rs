@@ -46,7 +46,8 @@ pub struct Session<'a> {
     depth_test: bool,
 
     memory: Memory,
-    draw_target: usize,
+    /// The draw buffers, which have one size.
+    draw_targets: Vec<usize>,
     read_target: usize,
     depth: Option<usize>,
     /// The buffer at each binding point of the three interfaces of buffers.
@@ -82,6 +83,7 @@ impl<'a> Session<'a> {
     ) -> Run<Self> {
         let mut key = Key::default();
         key.generate_stages = true;
+        key.without_indices = true;
         key.clamp_vertex_color = gl.target().api() == Api::Compatibility;
         key.clip_planes = Some(0);
         let window = Image::new(Format::RGBA8, Dim::D2, [width, height, 1], 1, |_| [0.0; 4])?;
@@ -97,7 +99,7 @@ impl<'a> Session<'a> {
             program_point_size: gl.target().api() == Api::Es,
             depth_test: false,
             memory: Memory { images: vec![window], buffers: Vec::new() },
-            draw_target: WINDOW,
+            draw_targets: vec![WINDOW],
             read_target: WINDOW,
             depth: None,
             buffers: HashMap::new(),
@@ -154,6 +156,15 @@ impl<'a> Session<'a> {
             ["relative", "probe", ref rest @ ..] => self.relative_probe(rest),
             _ => self.set_state(words),
         }
+    }
+
+    fn draw_target(&self) -> &Image {
+        &self.memory.images[self.draw_targets[0]]
+    }
+
+    /// The viewport, which stays the window's size whatever is drawn to.
+    fn viewport(&self) -> [u32; 2] {
+        self.memory.images[WINDOW].size(0)
     }
 
     fn executable(&self) -> Run<&Executable> {

@@ -28,7 +28,7 @@ impl Session<'_> {
                 }
             }
             ["ortho"] => {
-                let Image { width, height, .. } = self.memory.images[self.draw_target];
+                let Image { width, height, .. } = *self.draw_target();
                 self.ortho([0.0, width as f32, 0.0, height as f32]);
             }
             ["ortho", ref planes @ ..] => self.ortho(floats(planes)?),
@@ -99,19 +99,26 @@ impl Session<'_> {
             ["read", ref rest @ ..] => (false, true, rest),
             _ => (true, true, words),
         };
-        let image = match *words {
-            ["winsys"] => WINDOW,
-            ["tex", "2d" | "layered", unit] => self.bound_texture(count(unit)?)?.image,
+        let images: Vec<usize> = match *words {
+            ["winsys"] => vec![WINDOW],
+            ["tex", "2d" | "layered", ref units @ ..] if (1..=4).contains(&units.len()) => {
+                units.iter().map(|unit| Ok(self.bound_texture(count(unit)?)?.image)).collect::<Run<_>>()?
+            }
             _ => return Err(unknown_command()),
         };
-        if self.memory.images[image].dim != Dim::D2 || self.memory.images[image].format.is_depth() {
-            return Err(Stop::Skip("the runner draws only to two-dimensional colour textures".into()));
-        }
-        if draws {
-            (self.draw_target, self.depth) = (image, None);
+        let first = &self.memory.images[images[0]];
+        let suits = |it: &Image| {
+            it.dim == Dim::D2 && !it.format.is_depth() && (it.size(0), it.layers) == (first.size(0), first.layers)
+        };
+        if !images.iter().all(|&image| suits(&self.memory.images[image])) {
+            return Err(Stop::Skip("the runner draws only to two-dimensional colour textures of one size".into()));
         }
         if reads {
-            self.read_target = image;
+            self.read_target = images[0];
+        }
+        if draws {
+            self.key.draw_buffers = images.len() as u8;
+            (self.draw_targets, self.depth) = (images, None);
         }
         Ok(())
     }
@@ -121,7 +128,7 @@ impl Session<'_> {
             ["color", ref color @ ..] => self.clear_color = floats(color)?,
             ["depth", ref depth @ ..] => self.clear_depth = Some(floats::<1>(depth)?[0]),
             [] => {
-                self.memory.images[self.draw_target].clear(self.clear_color);
+                self.draw_targets.iter().for_each(|&image| self.memory.images[image].clear(self.clear_color));
                 if let Some(value) = self.clear_depth {
                     let depth = self.depth_buffer()?;
                     self.memory.images[depth].clear([value; 4]);
@@ -134,7 +141,7 @@ impl Session<'_> {
 
     /// The draw target's depth buffer, which is made on first use.
     pub(super) fn depth_buffer(&mut self) -> Run<usize> {
-        let Image { width, height, layers, .. } = self.memory.images[self.draw_target];
+        let Image { width, height, layers, .. } = *self.draw_target();
         let depth = match self.depth {
             Some(depth) => depth,
             None => self.add_image(Image::new(Format::DEPTH, Dim::D2, [width, height, layers], 1, |_| [1.0; 4])?),

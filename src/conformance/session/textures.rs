@@ -13,6 +13,8 @@ use crate::conformance::{Run, Stop};
 
 const RGBW: [Color; 4] = [[1.0, 0.0, 0.0, 1.0], [0.0, 1.0, 0.0, 1.0], [0.0, 0.0, 1.0, 1.0], [1.0; 4]];
 
+const YMCK: [Color; 4] = [[1.0, 1.0, 0.0, 1.0], [1.0, 0.0, 1.0, 1.0], [0.0, 1.0, 1.0, 1.0], [0.0, 0.0, 0.0, 1.0]];
+
 pub(super) const NEAREST: Sampler = Sampler {
     mag: vk::Filter::NEAREST,
     min: vk::Filter::NEAREST,
@@ -35,16 +37,15 @@ pub(super) struct TextureObject {
     pub depth_mode: DepthMode,
 }
 
-/// Bottom left, bottom right, top left and top right, meeting at `[x, y]`.
-fn quadrants(format: Format, [width, height]: [u32; 2], [x, y]: [u32; 2], colors: [Color; 4]) -> Run<Image> {
-    Image::new(format, Dim::D2, [width, height, 1], 1, |at| {
-        colors[usize::from(at[0] >= x) + 2 * usize::from(at[1] >= y)]
-    })
+/// Bottom left, bottom right, top left and top right: tiles of a size, repeated as far as the image reaches.
+fn tiles(format: Format, [width, height]: [u32; 2], tile: [u32; 2], colors: [Color; 4]) -> Run<Image> {
+    let paint = |at: [u32; 4]| colors[(at[0] / tile[0].max(1) % 2 + at[1] / tile[1].max(1) % 2 * 2) as usize];
+    Image::new(format, Dim::D2, [width, height, 1], 1, paint)
 }
 
 /// Depths that rise from 0 at the left to 1 at the right.
 fn gradient(dim: Dim, size: [u32; 3]) -> Run<Image> {
-    Image::new(Format::DEPTH, dim, size, 1, |at| [at[0] as f32 / (size[0].max(2) - 1) as f32; 4])
+    Image::new(Format::SHADOW, dim, size, 1, |at| [at[0] as f32 / (size[0].max(2) - 1) as f32; 4])
 }
 
 fn colors<const N: usize>(words: &[&str]) -> Run<[Color; N]> {
@@ -60,10 +61,14 @@ fn paint(kind: &[&str], words: &[&str], sampler: &mut Sampler) -> Run<(Image, bo
     let layer_colors = |dim, size| Image::new(Format::RGBA8, dim, size, 1, |at| RGBW[at[2] as usize % 4]);
     let image = match (kind, words) {
         (["rgbw"], [_, _, format @ ..]) => {
-            let size = counts(words)?;
-            quadrants(Format::named(format.first().unwrap_or(&"GL_RGBA"))?, size, size.map(|side| side / 2), RGBW)
+            let ([width, height], format) = (counts(words)?, Format::named(format.first().unwrap_or(&"GL_RGBA"))?);
+            let quadrant = |at: [u32; 4]| RGBW[usize::from(at[0] >= width / 2) + 2 * usize::from(at[1] >= height / 2)];
+            Image::new(format, Dim::D2, [width, height, 1], 1, quadrant)
         }
         (["rgbw", "1D"], []) => Image::new(Format::RGBA8, Dim::D1, [4, 1, 1], 1, |at| RGBW[at[0] as usize]),
+        (["rgbw", "3D"], []) => {
+            Image::new(Format::RGBA8, Dim::D3, [2; 3], 1, |[x, y, z, _]| [RGBW, YMCK][z as usize][(x + 2 * y) as usize])
+        }
         (["rgbw", "1DArray"], _) => counts(words).and_then(|[width, layers]| layer_colors(Dim::D1, [width, 1, layers])),
         (["rgbw" | "junk", "2DArray"], _) => layer_colors(Dim::D2, counts(words)?),
         (["miptree"], []) => {
@@ -73,10 +78,10 @@ fn paint(kind: &[&str], words: &[&str], sampler: &mut Sampler) -> Run<(Image, bo
         (["checkerboard"], ["0", _, _, rest @ ..]) => {
             let (size, [first, second]) = (counts(&words[1..])?, colors(rest)?);
             (sampler.wrap, sampler.border) = ([vk::SamplerAddressMode::CLAMP_TO_BORDER; 3], RGBW[0]);
-            quadrants(Format::RGBA8, size, size.map(|side| side / 2), [first, second, second, first])
+            tiles(Format::RGBA8, size, size.map(|side| side / 2), [first, second, second, first])
         }
         (["quads"], ["0", _, _, _, _, rest @ ..]) => {
-            quadrants(Format::RGBA8, counts(&words[1..])?, counts(&words[3..])?, colors(rest)?)
+            tiles(Format::RGBA8, counts(&words[1..])?, counts(&words[3..])?, colors(rest)?)
         }
         (["integer"], [_, _, _, _, format]) => {
             let ([width, height], [blue, alpha]) = (counts(words)?, floats(&words[2..])?);

@@ -73,8 +73,9 @@ impl Session<'_> {
     }
 
     pub(super) fn uniform(&mut self, ty: Numeric, name: &str, values: &[&str]) -> Run {
-        let values = values.get(..ty.components().into()).ok_or_else(|| Stop::Fail("it has too few values".into()))?;
-        let bits: Vec<u64> = values.iter().map(|value| words::bits(value, ty.scalar)).collect::<Run<_>>()?;
+        // As in piglit, a missing value is 0.
+        let values = values.iter().chain(std::iter::repeat(&"0")).take(ty.components().into());
+        let bits: Vec<u64> = values.map(|value| words::bits(value, ty.scalar)).collect::<Run<_>>()?;
         let linked = self.executable()?.linked().clone();
         let Some((index, element)) = linked.resources.find(Interface::Uniform, name) else {
             return self.inactive(name);

@@ -13,13 +13,13 @@ use crate::conformance::{Run, Stop, words};
 #[derive(Clone)]
 struct Column {
     scalar: Scalar,
-    first_component: usize,
+
     /// Each vertex's lanes, as bits.
     vertices: Vec<Vec<u64>>,
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Attributes(HashMap<Slot, Vec<Column>>);
+pub(super) struct Attributes(HashMap<Slot, Column>);
 
 impl Attributes {
     /// OpenGL's current values, where they are not (0, 0, 0, 1).
@@ -32,7 +32,7 @@ impl Attributes {
 
     pub fn set(&mut self, slot: Slot, vertices: &[[f32; 4]]) {
         let vertices = vertices.iter().map(|vertex| vertex.map(|lane| lane.to_bits().into()).to_vec()).collect();
-        self.0.insert(slot, vec![Column { scalar: Scalar::Float, first_component: 0, vertices }]);
+        self.0.insert(slot, Column { scalar: Scalar::Float, vertices });
     }
 
     /// Reads `[vertex data]`: a heading such as `color/float/vec4` for each column, and then a row for each vertex.
@@ -50,16 +50,9 @@ impl Attributes {
             };
             let vertices = rows.iter().map(read).collect::<Run<_>>()?;
             start += lanes;
-            let Some(resources) = program.map(|program| &program.linked().resources) else { continue };
-            let input = resources
-                .find(Interface::ProgramInput, name)
-                .map(|(index, _)| &resources[Interface::ProgramInput][index]);
-            if let Some((input, location)) = input.zip(resources.location(Interface::ProgramInput, name)) {
-                let column = (
-                    Slot::Generic(location as u16).advanced(column),
-                    Column { scalar, first_component: input.component as usize, vertices },
-                );
-                attributes.0.entry(column.0).or_default().push(column.1);
+            if let Some(location) = program.and_then(|it| it.linked().resources.location(Interface::ProgramInput, name))
+            {
+                attributes.0.insert(Slot::Generic(location as u16).advanced(column), Column { scalar, vertices });
             }
         }
         Ok(attributes)
@@ -69,21 +62,16 @@ impl Attributes {
     pub fn append(&self, current: &Self, input: &Location, vertex: usize, out: &mut Vec<u8>) -> Run {
         // Attribute 0 is another name for the position.
         let slot = if input.slot.builtin() == Some(Builtin::Vertex) { Slot::Generic(0) } else { input.slot };
-        let arrays = self.0.get(&slot).map(|columns| (columns, vertex));
+        let source =
+            self.0.get(&slot).map(|column| (column, vertex)).or(current.0.get(&slot).map(|column| (column, 0)));
         let mut lanes = [0.0, 0.0, 0.0, 1.0].map(|lane| from_number(lane, input.scalar));
-        let (columns, vertex) =
-            arrays.or(current.0.get(&slot).map(|columns| (columns, 0))).map_or((&[][..], 0), |(it, at)| (it, at));
-        for column in columns {
-            let values = column
-                .vertices
-                .get(vertex)
-                .ok_or_else(|| Stop::Fail(format!("the vertex data has no vertex {vertex}")))?;
-            let convert = |bits| match column.scalar == input.scalar {
-                true => bits,
-                false => from_number(words::value(bits, column.scalar), input.scalar),
-            };
-            let first = column.first_component / if input.scalar.is_64_bit() { 2 } else { 1 };
-            lanes.iter_mut().skip(first).zip(values).for_each(|(lane, &bits)| *lane = convert(bits));
+        if let Some((Column { scalar, vertices }, vertex)) = source {
+            let values =
+                vertices.get(vertex).ok_or_else(|| Stop::Fail(format!("the vertex data has no vertex {vertex}")))?;
+            for (lane, &bits) in lanes.iter_mut().zip(values) {
+                *lane =
+                    if *scalar == input.scalar { bits } else { from_number(words::value(bits, *scalar), input.scalar) };
+            }
         }
         let bytes = lanes.into_iter().flat_map(|bits| words::bytes(bits, input.scalar));
         out.extend(bytes.skip(16 * usize::from(input.index)).take(16));

@@ -30,6 +30,7 @@ pub struct Gpu {
     pub(super) queue: vk::Queue,
     pub(super) pool: vk::CommandPool,
     pub(super) memory: vk::PhysicalDeviceMemoryProperties,
+    pub(super) viewports: u32,
     pub(super) last_provokes: bool,
     pub(super) bresenham_lines: bool,
     pub(super) custom_borders: bool,
@@ -88,7 +89,10 @@ impl Gpu {
         }
         // SAFETY: the chain holds only structures that the device knows.
         unsafe { instance.get_physical_device_features2(physical, &mut features) };
-        let backend = Backend::default().without_indexing(unindexed(&features.features));
+        // SAFETY: `physical` is a device of this instance.
+        let limits = unsafe { instance.get_physical_device_properties(physical) }.limits;
+        let locations = (limits.max_tessellation_evaluation_input_components / 4) as u16;
+        let backend = Backend::default().without_indexing(unindexed(&features.features)).with_locations(locations);
         let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
         let info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
@@ -107,6 +111,7 @@ impl Gpu {
             queue,
             pool,
             memory,
+            viewports: limits.max_viewports,
             last_provokes: provoking.provoking_vertex_last != 0,
             bresenham_lines: lines.bresenham_lines != 0,
             custom_borders: borders.custom_border_colors != 0,

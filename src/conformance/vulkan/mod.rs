@@ -61,7 +61,8 @@ pub enum Work {
 
 pub struct Draw {
     pub raster: Raster,
-    pub color: usize,
+    pub viewport: [u32; 2],
+    pub colors: Vec<usize>,
     /// The depth buffer, if the depth test is on.
     pub depth: Option<usize>,
     /// For each vertex, four words for each of the vertex module's inputs.

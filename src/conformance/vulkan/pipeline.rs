@@ -14,10 +14,10 @@ use super::{Gpu, Raster};
 /// The address of a variant, which its pipeline keeps alive, and how it draws.
 pub(super) type PipelineKey = (usize, Option<Target>);
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Target {
     pub raster: Raster,
-    pub color: vk::Format,
+    pub colors: Vec<vk::Format>,
     pub depth: vk::Format,
 }
 
@@ -42,7 +42,7 @@ fn stage_flag(stage: glslink::Stage) -> vk::ShaderStageFlags {
 }
 
 impl Pipeline {
-    pub fn new(gpu: &Gpu, variant: &Arc<Variant<Module>>, target: Option<Target>) -> VkResult<Self> {
+    pub fn new(gpu: &Gpu, variant: &Arc<Variant<Module>>, target: Option<&Target>) -> VkResult<Self> {
         let (device, mut scope) = (&gpu.device, Scope::new(gpu));
         let (mut bindings, mut stages) = (Vec::new(), Vec::new());
         for (stage, module) in variant.stages() {
@@ -106,7 +106,7 @@ fn graphics(
     vertex: &Module,
     stages: &[vk::PipelineShaderStageCreateInfo<'_>],
     layout: vk::PipelineLayout,
-    Target { raster, color, depth }: Target,
+    &Target { raster, ref colors, depth }: &Target,
 ) -> VkResult<vk::Pipeline> {
     let attributes = attributes(vertex);
     let buffers = [vk::VertexInputBindingDescription::default().stride(16 * attributes.len() as u32)];
@@ -119,7 +119,8 @@ fn graphics(
     let patches = vk::PipelineTessellationStateCreateInfo::default()
         .patch_control_points(raster.patch_vertices)
         .push_next(&mut origin);
-    let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
+    let viewport =
+        vk::PipelineViewportStateCreateInfo::default().viewport_count(gpu.viewports).scissor_count(gpu.viewports);
 
     // The bottom row comes first, which mirrors the winding.
     let front = if raster.clockwise { vk::FrontFace::COUNTER_CLOCKWISE } else { vk::FrontFace::CLOCKWISE };
@@ -144,14 +145,17 @@ fn graphics(
         .depth_test_enable(tests)
         .depth_write_enable(tests)
         .depth_compare_op(vk::CompareOp::LESS);
-    let attachments =
-        [vk::PipelineColorBlendAttachmentState::default().color_write_mask(vk::ColorComponentFlags::RGBA)];
+    let attachments = vec![
+        vk::PipelineColorBlendAttachmentState::default()
+            .color_write_mask(vk::ColorComponentFlags::RGBA);
+        colors.len()
+    ];
     let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&attachments);
     let dynamic = vk::PipelineDynamicStateCreateInfo::default()
         .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
-    let colors = [color];
+
     let mut rendering =
-        vk::PipelineRenderingCreateInfo::default().color_attachment_formats(&colors).depth_attachment_format(depth);
+        vk::PipelineRenderingCreateInfo::default().color_attachment_formats(colors).depth_attachment_format(depth);
     let info = vk::GraphicsPipelineCreateInfo::default()
         .stages(stages)
         .vertex_input_state(&input)

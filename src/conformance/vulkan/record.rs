@@ -21,15 +21,15 @@ impl Gpu {
         let target = match &job.work {
             Work::Draw(draw) => Some(Target {
                 raster: draw.raster,
-                color: format(draw.color),
+                colors: draw.colors.iter().copied().map(format).collect(),
                 depth: draw.depth.map(format).unwrap_or_default(),
             }),
             Work::Dispatch(_) => None,
         };
         let key = (Arc::as_ptr(&job.variant).addr(), target);
         if !self.pipelines.contains_key(&key) {
-            let pipeline = Pipeline::new(self, &job.variant, target)?;
-            self.pipelines.insert(key, pipeline);
+            let pipeline = Pipeline::new(self, &job.variant, key.1.as_ref())?;
+            self.pipelines.insert(key.clone(), pipeline);
         }
         let mut recording = Recording::begin(self)?;
         recording.upload(job, memory)?;
@@ -89,7 +89,7 @@ impl<'a> Recording<'a> {
         use vk::ImageUsageFlags as Use;
         let mut uses: BTreeMap<usize, Use> = BTreeMap::new();
         if let Work::Draw(draw) = &job.work {
-            uses.insert(draw.color, Use::COLOR_ATTACHMENT);
+            uses.extend(draw.colors.iter().map(|&color| (color, Use::COLOR_ATTACHMENT)));
             uses.extend(draw.depth.map(|depth| (depth, Use::DEPTH_STENCIL_ATTACHMENT)));
         }
         for descriptor in job.descriptors.iter().flat_map(|(_, elements)| elements) {
@@ -188,10 +188,11 @@ impl<'a> Recording<'a> {
     }
 
     fn draw(&mut self, draw: &Draw, memory: &Memory) -> VkResult<()> {
-        let Image { width, height, layers, .. } = memory.images[draw.color];
+        let Image { width, height, layers, .. } = memory.images[draw.colors[0]];
         let area = vk::Rect2D::from(vk::Extent2D { width, height });
-        let viewport = vk::Viewport::default().width(width as f32).height(height as f32).max_depth(1.0);
-        let colors = [self.attachment(draw.color, memory)?];
+        let ([width, height], viewports) = (draw.viewport.map(|side| side as f32), self.scope.gpu.viewports as usize);
+        let viewport = vk::Viewport::default().width(width).height(height).max_depth(1.0);
+        let colors = draw.colors.iter().map(|&color| self.attachment(color, memory)).collect::<VkResult<Vec<_>>>()?;
         let depth = draw.depth.map(|depth| self.attachment(depth, memory)).transpose()?.unwrap_or_default();
         let rendering = vk::RenderingInfo::default()
             .render_area(area)
@@ -204,8 +205,8 @@ impl<'a> Recording<'a> {
         // SAFETY: the pipeline was built for these attachments, and the buffer holds every vertex that is drawn.
         unsafe {
             device.cmd_begin_rendering(commands, &rendering);
-            device.cmd_set_viewport(commands, 0, &[viewport]);
-            device.cmd_set_scissor(commands, 0, &[area]);
+            device.cmd_set_viewport(commands, 0, &vec![viewport; viewports]);
+            device.cmd_set_scissor(commands, 0, &vec![area; viewports]);
             device.cmd_bind_vertex_buffers(commands, 0, &[vertices.handle], &[0]);
             device.cmd_bind_index_buffer(commands, indices.handle, 0, vk::IndexType::UINT32);
             match &draw.indices {
@@ -249,11 +250,16 @@ impl<'a> Recording<'a> {
 
 /// Where each level is in an image's bytes.
 fn regions(image: &Image) -> Vec<vk::BufferImageCopy> {
-    let layers = vk::ImageSubresourceLayers::default().aspect_mask(whole(image).aspect_mask).layer_count(image.layers);
+    let layers =
+        vk::ImageSubresourceLayers::default().aspect_mask(whole(image).aspect_mask).layer_count(image.array_layers());
     let region = |level| {
         let [width, height] = image.size(level);
         let copy = vk::BufferImageCopy::default().buffer_offset(image.level_offset(level) as u64);
-        copy.image_subresource(layers.mip_level(level)).image_extent(vk::Extent3D { width, height, depth: 1 })
+        copy.image_subresource(layers.mip_level(level)).image_extent(vk::Extent3D {
+            width,
+            height,
+            depth: image.layers / image.array_layers(),
+        })
     };
     (0..image.levels).map(region).collect()
 }

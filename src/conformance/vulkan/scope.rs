@@ -101,9 +101,13 @@ impl<'a> Scope<'a> {
             .flags(flags)
             .image_type(kind)
             .format(image.format.vulkan)
-            .extent(vk::Extent3D { width: image.width, height: image.height, depth: 1 })
+            .extent(vk::Extent3D {
+                width: image.width,
+                height: image.height,
+                depth: image.layers / image.array_layers(),
+            })
             .mip_levels(image.levels)
-            .array_layers(image.layers)
+            .array_layers(image.array_layers())
             .samples(vk::SampleCountFlags::TYPE_1)
             .usage(usage | vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST);
         let device = &self.gpu.device;
@@ -172,5 +176,5 @@ impl<'a> Scope<'a> {
 
 pub(super) fn whole(image: &Image) -> vk::ImageSubresourceRange {
     let aspect = if image.format.is_depth() { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR };
-    vk::ImageSubresourceRange::default().aspect_mask(aspect).level_count(image.levels).layer_count(image.layers)
+    vk::ImageSubresourceRange::default().aspect_mask(aspect).level_count(image.levels).layer_count(image.array_layers())
 }

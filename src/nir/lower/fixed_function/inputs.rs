@@ -103,3 +103,13 @@ pub fn lower_unwritten_inputs(shader: &mut Shader, written: &[SlotUse]) -> PassR
         }))
     })
 }
+
+/// Makes `gl_BaseVertex` 0, as it is in a draw without indices.
+pub fn lower_base_vertex(shader: &mut Shader) -> PassResult {
+    contract("lower_base_vertex").run(shader, |shader| {
+        Ok(shader.functions[0].rewrite(|function, value| match function.op(value) {
+            Op::SystemValue(Builtin::BaseVertex) => Rewrite::Replace(function.uint(0)),
+            _ => Rewrite::Keep,
+        }))
+    })
+}

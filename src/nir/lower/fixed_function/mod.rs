@@ -10,7 +10,9 @@ mod window;
 
 pub use color::{Comparison, lower_alpha_test, lower_clamp_color_outputs, lower_fragcolor};
 pub use draw_pixels::{DrawPixels, lower_drawpixels};
-pub use inputs::{lower_flatshade, lower_sample_shading, lower_two_sided_color, lower_unwritten_inputs};
+pub use inputs::{
+    lower_base_vertex, lower_flatshade, lower_sample_shading, lower_two_sided_color, lower_unwritten_inputs,
+};
 pub use tex::{DepthMode, TexOptions, lower_tex};
 pub use vertex::{lower_clip_halfz, lower_clip_planes, lower_point_size};
 pub use window::{lower_wpos_center, lower_wpos_ytransform};
