@@ -2,5 +2,7 @@
 
 mod codes;
 mod conformance;
+mod context;
+mod linking;
 mod support;
 mod variants;

@@ -1,0 +1,188 @@
+//! What `tests/c/script.c` cannot see through OpenGL: storage, tables, binaries and the cache.
+
+use std::path::Path;
+
+use glslink::linker::Interface;
+use glslink::st::{Context, DiskCache, GlError};
+use glslink::target::Limit;
+use glslink::{Stage, Target};
+use pretty_assertions::assert_eq;
+
+const VERTEX: &str = "#version 430\nin vec4 at; out vec2 uv; void main() { gl_Position = at; uv = at.xy; }";
+const FRAGMENT: &str = "#version 430\nin vec2 uv; layout(location = 0) uniform float k[2] = float[](1.0, 2.0);\n\
+                        out vec4 o; void main() { o = uv.xyxy * k[0] + k[1]; }";
+
+fn context(target: &str) -> Context {
+    Context::new(Target::named(target).unwrap())
+}
+
+fn attach(gl: &mut Context, shaders: &[(Stage, &str)]) -> u32 {
+    let program = gl.create_program();
+    for &(stage, text) in shaders {
+        let shader = gl.create_shader(stage);
+        gl.shader_source(shader, text).unwrap();
+        gl.compile_shader(shader).unwrap();
+        gl.attach_shader(program, shader).unwrap();
+    }
+    program
+}
+
+fn link(gl: &mut Context, fragment: &str) -> u32 {
+    let program = attach(gl, &[(Stage::Vertex, VERTEX), (Stage::Fragment, fragment)]);
+    gl.bind_attribute(program, "at", 5).unwrap();
+    gl.link_program(program).unwrap();
+    program
+}
+
+/// Checks the program of `VERTEX` and `FRAGMENT`.
+fn assert_usable(gl: &Context, program: u32) {
+    assert_eq!(gl.program(program).unwrap().info_log(), "");
+    assert_eq!(gl.executable(program).unwrap().linked().resources.location(Interface::ProgramInput, "at"), Some(5));
+    assert_eq!(gl.uniform::<f32>(program, 1), Ok(vec![2.0]));
+}
+
+#[test]
+fn only_what_changes_is_dirty() {
+    let mut gl = context("core");
+    let program = link(&mut gl, FRAGMENT);
+    assert_eq!(gl.take_changes(program).unwrap().bytes, 0..32);
+    gl.set_uniform(program, 0, 1, &[1.0_f32, 3.0]).unwrap();
+    assert_eq!(gl.take_changes(program).unwrap().bytes, 16..20);
+    assert_eq!(gl.executable(program).unwrap().values().block[16..20], 3.0_f32.to_le_bytes());
+    assert!(gl.take_changes(program).unwrap().bytes.is_empty());
+}
+
+#[test]
+fn a_failed_relink_keeps_the_code_in_use() {
+    let mut gl = context("core");
+    let program = link(&mut gl, FRAGMENT);
+    gl.use_program(program).unwrap();
+    gl.target_mut().set_limit(Limit::FragmentUniformComponents, 1);
+    gl.link_program(program).unwrap();
+    assert!(gl.program(program).unwrap().info_log().contains("limit-exceeded"));
+    assert_eq!(gl.executable(program).err(), Some(GlError::InvalidOperation));
+    assert!(gl.stage_executable(Stage::Fragment).is_some());
+}
+
+#[test]
+fn samplers_in_structures_are_indexed_by_member() {
+    let mut gl = context("core");
+    let fragment = "#version 430\nstruct S { sampler2D a; sampler2D b[2]; }; uniform S s[2]; uniform int i; out vec4 o;\n\
+                    void main() { o = texture(s[i].a, vec2(0)) + texture(s[i].b[i], vec2(0)); }";
+    let program = link(&mut gl, fragment);
+    for (name, unit) in ["s[0].a", "s[1].a", "s[0].b[0]", "s[0].b[1]", "s[1].b[0]", "s[1].b[1]"].iter().zip(1..) {
+        let location = gl.executable(program).unwrap().linked().resources.location(Interface::Uniform, name);
+        gl.set_uniform(program, location.unwrap() as i32, 1, &[unit]).unwrap();
+    }
+    assert_eq!(gl.executable(program).unwrap().sampler_units(Stage::Fragment), [1, 2, 3, 4, 5, 6]);
+}
+
+#[test]
+fn an_es_pipeline_needs_interfaces_that_match_exactly() {
+    let mut gl = context("es");
+    let vertex = gl.create_shader_program(Stage::Vertex, "#version 310 es\nout lowp vec2 uv; void main() {}").unwrap();
+    let pipeline = gl.generate_pipeline();
+    gl.use_program_stages(pipeline, &[Stage::Vertex], vertex).unwrap();
+    for (input, valid) in [("lowp vec2 uv", true), ("highp vec2 uv", false), ("lowp vec2 st", false)] {
+        let fragment = gl.create_shader_program(Stage::Fragment, format!("#version 310 es\nin {input}; void main() {{}}"));
+        gl.use_program_stages(pipeline, &[Stage::Fragment], fragment.unwrap()).unwrap();
+        gl.validate_pipeline(pipeline).unwrap();
+        assert_eq!(gl.pipeline(pipeline).unwrap().is_validated(), valid, "{input}");
+    }
+}
+
+#[test]
+fn a_binary_opens_here_and_on_another_target() {
+    let mut gl = context("core");
+    let program = link(&mut gl, FRAGMENT);
+    let binary = gl.program_binary(program).unwrap();
+    for mut other in [context("core"), context("compat")] {
+        let copy = other.create_program();
+        other.load_program_binary(copy, &binary).unwrap();
+        assert_usable(&other, copy);
+    }
+}
+
+/// The fixture was written by release 0.1.0. Never write it again.
+#[test]
+fn a_binary_of_the_first_release_opens() {
+    let mut gl = context("core");
+    let program = gl.create_program();
+    if std::env::var_os("WRITE_FIXTURE").is_some() { let p = link(&mut gl, FRAGMENT); std::fs::write("tests/fixtures/program-0.1.0.bin", gl.program_binary(p).unwrap()).unwrap(); return; }
+    gl.load_program_binary(program, include_bytes!("../fixtures/program-0.1.0.bin")).unwrap();
+    assert_usable(&gl, program);
+}
+
+#[test]
+fn no_damaged_binary_links() {
+    let mut gl = context("core");
+    let program = link(&mut gl, FRAGMENT);
+    let binary = gl.program_binary(program).unwrap();
+    for position in 0..binary.len() {
+        let mut flipped = binary.clone();
+        flipped[position] ^= 0x10;
+        for damaged in [&flipped[..], &binary[..position]] {
+            gl.load_program_binary(program, damaged).unwrap();
+            assert!(!gl.program(program).unwrap().is_linked(), "at byte {position}");
+        }
+    }
+}
+
+fn cached(folder: &Path, capacity: u64) -> Context {
+    let mut gl = context("core");
+    gl.set_cache(Some(DiskCache::open(folder, capacity).unwrap()));
+    gl
+}
+
+/// Each file of a folder, with when it was written.
+fn entries(folder: &Path) -> Vec<(std::path::PathBuf, std::time::SystemTime)> {
+    let entry = |entry: std::fs::DirEntry| (entry.path(), entry.metadata().unwrap().modified().unwrap());
+    let mut entries: Vec<_> = folder.read_dir().unwrap().flatten().map(entry).collect();
+    entries.sort();
+    entries
+}
+
+#[test]
+fn a_warm_cache_is_read_and_a_damaged_one_is_not() {
+    let folder = tempfile::tempdir().unwrap();
+    let link_again = || {
+        let mut gl = cached(folder.path(), 1 << 20);
+        let program = link(&mut gl, FRAGMENT);
+        assert_usable(&gl, program);
+        entries(folder.path())
+    };
+    let cold = link_again();
+    assert_eq!((cold.len(), &link_again()), (3, &cold));
+    cold.iter().for_each(|(path, _)| std::fs::write(path, [7; 64]).unwrap());
+    assert!(link_again().iter().all(|(path, _)| std::fs::read(path).unwrap() != [7; 64]));
+}
+
+#[test]
+fn the_key_covers_bindings_and_the_target() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut gl = cached(folder.path(), 1 << 20);
+    let program = link(&mut gl, FRAGMENT);
+    gl.bind_attribute(program, "at", 6).unwrap();
+    gl.link_program(program).unwrap();
+    assert_eq!(gl.executable(program).unwrap().linked().resources.location(Interface::ProgramInput, "at"), Some(6));
+    gl.target_mut().set_limit(Limit::FragmentUniformComponents, 1);
+    gl.link_program(program).unwrap();
+    assert!(!gl.program(program).unwrap().is_linked());
+}
+
+#[test]
+fn a_shared_cache_stays_small_and_spares_other_files() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("notes.txt"), "mine").unwrap();
+    let fill = || {
+        let mut gl = cached(folder.path(), 8 * 4096);
+        for number in 0..20 {
+            let program = link(&mut gl, &format!("{FRAGMENT}// {number}"));
+            assert_usable(&gl, program);
+        }
+    };
+    std::thread::scope(|scope| _ = [scope.spawn(fill), scope.spawn(fill)]);
+    // Each writer may be one entry ahead of the other's measurement.
+    assert!(entries(folder.path()).len() <= 8 + 2 + 1);
+    assert_eq!(std::fs::read(folder.path().join("notes.txt")).unwrap(), b"mine");
+}
