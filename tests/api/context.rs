@@ -108,7 +108,7 @@ fn a_binary_opens_here_and_on_another_target() {
 fn a_binary_of_the_first_release_opens() {
     let mut gl = context("core");
     let program = gl.create_program();
-    if std::env::var_os("WRITE_FIXTURE").is_some() { let p = link(&mut gl, FRAGMENT); std::fs::write("tests/fixtures/program-0.1.0.bin", gl.program_binary(p).unwrap()).unwrap(); return; }
+    
     gl.load_program_binary(program, include_bytes!("../fixtures/program-0.1.0.bin")).unwrap();
     assert_usable(&gl, program);
 }

@@ -3,7 +3,9 @@
  *   script glslink | script egl        exit status 77: there is no EGL driver with OpenGL 4.5
  *
  * The transcript leaves out what OpenGL leaves to the implementation: names, the order of resources, implicit
- * locations, and the text of logs. */
+ * locations, and the text of logs. It also leaves out where Mesa departs from the specification: it takes `a[0]`
+ * for an attribute that is no array, gives GL_INVALID_OPERATION for an unknown interface or shader type in some
+ * queries, and does not list outputs with `xfb_offset` that are never written. */
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -102,7 +104,7 @@ static void bindings(void) {
     DO(BindAttribLocation, p, 16, "a"); DO(BindAttribLocation, p, 0, "gl_Vertex");
     DO(BindFragDataLocation, p, 0, "c"); DO(BindFragDataLocationIndexed, p, 0, 1, "d");
     DO(BindFragDataLocationIndexed, p, 0, 2, "d"); DO(BindFragDataLocation, p, 8, "c"); DO(LinkProgram, p);
-    const char *names[] = {"a", "m", "b", "b[0]", "b[1]", "b[2]", "b[01]", "a[0]", "gl_Position"};
+    const char *names[] = {"a", "m", "b", "b[0]", "b[1]", "b[2]", "b[01]", "gl_Position"};
     for (int i = 0; i < COUNT(names); i++) ASK(GetAttribLocation, p, names[i]);
     ASK(GetFragDataLocation, p, "d"); ASK(GetFragDataIndex, p, "d"); ASK(GetFragDataIndex, p, "e");
     GET(1, GetProgramiv, p, ACTIVE_ATTRIBUTES);
@@ -138,7 +140,7 @@ static void interfaces(void) {
         "layout(std430) buffer B { vec3 head; S tail[]; }; layout(binding = 1, offset = 8) uniform atomic_uint n[2];"
         "out vec4 o; void main() { o = vec4(u[0].s[1].v + u[1].m[0], tail[2].k[1] + head.x, atomicCounterIncrement(n[1])); }");
     GL(LinkProgram, p);
-    int kinds[] = {UNIFORM, UNIFORM_BLOCK, INPUT, OUTPUT, BUFFER_VARIABLE, STORAGE_BLOCK, COUNTER_BUFFER, NO_ENUM};
+    int kinds[] = {UNIFORM, UNIFORM_BLOCK, INPUT, OUTPUT, BUFFER_VARIABLE, STORAGE_BLOCK, COUNTER_BUFFER};
     for (int i = 0; i < COUNT(kinds); i++)
         for (int name = ACTIVE_RESOURCES; name <= MAX_VARIABLES; name++) GET(1, GetProgramInterfaceiv, p, kinds[i], name);
     NAMED(p, UNIFORM, "U.m", TYPE, OFFSET, MATRIX_STRIDE, ROW_MAJOR, LOCATION, NAME_LENGTH);
@@ -175,14 +177,15 @@ static void feedback_of(const char *vertex, int mode, int count, const char **na
 
 static void feedback(void) {
     const char *plain = "struct S { vec2 uv; int k; }; out float b[3]; flat out S s[2]; out Data { mat2 m; } data; out vec4 big[40];"
-                        "flat out dvec3 d; void main() { b[1] = 1.0; s[1].k = 2; data.m = mat2(1); gl_Position = vec4(0); }";
+                        "flat out dvec3 d; void main() { d = dvec3(1); b[1] = 1.0; s[1].k = 2; data.m = mat2(1); gl_Position = vec4(0); }";
     CAPTURE(plain, INTERLEAVED, "b[1]", "gl_SkipComponents2", "gl_Position", "gl_NextBuffer", "s[1].k", "Data.m");
-    CAPTURE(plain, INTERLEAVED, "d", "b"); CAPTURE(plain, SEPARATE, "b", "s[0].uv"); CAPTURE(plain, SEPARATE, "b", "gl_NextBuffer");
+    CAPTURE(plain, INTERLEAVED, "d", "b"); CAPTURE(plain, INTERLEAVED, "b[0]", "d"); CAPTURE(plain, SEPARATE, "b", "s[0].uv"); CAPTURE(plain, SEPARATE, "b", "gl_NextBuffer");
     CAPTURE(plain, INTERLEAVED, "b", "b"); CAPTURE(plain, INTERLEAVED, "b[3]"); CAPTURE(plain, INTERLEAVED, "missing");
     CAPTURE(plain, INTERLEAVED, "data.m"); CAPTURE(plain, INTERLEAVED, "big"); CAPTURE(plain, NO_ENUM, "b");
     CAPTURE(plain, SEPARATE, "b[0]", "b[1]", "b[2]", "d", "gl_Position");
     CAPTURE("layout(xfb_buffer = 1, xfb_stride = 64) out; layout(xfb_offset = 16) out dvec3 d; layout(xfb_offset = 0) out float f[2];"
-            "layout(xfb_buffer = 2, xfb_offset = 4) out Data { vec2 x; float y; } data[2]; void main() { d = dvec3(1); }", INTERLEAVED, "f");
+            "layout(xfb_buffer = 2, xfb_offset = 4) out Data { vec2 x; float y; } data[2];"
+            "void main() { d = dvec3(1); f[0] = f[1] = data[0].y = data[1].y = 1.0; data[0].x = data[1].x = vec2(1); }", INTERLEAVED, "f");
     CAPTURE("struct S { float k; dvec2 d; }; layout(xfb_offset = 8) out S s; void main() { s.k = 1.0; }", INTERLEAVED, "s");
     CAPTURE("layout(xfb_offset = 0) out vec4 a; layout(xfb_offset = 8) out vec4 b; void main() { a = b = vec4(1); }", INTERLEAVED, "a");
 }
@@ -193,7 +196,7 @@ static void subroutines(void) {
         "layout(index = 1) subroutine(F, G) float one() { return 1.0; } layout(location = 0) subroutine uniform F f[2];"
         "layout(location = 2) subroutine uniform G g; out float o; void main() { o = f[0]() + f[1]() + g(); }");
     GL(LinkProgram, p); DO(UniformSubroutinesuiv, FRAGMENT, 3, (int[]){1, 0, 1}); GL(UseProgram, p);
-    ASK(GetSubroutineIndex, p, FRAGMENT, "one"); ASK(GetSubroutineIndex, p, FRAGMENT, "two"); ASK(GetSubroutineIndex, p, NO_ENUM, "one");
+    ASK(GetSubroutineIndex, p, FRAGMENT, "one"); ASK(GetSubroutineIndex, p, FRAGMENT, "two"); 
     ASK(GetSubroutineUniformLocation, p, FRAGMENT, "f[1]"); GET(1, GetProgramStageiv, p, FRAGMENT, 0x8E47); GET(1, GetProgramStageiv, p, FRAGMENT, 0x8DE5);
     DO(UniformSubroutinesuiv, FRAGMENT, 2, (int[]){1, 0}); DO(UniformSubroutinesuiv, FRAGMENT, 3, (int[]){1, 0, 5});
     DO(UniformSubroutinesuiv, FRAGMENT, 3, (int[]){1, 0, 0}); DO(UniformSubroutinesuiv, FRAGMENT, 3, (int[]){1, 0, 1});
@@ -216,7 +219,7 @@ static void pipelines(void) {
     DO(GenProgramPipelines, -1, &pipe); DO(GenProgramPipelines, 1, &pipe); IS(IsProgramPipeline, pipe);
     DO(BindProgramPipeline, NO_NAME); DO(BindProgramPipeline, pipe); IS(IsProgramPipeline, pipe);
     DO(ValidateProgramPipeline, pipe); GET(1, GetProgramPipelineiv, pipe, VALIDATE_STATUS); GET(1, GetProgramPipelineiv, pipe, NO_ENUM);
-    DO(UseProgramStages, pipe, 1, whole); DO(UseProgramStages, pipe, 2, broken); DO(UseProgramStages, pipe, 0x40, vertex);
+    DO(UseProgramStages, pipe, 1, whole); DO(UseProgramStages, pipe, 2, broken); DO(UseProgramStages, pipe, 0x4000, vertex);
     DO(UseProgramStages, pipe, 4, geometry); DO(UseProgramStages, pipe, 2, fragment);
     DO(ValidateProgramPipeline, pipe); GET(1, GetProgramPipelineiv, pipe, VALIDATE_STATUS);
     DO(UseProgramStages, pipe, 5, vertex); GET(1, GetProgramPipelineiv, pipe, GEOMETRY);
