@@ -72,6 +72,7 @@ fn main() -> anyhow::Result<()> {
 
 #[test]
 fn the_alpha_test_adds_a_discard() {
-    let (vertex, plain, tested) = ("vertex: 0 loads, 0 discards", "fragment: 1 loads, 0 discards", "fragment: 2 loads, 1 discards");
+    let (vertex, plain, tested) =
+        ("vertex: 0 loads, 0 discards", "fragment: 1 loads, 0 discards", "fragment: 2 loads, 1 discards");
     assert_eq!(run().unwrap(), ["upload bytes 0..16", vertex, plain, "upload bytes 0..0", vertex, tested]);
 }

@@ -270,13 +270,14 @@ impl<'a> Declarer<'a, '_> {
     }
 
     fn storage_difference(&self, new: &Global, old: &Global) -> Option<Difference> {
-        let describe = |global: &Global| match global.block.map(|id| self.symbols.blocks[id].name) {
+        let describe = |global: &Global, other: &Global| match global.block.map(|id| self.symbols.blocks[id].name) {
             Some(block) => format!("a member of {} block `{block}`", noun(global.mode)),
             None if matches!(global.mode, Mode::Input | Mode::Output) => format!("an {}", noun(global.mode)),
-            None => format!("a {} outside any block", noun(global.mode)),
+            None if other.block.is_some() => format!("a {} outside any block", noun(global.mode)),
+            None => format!("a {}", noun(global.mode)),
         };
         let same = new.mode == old.mode && (new.block == old.block || new.is_built_in());
-        (!same).then(|| Difference::new(describe(new), describe(old)))
+        (!same).then(|| Difference::new(describe(new, old), describe(old, new)))
     }
 
     fn qualifier_difference(&self, new: &Global, old: &Global) -> Option<Difference> {

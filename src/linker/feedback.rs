@@ -87,8 +87,8 @@ impl<'a> Linker<'a> {
             let message = format!("capturing `{}` takes {needed} feedback buffers, {allowance}", capture.name);
             self.report.error(self.place_of(unit, capture), codes::LIMIT_EXCEEDED, message);
         }
-        let separate = !by_qualifier && self.options.feedback_mode == FeedbackMode::Separate;
-        feedback.strides = std::array::from_fn(|buffer| self.check_buffer(unit, &feedback.captures, buffer, separate));
+        let mode = (!by_qualifier).then_some(self.options.feedback_mode);
+        feedback.strides = std::array::from_fn(|buffer| self.check_buffer(unit, &feedback.captures, buffer, mode));
         feedback
     }
 
@@ -215,8 +215,8 @@ impl<'a> Linker<'a> {
         a.global == b.global && a.slot < end(b) && b.slot < end(a)
     }
 
-    /// Checks what goes to one buffer, and returns the buffer's stride.
-    fn check_buffer(&self, unit: &Unit<'a>, captures: &[Capture], buffer: usize, separate: bool) -> u32 {
+    /// Checks what goes to one buffer, and returns the buffer's stride. Capture by qualifier has no `mode`.
+    fn check_buffer(&self, unit: &Unit<'a>, captures: &[Capture], buffer: usize, mode: Option<FeedbackMode>) -> u32 {
         let stated = unit.layout.xfb_strides[buffer];
         let stream =
             |capture: &Capture| capture.piece.as_ref().map(|it| self.symbols.globals[it.global].qualifiers.stream);
@@ -235,12 +235,15 @@ impl<'a> Linker<'a> {
                 _ => {}
             }
             end = capture.offset.saturating_add(capture.bytes).max(end);
-            alignment = if capture.piece.as_ref().is_some_and(|piece| self.is_wide(piece)) { 8 } else { alignment };
+            // With a list of names, padding is the application's job.
+            if mode.is_none() && capture.piece.as_ref().is_some_and(|piece| self.is_wide(piece)) {
+                alignment = 8;
+            }
             previous = Some(capture).filter(|capture| capture.piece.is_some()).or(previous);
         }
         let place = previous.map_or(unit.place(), |last| self.place_of(unit, last));
         let stride = stated.unwrap_or(align_up(end, alignment));
-        let limit = if separate {
+        let limit = if mode == Some(FeedbackMode::Separate) {
             Limit::TransformFeedbackSeparateComponents
         } else {
             Limit::TransformFeedbackInterleavedComponents

@@ -4,7 +4,7 @@
 //! uses. The optimised IR is asked only what is active. In order:
 //!
 //! 1. `declare`, `stages` and `sizing` merge the declarations, and `calls` resolves the functions.
-//! 2. `builtins`, `varyings`, `slots`, `uniforms`, `feedback` and `packing` check the rules.
+//! 2. `builtins`, `varyings`, `locations`, `uniforms`, `feedback` and `packing` check the rules.
 //! 3. `merge` builds each stage's IR, and `optimize` runs the passes, within and then across stages.
 //! 4. `allocate` places what `activity` finds to be left, checks the limits and builds the resource list.
 
@@ -17,6 +17,7 @@ pub(crate) mod cross_stage;
 mod declare;
 mod feedback;
 mod leaves;
+mod locations;
 mod merge;
 mod optimize;
 mod options;
@@ -138,7 +139,8 @@ impl<'a> Linker<'a> {
             self.check_stage_layout(unit);
             self.check_builtins(unit);
             self.check_uniform_locations(Some(unit.stage));
-            for mode in [Mode::Input, Mode::Output].into_iter().filter(|&mode| slots::is_varying(unit.stage, mode)) {
+            for mode in [Mode::Input, Mode::Output].into_iter().filter(|&mode| locations::is_varying(unit.stage, mode))
+            {
                 self.check_aliasing(unit.stage, mode);
             }
         }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
-use super::slots::is_varying;
+use super::locations::is_varying;
 use super::{LinkedProgram, Linker, leaves};
 use crate::nir::layout::Rules;
 use crate::nir::{Mode, Precision, Type};

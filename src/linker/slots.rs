@@ -1,159 +1,111 @@
-//! The locations that the source gives inputs and outputs, and a provisional slot for every varying.
+//! Gives each varying a provisional slot.
+//!
+//! Inside the program each varying gets slots of its own, the same on both sides, and packing comes later. At the two
+//! ends another program may be on the other side, so there the slots are final and depend only on the declarations.
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
-
 use super::Linker;
 use super::allocate::first_free;
-use super::compare;
-use super::symbols::{Global, GlobalId, noun};
+use super::locations::{component_limit, is_varying};
+use super::symbols::{Global, GlobalId};
 use crate::Stage;
 use crate::diagnostics::codes;
-use crate::nir::{Mode, Numeric, Placement, Slot, Type, Types};
-use crate::target::Limit;
+use crate::nir::{Interpolation, Kind, Mode, Placement, Sampling, Slot};
 
 /// No target comes near this, and below it a provisional slot fits its integer.
 const MOST_DECLARED_SLOTS: u32 = 8192;
 
-/// The limit on the components of a stage's generic inputs or outputs.
-pub(super) fn component_limit(stage: Stage, mode: Mode, patch: bool) -> Limit {
-    match (stage, mode) {
-        _ if patch => Limit::TessPatchComponents,
-        (Stage::TessControl, Mode::Input) => Limit::TessControlInputComponents,
-        (Stage::TessControl, _) => Limit::TessControlOutputComponents,
-        (Stage::TessEvaluation, Mode::Input) => Limit::TessEvaluationInputComponents,
-        (Stage::TessEvaluation, _) => Limit::TessEvaluationOutputComponents,
-        (Stage::Geometry, Mode::Input) => Limit::GeometryInputComponents,
-        (Stage::Geometry, _) => Limit::GeometryOutputComponents,
-        (Stage::Fragment, _) => Limit::FragmentInputComponents,
-        (Stage::Vertex | Stage::Compute, _) => Limit::VertexOutputComponents,
+/// An output and its input. A varying that has no partner is both.
+type Pair = [GlobalId; 2];
+
+/// What varyings must agree on to share a slot.
+type Class = (Kind, Option<Interpolation>, Sampling, bool, u32);
+
+#[derive(Default)]
+struct Shelves {
+    /// The stated locations, sorted.
+    reserved: Vec<Range<u32>>,
+    /// The next free slot, and the next free patch slot.
+    next: [u32; 2],
+    /// If small varyings share slots: each slot that has room, with its class and its next free component.
+    shared: Option<Vec<(Class, u32, u8)>>,
+}
+
+impl Shelves {
+    fn take(&mut self, patch: bool, slots: u32) -> u32 {
+        let first = first_free(&self.reserved, self.next[usize::from(patch)], slots);
+        self.next[usize::from(patch)] = first.saturating_add(slots);
+        first
+    }
+
+    /// The slot and component of a varying that states no location.
+    fn place(&mut self, varying: &Global, slots: u32, vector: Option<(Kind, u8)>) -> (u32, u8) {
+        let of = &varying.qualifiers;
+        let (Some(shared), Some((kind, lanes))) = (&mut self.shared, vector) else {
+            return (self.take(of.patch, slots), 0);
+        };
+        let class = (kind, of.interpolation.or(Some(Interpolation::Smooth)), of.sampling, of.patch, of.stream);
+        if let Some((_, slot, free)) = shared.iter_mut().find(|(other, _, free)| *other == class && free + lanes <= 4) {
+            return (*slot, std::mem::replace(free, *free + lanes));
+        }
+        let slot = self.take(of.patch, 1);
+        self.shared.get_or_insert_default().extend((lanes < 4).then_some((class, slot, lanes)));
+        (slot, 0)
     }
 }
 
-/// Whether a stage's inputs or outputs are varyings, rather than attributes or colours.
-pub(super) fn is_varying(stage: Stage, mode: Mode) -> bool {
-    !matches!((stage, mode), (Stage::Vertex, Mode::Input) | (Stage::Fragment, Mode::Output) | (Stage::Compute, _))
-}
-
-/// The components that a type takes in the slot at `offset` from its first.
-pub(super) fn component_mask(types: &Types, ty: Type, component: u32, offset: u32) -> u8 {
-    let Some(column) = types.innermost(ty).numeric() else { return 0xF };
-    let words = types.words(Type::vector(column.scalar, column.rows));
-    let mask = ((1_u32 << words) - 1) << component.min(3);
-    (if words > 4 && offset % 2 == 1 { mask >> 4 } else { mask & 0xF }) as u8
-}
-
-/// Whether two types may share a location.
-pub(super) fn same_class(a: Option<Numeric>, b: Option<Numeric>) -> bool {
-    a.zip(b).is_some_and(|(a, b)| a.scalar.kind() == b.scalar.kind())
-}
-
-impl<'a> Linker<'a> {
-    /// Hands each block's location down to its members.
-    pub(super) fn resolve_locations(&mut self) {
-        let symbols = &mut self.symbols;
-        for global in symbols.globals.iter_mut().filter(|global| matches!(global.mode, Mode::Input | Mode::Output)) {
-            global.location = global.qualifiers.location;
-        }
-        for block in symbols.blocks.iter().filter(|block| block.scope.is_some()) {
-            let mut next = block.qualifiers.location;
-            for &id in &block.members {
-                let (location, slots) = (symbols.globals[id].location.or(next), symbols.slots(&symbols.globals[id]));
-                (symbols.globals[id].location, next) = (location, location.map(|first| first.saturating_add(slots)));
-            }
-        }
-    }
-
-    /// Varyings may share a location only in different components, and only if they are of a kind.
-    pub(super) fn check_aliasing(&self, stage: Stage, mode: Mode) {
-        let mut owners: FxHashMap<u32, Vec<(&Global, u8)>> = FxHashMap::default();
-        for (_, varying) in self.symbols.generic(stage, mode).filter(|(_, varying)| !varying.broken) {
-            let Some(first) = varying.location else { continue };
-            let (name, slots) = (self.symbols.full_name(varying), self.symbols.slots(varying));
-            let limit = component_limit(stage, mode, varying.qualifiers.patch);
-            if first.saturating_add(slots) > self.limit(limit) / 4 {
-                let (last, locations) = (first.saturating_add(slots.saturating_sub(1)), self.limit(limit) / 4);
-                let message =
-                    format!("`{name}` reaches location {last}, but the target has {locations} ({} / 4)", limit.name());
-                self.report.error(varying.place, codes::LIMIT_EXCEEDED, message);
-                continue;
-            }
-            let (ty, component) = (self.symbols.port_type(varying), varying.qualifiers.component.unwrap_or(0));
-            for location in first..first + slots {
-                let mask = component_mask(&self.symbols.types, ty, component, location - first);
-                let others = owners.entry(location).or_default();
-                if let Some((other, fault)) = others
-                    .iter()
-                    .find_map(|&(other, taken)| Some((other, self.aliasing_fault(varying, other, mask & taken)?)))
-                {
-                    let (noun, other_name) = (noun(mode), self.symbols.full_name(other));
-                    let message = format!("{noun}s `{name}` and `{other_name}` share location {location}, {fault}");
-                    self.report.conflict(varying.place, other.place, codes::LOCATION_OVERLAP, message);
-                    break;
-                }
-                others.push((varying, mask));
-            }
-        }
-    }
-
-    fn aliasing_fault(&self, varying: &Global, other: &Global, overlap: u8) -> Option<String> {
-        let numeric = |global: &Global| self.symbols.types.innermost(global.ty).numeric();
-        let (here, there) = (&varying.qualifiers, &other.qualifiers);
-        if overlap != 0 {
-            Some(format!("and both take component {}", overlap.trailing_zeros()))
-        } else if !same_class(numeric(varying), numeric(other)) {
-            Some("but their components are of different types".into())
-        } else {
-            let difference = compare::interpolation(here, there, true)
-                .or_else(|| compare::centroid(here, there))
-                .or_else(|| compare::sample(here, there))
-                .or_else(|| compare::flag("patch", here.patch, there.patch))?;
-            Some(format!("but one is {} and the other {}", difference.here, difference.there))
-        }
-    }
-
-    /// Gives each varying slots of its own, the same on both sides of a boundary. Packing comes later.
+impl Linker<'_> {
     pub(super) fn place_varyings(&mut self) {
-        for global in &mut self.symbols.globals {
-            if matches!(global.mode, Mode::Input | Mode::Output) {
-                global.placement.slot = global.builtin.map(|builtin| Slot::Builtin(builtin, 0));
-            }
+        for global in self.symbols.globals.iter_mut().filter(|global| matches!(global.mode, Mode::Input | Mode::Output))
+        {
+            global.placement.slot = global.builtin.map(|builtin| Slot::Builtin(builtin, 0));
         }
-        let (first, last) = (self.units[0].stage, self.units[self.units.len() - 1].stage);
-        for (stage, mode) in [(first, Mode::Input), (last, Mode::Output)] {
-            if is_varying(stage, mode) {
-                self.place_outer(stage, mode);
-            }
+        let ends = [(self.units[0].stage, Mode::Input), (self.units[self.units.len() - 1].stage, Mode::Output)];
+        for (stage, mode) in ends.into_iter().filter(|&(stage, mode)| is_varying(stage, mode)) {
+            self.place_end(stage, mode);
         }
-        for index in 0..self.boundaries.len() {
-            let boundary = &self.boundaries[index];
-            let mut groups: Vec<_> = boundary.pairs.iter().map(|&(output, input)| [output, input]).collect();
-            let mut paired = vec![false; self.symbols.globals.len()];
-            groups.iter().flatten().for_each(|&id| paired[id] = true);
-            let sides = self
-                .symbols
-                .generic(boundary.producer, Mode::Output)
-                .chain(self.symbols.generic(boundary.consumer, Mode::Input));
-            groups.extend(sides.filter(|&(id, _)| !paired[id]).map(|(id, _)| [id, id]));
-            let is_used =
-                |&id: &GlobalId| self.symbols.globals[id].uses.first().is_some() || self.feedback.captures(id);
-            groups.retain(|group| group.iter().any(is_used));
-            self.place(&groups, false);
-        }
+        (0..self.boundaries.len()).for_each(|index| self.place_boundary(index));
         for id in self.feedback.globals() {
             self.symbols.globals[id].placement.always_active = true;
         }
     }
 
-    /// Another program may be on the other side, so the slots depend only on the declarations, sorted by name.
-    fn place_outer(&mut self, stage: Stage, mode: Mode) {
-        let mut groups: Vec<_> = self.symbols.generic(stage, mode).map(|(id, _)| [id, id]).collect();
-        groups.sort_by_key(|&[id, _]| {
-            let varying = &self.symbols.globals[id];
-            varying.block.map_or(varying.name, |block| self.symbols.blocks[block].name)
+    fn place_boundary(&mut self, index: usize) {
+        let (symbols, boundary) = (&self.symbols, &self.boundaries[index]);
+        let mut pairs: Vec<Pair> = boundary.pairs.iter().map(|&pair| pair.into()).collect();
+        let mut paired = vec![false; symbols.globals.len()];
+        pairs.iter().flatten().for_each(|&id| paired[id] = true);
+        let sides =
+            symbols.generic(boundary.producer, Mode::Output).chain(symbols.generic(boundary.consumer, Mode::Input));
+        pairs.extend(sides.filter(|&(id, _)| !paired[id]).map(|(id, _)| [id, id]));
+        pairs.retain(|pair| {
+            pair.iter().any(|&id| symbols.globals[id].uses.first().is_some() || self.feedback.captures(id))
         });
-        self.place(&groups, true);
+        // An input that no output matches must not land on one, so it gives up its location.
+        self.place(&pairs, Shelves::default(), |varying| varying.location.filter(|_| varying.mode == Mode::Output));
+    }
+
+    fn place_end(&mut self, stage: Stage, mode: Mode) {
+        let symbols = &self.symbols;
+        let mut pairs: Vec<Pair> = symbols.generic(stage, mode).map(|(id, _)| [id, id]).collect();
+        pairs.sort_by_key(|&[id, _]| {
+            symbols.globals[id].block.map_or(symbols.globals[id].name, |block| symbols.blocks[block].name)
+        });
+        // Sharing depends on interpolation, on which two programs need not agree, so it is the last resort. Both must
+        // decide alike, and so by the smallest limit of any stage.
+        let limits = Stage::ALL
+            .iter()
+            .flat_map(|&stage| [Mode::Input, Mode::Output].map(|mode| component_limit(stage, mode, false)));
+        let room = limits.map(|limit| self.limit(limit) / 4).min().unwrap_or(0);
+        let slots = pairs.iter().fold(0_u32, |sum, &[id, _]| sum.saturating_add(symbols.slots(&symbols.globals[id])));
+        let is_final = self.options.separable || mode == Mode::Input;
+        self.place(&pairs, Shelves { shared: (is_final && slots > room).then(Vec::new), ..Shelves::default() }, |it| {
+            it.location
+        });
+        if is_final {
+            self.check_end(stage, mode);
+        }
         for global in
             self.symbols.globals.iter_mut().filter(|global| global.scope == Some(stage) && global.mode == mode)
         {
@@ -161,46 +113,48 @@ impl<'a> Linker<'a> {
         }
     }
 
-    /// Places groups of an output and an input. A varying that has no partner is both.
-    fn place(&mut self, groups: &[[GlobalId; 2]], outer: bool) {
-        let globals = &self.symbols.globals;
-        // An input that no output matches must not land on one, so inside the program it gives up its location.
-        let stated = |&[output, input]: &[GlobalId; 2]| {
-            let varying = &globals[output];
-            let location = varying.location.filter(|_| outer || output != input || varying.mode == Mode::Output)?;
-            Some(location..location + self.symbols.slots(varying))
-        };
-        let mut reserved: Vec<Range<u32>> = groups.iter().filter_map(stated).collect();
-        reserved.sort_by_key(|range| range.start);
-        let mut next = [0_u32; 2];
-        let mut placements = Vec::with_capacity(groups.len());
-        for group in groups {
-            let varying = &globals[group[0]];
-            let (slots, patch) = (self.symbols.slots(varying), varying.qualifiers.patch);
-            let (first, component) = match stated(group) {
-                Some(range) => (range.start, varying.qualifiers.component.unwrap_or(0) as u8),
-                None => {
-                    let next = &mut next[usize::from(patch)];
-                    let first = first_free(&reserved, *next, slots);
-                    *next = first.saturating_add(slots);
-                    (first, 0)
-                }
+    fn check_end(&self, stage: Stage, mode: Mode) {
+        let used = self.symbols.generic(stage, mode).map(|(_, varying)| varying).filter(|it| it.uses.first().is_some());
+        let ends = used.filter_map(|varying| match varying.placement.slot? {
+            Slot::Generic(first) | Slot::Patch(first) => {
+                Some((varying, u32::from(first) + self.symbols.slots(varying)))
+            }
+            Slot::Builtin(..) => None,
+        });
+        let room = |varying: &Global| self.limit(component_limit(stage, mode, varying.qualifiers.patch)) / 4;
+        if let Some((varying, end)) = ends.filter(|&(varying, end)| end > room(varying)).max_by_key(|&(_, end)| end) {
+            self.report_too_many(varying, end);
+        }
+    }
+
+    fn report_too_many(&self, varying: &Global, slots: u32) {
+        let limit = component_limit(varying.scope.unwrap_or(Stage::Vertex), varying.mode, varying.qualifiers.patch);
+        let (components, allowance) = (slots.saturating_mul(4), self.allowance(limit));
+        let message = format!("with `{}` the varyings take {components} components, {allowance}", varying.name);
+        self.report.error(varying.place, codes::LIMIT_EXCEEDED, message);
+    }
+
+    fn place(&mut self, pairs: &[Pair], mut shelves: Shelves, location: impl Fn(&Global) -> Option<u32>) {
+        let varyings = pairs.iter().map(|pair| &self.symbols.globals[pair[0]]);
+        shelves.reserved =
+            varyings.filter_map(|it| location(it).map(|first| first..first + self.symbols.slots(it))).collect();
+        shelves.reserved.sort_by_key(|range| range.start);
+        for pair in pairs {
+            let varying = &self.symbols.globals[pair[0]];
+            let slots = self.symbols.slots(varying);
+            let vector = self.symbols.port_type(varying).value_type().filter(|ty| slots == 1 && ty.kind.bits() == 32);
+            let (first, component) = match location(varying) {
+                Some(first) => (first, varying.qualifiers.component.unwrap_or(0) as u8),
+                None => shelves.place(varying, slots, vector.map(|ty| (ty.kind, ty.lanes))),
             };
             if first.saturating_add(slots) > MOST_DECLARED_SLOTS {
-                let limit = component_limit(varying.scope.unwrap_or(Stage::Vertex), varying.mode, patch);
-                let components = first.saturating_add(slots).saturating_mul(4);
-                let message = format!(
-                    "with `{}` the varyings take {components} components, {}",
-                    varying.name,
-                    self.allowance(limit)
-                );
-                return self.report.error(varying.place, codes::LIMIT_EXCEEDED, message);
+                return self.report_too_many(varying, first.saturating_add(slots));
             }
-            let slot = Some(if patch { Slot::Patch(first as u16) } else { Slot::Generic(first as u16) });
-            placements.push(Placement { slot, component, ..Placement::default() });
-        }
-        for (group, placement) in groups.iter().zip(placements) {
-            group.iter().for_each(|&id| self.symbols.globals[id].placement = placement);
+            let slot =
+                Some(if varying.qualifiers.patch { Slot::Patch(first as u16) } else { Slot::Generic(first as u16) });
+            pair.iter().for_each(|&id| {
+                self.symbols.globals[id].placement = Placement { slot, component, ..Placement::default() }
+            });
         }
     }
 }

@@ -164,7 +164,7 @@ impl Linker<'_> {
             Stage::Geometry => {
                 require(layout.input.is_some(), "input primitive", "layout(triangles) in;");
                 require(layout.output.is_some(), "output primitive", "layout(triangle_strip) out;");
-                require(layout.vertices.is_some(), "most vertices", "layout(max_vertices = 3) out;");
+                require(layout.vertices.is_some(), "`max_vertices`", "layout(max_vertices = 3) out;");
                 self.check_streams(unit);
             }
             Stage::Vertex | Stage::Fragment => {}

@@ -84,7 +84,8 @@ fn an_es_pipeline_needs_interfaces_that_match_exactly() {
     let pipeline = gl.generate_pipeline();
     gl.use_program_stages(pipeline, &[Stage::Vertex], vertex).unwrap();
     for (input, valid) in [("lowp vec2 uv", true), ("highp vec2 uv", false), ("lowp vec2 st", false)] {
-        let fragment = gl.create_shader_program(Stage::Fragment, format!("#version 310 es\nin {input}; void main() {{}}"));
+        let fragment =
+            gl.create_shader_program(Stage::Fragment, format!("#version 310 es\nin {input}; void main() {{}}"));
         gl.use_program_stages(pipeline, &[Stage::Fragment], fragment.unwrap()).unwrap();
         gl.validate_pipeline(pipeline).unwrap();
         assert_eq!(gl.pipeline(pipeline).unwrap().is_validated(), valid, "{input}");
@@ -108,7 +109,7 @@ fn a_binary_opens_here_and_on_another_target() {
 fn a_binary_of_the_first_release_opens() {
     let mut gl = context("core");
     let program = gl.create_program();
-    
+
     gl.load_program_binary(program, include_bytes!("../fixtures/program-0.1.0.bin")).unwrap();
     assert_usable(&gl, program);
 }

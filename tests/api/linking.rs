@@ -52,7 +52,14 @@ fn check_and_link_agree_at_every_limit() {
          void main() { vec4 lost = texture(unread, x); o = texture(s, u) * texture(t, v) * k[1] + sin(w.xyxy); }",
     ];
     use Limit::*;
-    for limit in [VertexAttribs, VertexUniformComponents, FragmentUniformComponents, FragmentInputComponents, TextureImageUnits, UniformLocations] {
+    for limit in [
+        VertexAttribs,
+        VertexUniformComponents,
+        FragmentUniformComponents,
+        FragmentInputComponents,
+        TextureImageUnits,
+        UniformLocations,
+    ] {
         let statuses = (0..=32).map(|value| {
             let mut target = Target::named("core").unwrap();
             target.set_limit(limit, value);
@@ -72,7 +79,9 @@ fn check_and_link_agree_at_every_limit() {
 fn check_and_link_agree_on_every_example() {
     for code in glslink::diagnostics::Code::all().filter(|code| code.is_from_linking()) {
         let [checked, linked] = ["check", "link"].map(|command| {
-            glslink(&[("a.shader_test", code.example())], &[command, "--format", "json", "a.shader_test"]).json().remove(0)
+            glslink(&[("a.shader_test", code.example())], &[command, "--format", "json", "a.shader_test"])
+                .json()
+                .remove(0)
         });
         assert_eq!(checked["diagnostics"], linked["diagnostics"], "{code}");
     }
@@ -85,7 +94,8 @@ fn separable_programs_agree_on_slots_whatever_the_order_of_declaration() {
     let slots = |stage, mode, text: &str| {
         let shader = glslink::compile(stage, &Source::new("test", text), &target, &Preamble::default());
         let program = glslink::link(&[&shader], &target, &options).program.unwrap();
-        let ports = program.stages[0].shader.variables.of_mode(mode).map(|(_, it)| (it.name.clone(), it.placement.slot));
+        let ports =
+            program.stages[0].shader.variables.of_mode(mode).map(|(_, it)| (it.name.clone(), it.placement.slot));
         ports.collect::<std::collections::BTreeMap<_, _>>()
     };
     let vertex = "#version 430\nout vec2 b[2], unused; layout(location = 1) out vec4 c; out vec3 a;\n\

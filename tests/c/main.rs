@@ -41,7 +41,10 @@ fn with_program(source: &str, test: impl FnOnce(&Path) -> Result<Completion>) ->
     let (folder, this) = (tempfile::tempdir()?, std::env::current_exe()?);
     let (program, libraries) = (folder.path().join("program"), this.parent().context("no folder")?);
     let mut cc = Command::new("cc");
-    cc.current_dir(ROOT).args(["-std=c11", "-Iinclude", source, "-o"]).arg(&program).arg(libraries.join("libglslink.so"));
+    cc.current_dir(ROOT)
+        .args(["-std=c11", "-Iinclude", source, "-o"])
+        .arg(&program)
+        .arg(libraries.join("libglslink.so"));
     stdout(cc.arg("-ldl").output()?)?;
     test(&program)
 }
@@ -92,7 +95,8 @@ fn script_as_recorded() -> Result<Completion> {
 fn script_on_mesa() -> Result<Completion> {
     with_program("tests/c/script.c", |program| {
         // Mesa offers program binaries only while its cache is on.
-        let mesa = Command::new(program).arg("egl").env("MESA_SHADER_CACHE_DIR", program.with_extension("cache")).output()?;
+        let mesa =
+            Command::new(program).arg("egl").env("MESA_SHADER_CACHE_DIR", program.with_extension("cache")).output()?;
         if mesa.status.code() == Some(NO_EGL) {
             return Ok(Completion::ignored_with("no EGL driver with OpenGL 4.5"));
         }

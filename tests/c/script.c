@@ -184,8 +184,8 @@ static void feedback(void) {
     CAPTURE(plain, INTERLEAVED, "data.m"); CAPTURE(plain, INTERLEAVED, "big"); CAPTURE(plain, NO_ENUM, "b");
     CAPTURE(plain, SEPARATE, "b[0]", "b[1]", "b[2]", "d", "gl_Position");
     CAPTURE("layout(xfb_buffer = 1, xfb_stride = 64) out; layout(xfb_offset = 16) out dvec3 d; layout(xfb_offset = 0) out float f[2];"
-            "layout(xfb_buffer = 2, xfb_offset = 4) out Data { vec2 x; float y; } data[2];"
-            "void main() { d = dvec3(1); f[0] = f[1] = data[0].y = data[1].y = 1.0; data[0].x = data[1].x = vec2(1); }", INTERLEAVED, "f");
+            "layout(xfb_buffer = 2, xfb_offset = 4) out Data { vec2 x; float y; } data;"
+            "void main() { d = dvec3(1); f[0] = f[1] = data.y = 1.0; data.x = vec2(1); }", INTERLEAVED, "f");
     CAPTURE("struct S { float k; dvec2 d; }; layout(xfb_offset = 8) out S s; void main() { s.k = 1.0; }", INTERLEAVED, "s");
     CAPTURE("layout(xfb_offset = 0) out vec4 a; layout(xfb_offset = 8) out vec4 b; void main() { a = b = vec4(1); }", INTERLEAVED, "a");
 }

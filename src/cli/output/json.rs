@@ -85,5 +85,8 @@ fn resource(interface: Interface, resource: &Resource) -> Value {
     if interface.has_references() {
         object.insert("referenced_by".into(), resource.referenced_by.iter().map(|stage| stage.name()).collect());
     }
+    if let Some(stages) = resource.used_by {
+        object.insert("used_by".into(), stages.iter().map(|stage| stage.name()).collect());
+    }
     object.into()
 }

@@ -31,7 +31,7 @@ const COLUMNS: &[Column] = &[
     ("bytes", |it, _, _| nonzero(it.data_size)),
     ("subroutines", |it, interface, _| is_subroutine(interface).then(|| nonzero(it.members.len() as u32))?),
     ("used by", |it, interface, _| {
-        let stages: Vec<_> = it.referenced_by.iter().map(|stage| stage.to_string()).collect();
+        let stages: Vec<_> = it.used_by.unwrap_or(it.referenced_by).iter().map(|stage| stage.to_string()).collect();
         interface.has_references().then(|| if stages.is_empty() { "nothing".into() } else { stages.join(", ") })
     }),
 ];

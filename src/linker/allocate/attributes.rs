@@ -6,9 +6,9 @@ use super::limits::User;
 use super::{Allocator, first_free};
 use crate::Stage;
 use crate::diagnostics::codes;
-use crate::linker::slots::{component_mask, same_class};
+use crate::linker::locations::{component_mask, same_class};
 use crate::linker::symbols::{Global, GlobalId, noun};
-use crate::nir::{Builtin, Mode};
+use crate::nir::{Builtin, Contents, Mode};
 use crate::target::Limit;
 
 /// An attribute or a fragment output.
@@ -25,15 +25,33 @@ struct Claim<'a, 'b> {
 impl<'a, 'b> Allocator<'a, 'b> {
     /// The active variables, and the others that have a location in the source, which must not collide either.
     fn claims(&self, stage: Stage, mode: Mode, bound: impl Fn(&str) -> Option<(u32, u32)>) -> Vec<Claim<'a, 'b>> {
-        let claims = self.symbols.generic(stage, mode).map(|(id, global)| {
-            let stated = global.location.map(|location| (location, global.qualifiers.index.unwrap_or(0)));
-            let element = || self.symbols.types.as_array(global.ty).and_then(|_| bound(&format!("{}[0]", global.name)));
-            let (location, index) = stated.or_else(|| bound(global.name)).or_else(element).unzip();
+        let mut claims = Vec::new();
+        for (id, global) in self.symbols.generic(stage, mode) {
             let (count, active) =
                 (self.symbols.types.attribute_locations(global.ty), !self.activity.stages[id].is_empty());
-            Claim { id, global, location, index: index.unwrap_or(0), count, active }
-        });
-        claims.filter(|claim| claim.active || claim.global.location.is_some()).collect()
+            let mut claim = Claim {
+                id,
+                global,
+                location: global.location,
+                index: global.qualifiers.index.unwrap_or(0),
+                count,
+                active,
+            };
+            if global.location.is_none() {
+                if !active {
+                    continue;
+                }
+                // An array may be bound under the name of its first element.
+                let is_array = self.symbols.types.contains(global.ty, Contents::ARRAY);
+                let names =
+                    [Some(global.name.clone()), is_array.then(|| smol_str::format_smolstr!("{}[0]", global.name))];
+                for (location, index) in names.iter().flatten().rev().filter_map(|name| bound(name)) {
+                    (claim.location, claim.index) = (Some(location), index);
+                }
+            }
+            claims.push(claim);
+        }
+        claims
     }
 
     pub(super) fn place_attributes(&mut self) {
