@@ -145,10 +145,9 @@ fn worker_command(test: &Test) -> std::io::Result<Command> {
     if let Some(folder) = &test.save_failures {
         command.arg("--save-failures").arg(Path::new(".").join(folder));
     }
-    // The workers already fill the cores, so lavapipe's own threads would only wait for each other.
-    if std::env::var_os("LP_NUM_THREADS").is_none() {
-        command.env("LP_NUM_THREADS", "0");
-    }
+    // For lavapipe. The workers already fill the cores, and optimising a pipeline takes longer than its few pixels.
+    let defaults = [("LP_NUM_THREADS", "0"), ("GALLIVM_PERF", "nopt")];
+    command.envs(defaults.into_iter().filter(|(name, _)| std::env::var_os(name).is_none()));
     Ok(command)
 }
 
