@@ -120,6 +120,8 @@ passes! {
         => Each(|shader| lower::lower_tex(shader, &TEX));
     "lower_base_vertex" "Makes the base vertex 0, for a draw without indices" => Each(lower::lower_base_vertex);
     "lower_clamp_color_outputs" "Saturates colours" => Each(lower::lower_clamp_color_outputs);
+    "lower_captured_builtins" "Makes transform feedback capture copies of what the rasterizer reads"
+        => Each(lower::lower_captured_builtins);
     "lower_clip_planes" "Clips by planes 0 and 2, and zeroes the other distances"
         => Each(|shader| lower::lower_clip_planes(shader, 0b101));
     "lower_point_size" "Writes the state's point size, if the shader writes none"

@@ -1,4 +1,4 @@
-//! Draws each `tests/draws/*.shader_test` on Vulkan, and gives its SPIR-V to `spirv-val`.
+//! Draws each `tests/draws/*.shader_test` on Vulkan, and gives its SPIR-V and that of `tests/spirv` to `spirv-val`.
 //!
 //! Where either is not installed its tests are ignored, and it says so. `GLSLINK_REQUIRE_VULKAN=1` fails them instead.
 
@@ -10,22 +10,29 @@ use libtest_mimic::{Arguments, Trial};
 use serde_json::Value;
 
 fn main() -> Result<()> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/draws");
-    let mut cases = folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-    cases.sort();
-    let (first, required) = (glslink("test", &cases[0], &[])?, std::env::var_os("GLSLINK_REQUIRE_VULKAN").is_some());
+    let drawn = cases_in("tests/draws")?;
+    let validated = [drawn.clone(), cases_in("tests/spirv")?].concat();
+    let (first, required) = (glslink("test", &drawn[0], &[])?, std::env::var_os("GLSLINK_REQUIRE_VULKAN").is_some());
     let no_vulkan = first["reason"].as_str().filter(|reason| first["result"] == "skip" && reason.contains("Vulkan"));
     let no_validator = Command::new("spirv-val").arg("--version").output().is_err().then_some("there is no spirv-val");
     let mut trials = Vec::new();
-    for (kind, missing, test) in [("draw", no_vulkan, draw as fn(&Path) -> _), ("validate", no_validator, validate)] {
+    let kinds = [("draw", drawn, no_vulkan, draw as fn(&Path) -> _), ("validate", validated, no_validator, validate)];
+    for (kind, cases, missing, test) in kinds {
         let missing = missing.filter(|_| !required).inspect(|reason| eprintln!("skipping the {kind} tests: {reason}"));
-        trials.extend(cases.iter().cloned().map(|case: PathBuf| {
+        trials.extend(cases.into_iter().map(|case| {
             let name = format!("{kind}::{}", case.file_stem().unwrap_or_default().display());
             let run = move || test(&case).map_err(|error| format!("{error:#}").into());
             Trial::test(name, run).with_ignored_flag(missing.is_some())
         }));
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit()
+}
+
+fn cases_in(folder: &str) -> Result<Vec<PathBuf>> {
+    let entries = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder).read_dir()?;
+    let mut cases = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    cases.sort();
+    Ok(cases)
 }
 
 fn glslink(command: &str, case: &Path, options: &[&std::ffi::OsStr]) -> Result<Value> {

@@ -15,7 +15,10 @@ pub fn run(name: &str, text: &str, stage: Stage) -> Run {
     let setting = |key: &str| config.lines().find_map(|line| Some(line.split_once(key)?.1.strip_prefix(':')?.trim()));
     let required = |key: &str| setting(key).ok_or_else(|| Stop::Fail(format!("its [config] block has no {key}")));
     let (language, extensions) = (required("glsl_version")?, setting("require_extensions").unwrap_or_default());
-    let number = language.split_whitespace().next().and_then(|number| number.parse::<f64>().ok());
+    let number = language
+        .split(|letter: char| letter != '.' && !letter.is_ascii_digit())
+        .next()
+        .and_then(|number| number.parse::<f64>().ok());
     let number = number
         .map(|number| (number * 100.0).round() as u16)
         .ok_or_else(|| Stop::Fail("its glsl_version is no number".into()))?;

@@ -153,8 +153,10 @@ impl<'a> Translator<'a> {
         match op {
             Op::If => {
                 let condition = self.operand(value, 0);
-                let (second, merge) = (self.w.id(), self.w.id());
-                self.select(condition, second, merge);
+                let (first, second, merge) = (self.w.id(), self.w.id(), self.w.id());
+                self.w.void(Spv::SelectionMerge, &[merge, 0]);
+                self.w.void(Spv::BranchConditional, &[condition, first, second]);
+                self.label(first);
                 self.flow.selections.push((second, merge));
             }
             Op::Else | Op::EndIf => {
@@ -164,13 +166,7 @@ impl<'a> Translator<'a> {
                 self.label(if op == Op::Else { second } else { merge });
             }
             Op::Loop | Op::Continuing | Op::EndLoop | Op::Break | Op::Continue => self.loop_marker(op, value),
-            Op::Discard => {
-                // `OpKill` ends its block, and the IR goes on after a discard.
-                let (always, merge) = (self.w.splat(ValueType::BOOL, 1), self.w.id());
-                self.select(always, merge, merge);
-                self.w.void(Spv::Kill, &[]);
-                self.label(merge);
-            }
+            Op::Discard => self.w.discard(),
             Op::Store(mask) => self.store(value, mask),
             Op::StoreOutput(mask, io) => self.store_output(io, mask, value)?,
             Op::StoreMemory(mask, memory) => self.store_memory(memory, mask, value)?,
@@ -199,14 +195,6 @@ impl<'a> Translator<'a> {
             self.flow.edges.insert(edge, block);
             self.w.void(Spv::Branch, &[target]);
         }
-    }
-
-    /// Starts a selection, and opens its first arm.
-    fn select(&mut self, condition: Id, otherwise: Id, merge: Id) {
-        let first = self.w.id();
-        self.w.void(Spv::SelectionMerge, &[merge, 0]);
-        self.w.void(Spv::BranchConditional, &[condition, first, otherwise]);
-        self.label(first);
     }
 
     fn loop_marker(&mut self, op: Op, value: Value) {

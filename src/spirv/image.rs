@@ -8,8 +8,8 @@ use super::writer::{Id, Words};
 use super::{BindingKind, unsupported};
 use crate::Stage;
 use crate::nir::{
-    Dim, ImageAccess, ImageFormat, ImageOp, Io, Mode, Op, Scalar, Slot, Tex, TexOp, TexSources as Source, Texture,
-    Value, ValueType, Variable,
+    Access, Dim, ImageAccess, ImageFormat, ImageOp, Io, Mode, Op, Scalar, Slot, Tex, TexOp, TexSources as Source,
+    Texture, Value, ValueType, Variable,
 };
 use crate::st::Error;
 
@@ -255,7 +255,7 @@ impl Translator<'_> {
         let is_atomic =
             |op| matches!(op, Op::Image(ImageAccess { op: ImageOp::Atomic(_), base, .. }) if base == image.base);
         match image.texture.texel {
-            _ if image.access.contains(crate::nir::Access::WRITEONLY) || !self.f.has(is_atomic) => Format::Unknown,
+            _ if image.access.contains(Access::WRITEONLY) || !self.f.has(is_atomic) => Format::Unknown,
             Scalar::Int => Format::R32i,
             Scalar::Uint => Format::R32ui,
             _ => Format::R32f,

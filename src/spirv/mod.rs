@@ -60,7 +60,6 @@ impl Backend {
     }
 
     /// The same for a pipeline that uses `VK_EXT_depth_clip_control`, so that positions stay as the shader wrote them.
-    /// Transform feedback of `gl_Position` needs that.
     #[must_use]
     pub fn with_depth_clip_control(self) -> Self {
         Self(Options { depth_zero_to_one: false, ..self.0 })

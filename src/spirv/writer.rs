@@ -48,6 +48,8 @@ pub(super) struct Writer {
     locals: Section,
     /// The entry point's body, after its variables.
     pub code: Section,
+    /// The function that discards, once it is called.
+    discard: Option<Id>,
     /// The types and constants, by their opcode and operands.
     interned: FxHashMap<Words, Id>,
 }
@@ -166,6 +168,13 @@ impl Writer {
         self.op(Op::Load, ty, &[pointer])
     }
 
+    /// Discards through a call: `OpKill` itself would end the block, and may not stand in a loop's step.
+    pub fn discard(&mut self) {
+        let (void, function) = (self.ty(Op::TypeVoid, &[]), self.discard.unwrap_or_else(|| self.id()));
+        self.discard = Some(function);
+        self.op(Op::FunctionCall, void, &[function]);
+    }
+
     /// The module, unless an instruction was too long. The code continues the block `entry`.
     pub fn finish(mut self, model: ExecutionModel, entry: Id) -> Option<Vec<u32>> {
         let void = self.ty(Op::TypeVoid, &[]);
@@ -176,6 +185,14 @@ impl Writer {
         self.globals.push(Op::Label, &[&[entry]]);
         self.void(Op::Return, &[]);
         self.void(Op::FunctionEnd, &[]);
+        if let Some(function) = self.discard {
+            let block = self.id();
+            self.name(function, "discard_fragment");
+            self.void(Op::Function, &[void, function, 0, signature]);
+            self.void(Op::Label, &[block]);
+            self.void(Op::Kill, &[]);
+            self.void(Op::FunctionEnd, &[]);
+        }
 
         let mut head = Section { words: vec![spirv::MAGIC_NUMBER, VERSION_1_5, 0, self.id(), 0], overflowed: false };
         self.capabilities.iter().for_each(|&capability| head.push(Op::Capability, &[&[capability as u32]]));

@@ -109,8 +109,10 @@ fn lower_for_driver(shader: &mut Shader, key: &Key, options: &Options) -> PassRe
 }
 
 fn lower_last_vertex_stage(shader: &mut Shader, key: &Key, options: &Options) -> PassResult {
+    let rewrites_builtins = key.clip_planes.is_some() || key.point_size.is_some() || options.depth_zero_to_one;
     // Clip planes see the position in OpenGL's own depth range.
-    Ok(when(key.clamp_vertex_color, || lower::lower_clamp_color_outputs(shader))?
+    Ok(when(rewrites_builtins, || lower::lower_captured_builtins(shader))?
+        | when(key.clamp_vertex_color, || lower::lower_clamp_color_outputs(shader))?
         | key.clip_planes.map_or(Ok(false), |planes| lower::lower_clip_planes(shader, planes))?
         | key.point_size.map_or(Ok(false), |size| lower::lower_point_size(shader, size == PointSize::Program))?
         | when(options.depth_zero_to_one, || lower::lower_clip_halfz(shader))?)

@@ -63,6 +63,12 @@ impl Session<'_> {
                     self.gl.stage_program(stage(enumerant)?).ok_or(Stop::Fail("no program has that stage".into()))?;
                 Ok(())
             }
+            ["program", "binary", "save", "restore"] => {
+                let binary = self.gl.program_binary(self.active)?;
+                self.gl.load_program_binary(self.active, &binary)?;
+                self.variants = [None, None];
+                self.bind_uniform_blocks()
+            }
             ["active", "uniform", name, property, expected] => {
                 check(find(Interface::Uniform, name)?, plain(property).trim_start_matches("uniform_"), expected)
             }

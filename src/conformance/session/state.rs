@@ -101,7 +101,7 @@ impl Session<'_> {
         };
         let images: Vec<usize> = match *words {
             ["winsys"] => vec![WINDOW],
-            ["tex", "2d" | "layered", ref units @ ..] if (1..=4).contains(&units.len()) => {
+            ["tex", "2d" | "layered", ref units @ ..] if (1..=4).contains(&units.len()) && !units.contains(&"-1") => {
                 units.iter().map(|unit| Ok(self.bound_texture(count(unit)?)?.image)).collect::<Run<_>>()?
             }
             _ => return Err(unknown_command()),

@@ -14,7 +14,7 @@ pub use inputs::{
     lower_base_vertex, lower_flatshade, lower_sample_shading, lower_two_sided_color, lower_unwritten_inputs,
 };
 pub use tex::{DepthMode, TexOptions, lower_tex};
-pub use vertex::{lower_clip_halfz, lower_clip_planes, lower_point_size};
+pub use vertex::{lower_captured_builtins, lower_clip_halfz, lower_clip_planes, lower_point_size};
 pub use window::{lower_wpos_center, lower_wpos_ytransform};
 
 use crate::Stage;
