@@ -37,6 +37,7 @@ impl Format {
 
     pub fn named(name: &str) -> Run<Self> {
         let (vulkan, channels, word) = match name {
+            // OpenGL lets a generic compressed format stay uncompressed.
             "GL_RGBA" | "GL_RGBA8" | "GL_COMPRESSED_RGBA" => return Ok(Self::RGBA8),
             "GL_R32F" => (vk::Format::R32_SFLOAT, 1, Scalar::Float),
             "GL_R32I" => (vk::Format::R32_SINT, 1, Scalar::Int),

@@ -22,7 +22,9 @@ pub struct LazyGpu {
 impl LazyGpu {
     pub fn get(&mut self) -> Run<&mut Gpu> {
         let opened = self.opened.get_or_insert_with(|| Gpu::open(self.name.as_deref()));
-        opened.as_mut().map_err(|reason| Stop::Skip(reason.clone()))
+        // A device that was asked for by name must be there, or a misspelling would skip a whole run.
+        let stop = if self.name.is_some() { Stop::Fail } else { Stop::Skip };
+        opened.as_mut().map_err(|reason| stop(reason.clone()))
     }
 }
 

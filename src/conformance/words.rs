@@ -87,11 +87,11 @@ pub fn numeric(name: &str) -> Run<Numeric> {
         ("uint64_t", "u64", Scalar::Uint64),
     ];
     let shaped = |&(single, prefix, scalar): &(&str, &str, Scalar)| {
-        let (columns, rows) = match name.strip_prefix(prefix).unwrap_or_default().as_bytes() {
+        let (columns, rows) = match *name.strip_prefix(prefix).unwrap_or_default().as_bytes() {
             _ if name == single => (b'1', b'1'),
-            &[b'v', b'e', b'c', rows @ b'2'..=b'4'] => (b'1', rows),
-            &[b'm', b'a', b't', side @ b'2'..=b'4'] => (side, side),
-            &[b'm', b'a', b't', columns @ b'2'..=b'4', b'x', rows @ b'2'..=b'4'] => (columns, rows),
+            [b'v', b'e', b'c', rows @ b'2'..=b'4'] => (b'1', rows),
+            [b'm', b'a', b't', side @ b'2'..=b'4'] => (side, side),
+            [b'm', b'a', b't', columns @ b'2'..=b'4', b'x', rows @ b'2'..=b'4'] => (columns, rows),
             _ => return None,
         };
         Some(Numeric { scalar, rows: rows - b'0', columns: columns - b'0' })

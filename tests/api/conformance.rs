@@ -68,7 +68,9 @@ fn a_case_is_held_to_its_own_expectation() {
     assert!(outcome("a.shader_test", unlinked, &[]).1.starts_with("link-error: a.shader_test:3:"));
     assert_eq!(outcome("a.shader_test", &format!("{PASSES}link error\n"), &[]).1, "it links, but should not");
     let config = |result| {
-        format!("// [config]\n// expect_result: {result}\n// glsl_version: 1.10\n// [end config]\nint x = 1.0;")
+        format!(
+            "// [config]\n// expect_result: {result}\n// glsl_version: 1.50compatibility\n// [end config]\nint x = 1.0;"
+        )
     };
     assert_eq!(outcome("a.vert", &config("fail"), &[]).0, "pass");
     assert_eq!(outcome("a.vert", &config("pass"), &[]).0, "fail");
@@ -80,8 +82,12 @@ fn what_cannot_run_is_a_skip_with_its_reason() {
         let case = format!("[require]\n{requirement}\n{PASSES}");
         assert_eq!(outcome("a.shader_test", &case, &[]), ("skip".into(), format!("it requires {requirement}")));
     }
+}
+
+#[test]
+fn a_device_that_is_named_must_exist() {
     let (result, reason) = outcome("a.shader_test", &format!("{PASSES}draw rect 0 0 1 1"), &["--device", "no such"]);
-    assert!(result == "skip" && reason.contains("Vulkan"), "{result}: {reason}");
+    assert!(result == "fail" && reason.contains("Vulkan"), "{result}: {reason}");
 }
 
 #[test]
@@ -99,4 +105,15 @@ fn a_wrong_command_fails_its_case_and_no_more() {
         let (result, reason) = outcome("a.shader_test", &format!("{PASSES}{command}"), &[]);
         assert!(result == "fail" && reason.starts_with("line 7"), "{command}: {reason}");
     }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_case_that_hangs_does_not_stop_the_next() {
+    // Opening a pipe that nothing writes to never ends.
+    let folder = tempfile::tempdir().unwrap();
+    let pipe = folder.path().join("hang.shader_test");
+    assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    let run = glslink(&FILES, &["test", "-j1", "--timeout=3", pipe.to_str().unwrap(), FILES[0].0]);
+    assert!(run.stdout.ends_with("it did not end within 3 seconds\n1 passed, 1 failed, 0 skipped\n"), "{}", run.stdout);
 }
