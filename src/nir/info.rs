@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Builtin, Interpolation, Sampling, Scalar, Slot};
+use super::{Builtin, Interpolation, Op, Sampling, Scalar, Slot};
 
 impl Slot {
     /// The slot `count` further on, in the same space.
@@ -139,21 +139,38 @@ pub struct Xfb {
 }
 
 impl Xfb {
+    /// Each component that a lowered store writes and feedback captures, with its buffer and offset.
+    pub fn captured(&self, store: Op) -> impl Iterator<Item = XfbOutput> {
+        let written = move |output: &XfbOutput| {
+            let Op::StoreOutput(mask, io) = store else { return false };
+            let lane = output.component.checked_sub(io.component).map(|word| word >> u8::from(io.scalar.is_64_bit()));
+            io.slot == output.slot && lane.is_some_and(|lane| mask >> lane & 1 != 0)
+        };
+        self.outputs.iter().flat_map(|output| output.components()).filter(written)
+    }
+
     /// Moves each captured component to the slot and component that `place` gives.
     pub(crate) fn move_outputs(&mut self, place: impl Fn(Slot, u8) -> (Slot, u8)) {
         for output in std::mem::take(&mut self.outputs) {
-            for word in 0..output.count {
-                let (slot, component) = place(output.slot, output.component + word);
+            for (word, single) in output.components().enumerate() {
+                let (slot, component) = place(single.slot, single.component);
                 match self.outputs.last_mut() {
                     Some(run) if word > 0 && (run.slot, run.component + run.count) == (slot, component) => {
                         run.count += 1
                     }
-                    _ => {
-                        let offset = output.offset.saturating_add(4 * u32::from(word));
-                        self.outputs.push(XfbOutput { slot, component, count: 1, offset, ..output });
-                    }
+                    _ => self.outputs.push(XfbOutput { slot, component, ..single }),
                 }
             }
         }
+    }
+}
+
+impl XfbOutput {
+    /// The same capture, one component at a time.
+    fn components(self) -> impl Iterator<Item = Self> {
+        (0..self.count).map(move |word| {
+            let offset = self.offset.saturating_add(4 * u32::from(word));
+            Self { component: self.component + word, count: 1, offset, ..self }
+        })
     }
 }

@@ -52,3 +52,8 @@ pub use types::{Dim, Field, Numeric, Scalar, Struct, Texture, Type, TypeKind, Ty
 pub use validate::{Invalid, validate};
 pub use value::{Constant, Kind, Value, ValueType};
 pub use variable::{Mode, Placement, Slot, VarId, Variable, Variables};
+
+/// Compiles the example in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/ir.md")]
+struct Manual;

@@ -4,5 +4,6 @@ mod codes;
 mod conformance;
 mod context;
 mod linking;
+mod opt;
 mod support;
 mod variants;

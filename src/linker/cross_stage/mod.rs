@@ -18,7 +18,7 @@ use survey::{Survey, Word};
 
 use crate::Stage;
 use crate::nir::opt::{dce, optimize};
-use crate::nir::{Contract, PassError, PassResult, Properties, Rewrite, Shader, lower};
+use crate::nir::{Contract, Mode, PassError, PassResult, Properties, Rewrite, Shader, lower};
 
 /// What the optimiser may assume and do.
 #[derive(Clone, Copy, Debug)]
@@ -109,7 +109,7 @@ impl Pair<'_> {
             let mut changed = step(self.producer, "remove_dead_varyings", |it| drop_stores(it, &survey))?;
             if let Some(consumer) = &mut self.consumer {
                 changed |= lower::remove_unused_varyings(self.producer, consumer)?;
-                if consumer.variables.of_mode(crate::nir::Mode::Global).next().is_some() {
+                if consumer.variables.of_mode(Mode::Global).next().is_some() {
                     self.options.tidy(consumer)?;
                 }
             }

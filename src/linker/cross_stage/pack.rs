@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::scalars::{MAX_DEPTH, Scalars};
 use super::survey::{Class, Store, Survey, Varying, Word, lanes, reinterpret, replace_reads};
 use super::{Pair, step};
+use crate::Stage;
 use crate::nir::opt::{dce, simplify};
 use crate::nir::{Interpolation, Mode, Op, PassError, Rewrite, Scalar, Shader, Slot, Type, VarId, Variable};
 
@@ -130,7 +131,7 @@ impl Packing {
         }
     }
 
-    fn place_whole(&mut self, shader: &Shader, variable: &Variable, reader: Option<crate::Stage>, old: Word) {
+    fn place_whole(&mut self, shader: &Shader, variable: &Variable, reader: Option<Stage>, old: Word) {
         let (layout, ty) = (shader.io_layout(), variable.vertex_type(&shader.types));
         let scalar = shader.types.innermost(ty).numeric().map_or(Scalar::Float, |numeric| numeric.scalar);
         let (class, rows) = (Class::of(reader, variable, scalar), shader.types.slots(ty).min(u16::MAX.into()) as usize);

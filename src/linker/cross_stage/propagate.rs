@@ -8,7 +8,7 @@ use super::scalars::{self, Lane, MAX_DEPTH, Scalars, Transfer};
 use super::survey::{Class, Read, Survey, Varying, Word, reinterpret, replace_reads};
 use super::{Pair, step};
 use crate::Stage;
-use crate::nir::{Builtin, Constant, Function, Mode, PassError, Shader, Value, ValueType};
+use crate::nir::{Builtin, Constant, Function, Mode, PassError, Shader, Value, ValueType, VarId};
 
 /// The most operations in a uniform expression that the consumer repeats, perhaps for every fragment.
 const MAX_COST: u32 = 8;
@@ -154,13 +154,7 @@ fn apply(
 }
 
 /// Reads the scalar at `word` of an input, as `read` reads its own.
-fn read_other(
-    shader: &Shader,
-    function: &mut Function,
-    read: &Read<'_>,
-    word: Word,
-    input: crate::nir::VarId,
-) -> Option<Value> {
+fn read_other(shader: &Shader, function: &mut Function, read: &Read<'_>, word: Word, input: VarId) -> Option<Value> {
     let (variable, types) = (&shader.variables[input], &shader.types);
     let mut deref = shader.deref_io(function, input, read.address.vertex);
     let mut slot = (0..).position(|offset| variable.first_slot().advanced(offset) == word.slot)? as u32;

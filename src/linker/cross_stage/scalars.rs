@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
-use crate::nir::{Alu, Constant, Contents, Function, Mode, Op, Operands, Shader, Shape, Value, VarId};
+use crate::nir::{Alu, Constant, Contents, Function, Kind, Mode, Op, Operands, Shader, Shape, Value, VarId};
 
 /// How deep an expression is followed.
 pub(super) const MAX_DEPTH: u32 = 32;
@@ -36,7 +36,7 @@ pub(super) fn loaded_uniform(function: &Function, value: Value) -> Option<VarId>
 #[derive(PartialEq, Eq, Hash)]
 enum Expression {
     Constant(Constant),
-    Arithmetic(Alu, crate::nir::Kind, u8, SmallVec<[u32; 4]>),
+    Arithmetic(Alu, Kind, u8, SmallVec<[u32; 4]>),
     Opaque(Lane),
 }
 

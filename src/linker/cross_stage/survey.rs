@@ -9,7 +9,8 @@ use crate::nir::io::Address;
 use crate::nir::lower::Components;
 use crate::nir::opt::demanded_lanes;
 use crate::nir::{
-    Builtin, Function, Interpolation, Mode, Op, Rewrite, Sampling, Scalar, Shader, Slot, Value, VarId, Variable,
+    Alu, Builtin, Function, Interpolation, Kind, Mode, Op, Rewrite, Sampling, Scalar, Shader, Slot, Value, VarId,
+    Variable,
 };
 
 /// Where a scalar varying starts.
@@ -250,8 +251,8 @@ impl Read<'_> {
 }
 
 /// The same bits as a value of another kind.
-pub(super) fn reinterpret(function: &mut Function, value: Value, kind: crate::nir::Kind) -> Value {
-    if function.ty(value).kind == kind { value } else { function.convert(crate::nir::Alu::Bitcast, kind, value) }
+pub(super) fn reinterpret(function: &mut Function, value: Value, kind: Kind) -> Value {
+    if function.ty(value).kind == kind { value } else { function.convert(Alu::Bitcast, kind, value) }
 }
 
 /// Replaces the lanes for which `replacement` gives a value, in each direct read of a variable of this mode.
@@ -272,7 +273,7 @@ pub(super) fn replace_reads(
         if replaced.iter().all(Option::is_none) {
             return Rewrite::Keep;
         }
-        let rest = replaced.contains(&None).then(|| function.emit_copy_of(access)).unwrap_or_default();
+        let rest = if replaced.contains(&None) { function.emit_copy_of(access) } else { access };
         Rewrite::Replace(
             function.vector_from(count, |it, lane| replaced[usize::from(lane)].unwrap_or_else(|| it.lane(rest, lane))),
         )

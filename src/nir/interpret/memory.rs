@@ -7,8 +7,8 @@ use super::{Component, Datum, Effects, Lanes, Stopped, World};
 use crate::Stage;
 use crate::nir::io::Address;
 use crate::nir::{
-    Alu, AtomicOp, Constant, Interpolation, Io, Kind, LocalId, Mode, Op, Scalar, Shader, Type, ValueType, VarId,
-    Variable,
+    Alu, AtomicOp, Constant, Interpolation, Io, Kind, LocalId, Mode, Op, Register, Scalar, Shader, Type, ValueType,
+    VarId, Variable,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -330,7 +330,7 @@ fn lowered_buffer(memory: crate::nir::Memory, buffer: &Datum, offset: &Datum) ->
     Ok((format_smolstr!("{:?} {index}", memory.space), offset.lanes().index()? / 4))
 }
 
-fn register_element(register: crate::nir::Register, index: &Datum, frame: u32) -> Result<(Storage, u32), Stopped> {
+fn register_element(register: Register, index: &Datum, frame: u32) -> Result<(Storage, u32), Stopped> {
     let index =
         Some(index.lanes().index()?).filter(|&index| index < register.length.min(1 << 24)).ok_or(Stopped::Undefined)?;
     Ok((Storage::Register(frame, register.id), index * 4))

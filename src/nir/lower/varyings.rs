@@ -4,8 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::nir::io::IoLayout;
 use crate::nir::{
-    AccessKinds, Contents, Contract, Lowered, Mode, Modes, Op, PassResult, Properties, Rewrite, Shader, Slot, Type,
-    Value, VarId, Variable,
+    AccessKinds, Contents, Contract, Function, Lowered, Mode, Modes, Op, PassResult, Properties, Rewrite, Shader, Slot,
+    Type, Value, VarId, Variable,
 };
 
 /// A variable is compared by no more slots than this; a larger one that stays fails the linker's limits.
@@ -175,16 +175,13 @@ impl Shader {
     }
 
     /// Appends to `function` the deref of an input or output, or of its part for one vertex.
-    pub(crate) fn deref_io(&self, function: &mut crate::nir::Function, id: VarId, vertex: Option<Value>) -> Value {
+    pub(crate) fn deref_io(&self, function: &mut Function, id: VarId, vertex: Option<Value>) -> Value {
         let whole = function.deref_var(&self.variables, id);
         vertex.map_or(whole, |vertex| function.deref_array(&self.types, whole, vertex))
     }
 
     /// Rewrites the entry point, while the visit may add variables and types. It must not use the shader's own code.
-    pub(crate) fn rewrite_main(
-        &mut self,
-        mut visit: impl FnMut(&mut Self, &mut crate::nir::Function, Value) -> Rewrite,
-    ) -> bool {
+    pub(crate) fn rewrite_main(&mut self, mut visit: impl FnMut(&mut Self, &mut Function, Value) -> Rewrite) -> bool {
         let mut function = std::mem::take(&mut self.functions[0]);
         let changed = function.rewrite(|function, value| visit(self, function, value));
         self.functions[0] = function;

@@ -224,6 +224,7 @@ impl Numbering<'_> {
             Select if boolean && (is(c, 0) || c == a) => self.alu(And, ty, &[a, b]),
             Select if boolean && (is(b, 1) || b == a) => self.alu(Or, ty, &[a, c]),
             Select if boolean && is(b, 0) && is(c, 1) => self.alu(Not, ty, &[a]),
+            Select if self.is_alu(a, Not) => self.alu(Select, ty, &[function.operand(a, 0), c, b]),
             FLerp if loose && (a == b || is(c, 0)) => a,
             FLerp if loose && is(c, 1) => b,
             FFma if loose && is(b, 0) => c,

@@ -67,8 +67,16 @@ struct Expansion {
     copies: Vec<Option<Value>>,
 }
 
+/// Copies an inlined entry point into a fresh arena if most of its own is dead, as every side table is that large.
+pub(super) fn compact(shader: &mut Shader) {
+    let live = shader.main().body.len();
+    if shader.main().id_bound() > 2 * live + 64 {
+        shader.functions[0] = expand(&shader.functions, live + 32);
+    }
+}
+
 fn expand(functions: &[Function], size: usize) -> Function {
-    let mut expansion = Expansion { result: Function::new("main"), copies: Vec::new() };
+    let mut expansion = Expansion { result: Function::new(functions[0].name.clone()), copies: Vec::new() };
     expansion.result.reserve(size + size / 4);
     let mut stack = vec![expansion.enter(&functions[0], Operands::new())];
     while let Some(frame) = stack.last_mut() {

@@ -38,7 +38,7 @@ const MAX_ROUNDS: usize = 12;
 
 /// Runs the standard optimisations on an inlined shader. It may run again at any later point.
 ///
-/// Of the variables it removes only dead temporaries and constants.
+/// Of the variables it removes only dead temporaries and constants. It may renumber the values.
 pub fn optimize(shader: &mut Shader) -> PassResult {
     Contract::new("optimize").needs(Properties::INLINED).run(shader, |shader| {
         let mut changed = lower::lower_global_vars_to_local(shader)?;
@@ -52,7 +52,9 @@ pub fn optimize(shader: &mut Shader) -> PassResult {
             changed |= propagate_invariant(shader)?;
         }
         changed |= settle(shader)?;
-        Ok(remove_dead_variables(shader, Modes::LOCAL | Modes::GLOBAL | Modes::CONSTANT)? | changed)
+        changed |= remove_dead_variables(shader, Modes::LOCAL | Modes::GLOBAL | Modes::CONSTANT)?;
+        inline::compact(shader);
+        Ok(changed)
     })
 }
 

@@ -176,7 +176,9 @@ impl Survey {
 
     /// For each loop in order, the cells that need its phis.
     fn loop_cells(&mut self) -> Vec<Vec<u32>> {
-        let (mut sets, mut open): (Vec<Vec<u32>>, Vec<(usize, u32, usize)>) = Default::default();
+        let mut sets: Vec<Vec<u32>> = Vec::new();
+        // For each open loop: its set, its depth, and its edges so far.
+        let mut open: Vec<(usize, u32, usize)> = Vec::new();
         for event in std::mem::take(&mut self.events) {
             match (event, open.last_mut()) {
                 (Event::Enter { depth }, _) => {

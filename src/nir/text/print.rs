@@ -175,7 +175,9 @@ impl<'a> Printer<'a> {
                 sources if op == Op::Phi => join(sources.chunks(2).map(|source| source.join(": "))),
                 operands => join(operands),
             };
-            writeln!(f, "{}", format!("{exact}{} {operands}", self.opcode(op, ty, &locals)).trim_end())?;
+            f.write_str(format!("{exact}{} {operands}", self.opcode(op, ty, &locals)).trim_end())?;
+            let captured = join(self.shader.xfb.captured(op).map(|it| format!("{}+{}", it.buffer, it.offset)));
+            writeln!(f, "{}{captured}", if captured.is_empty() { "" } else { "  // captured at buffer+offset " })?;
         }
         Ok(())
     }

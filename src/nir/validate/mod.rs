@@ -24,12 +24,16 @@ fn ensure(holds: bool, rule: &'static str) -> Check {
     if holds { Ok(()) } else { Err(rule) }
 }
 
-/// Checks a shader. A debug build does so after each pass that changes one.
+/// Checks a linked stage. A debug build does so after each pass that changes one.
 pub fn validate(shader: &Shader) -> Result<(), Invalid> {
     let inlined = shader.properties.contains(Properties::INLINED);
-    ensure(!inlined || shader.functions.len() == 1, "an inlined shader has one function")
-        .and(ensure(shader.xfb.outputs.iter().all(|it| it.count <= 4 && it.component <= 4 - it.count), "bad feedback"))
-        .map_err(|rule| Invalid { place: "the shader".into(), rule })?;
+    ensure(
+        shader.functions.first().is_some_and(|main| main.params.is_empty()),
+        "it needs an entry point with no parameters",
+    )
+    .and(ensure(!inlined || shader.functions.len() == 1, "an inlined shader has one function"))
+    .and(ensure(shader.xfb.outputs.iter().all(|it| it.count <= 4 && it.component <= 4 - it.count), "bad feedback"))
+    .map_err(|rule| Invalid { place: "the shader".into(), rule })?;
     for (_, variable) in shader.variables.iter() {
         check_variable(shader, variable).map_err(|rule| Invalid { place: format!("`{}`", variable.name), rule })?;
     }
