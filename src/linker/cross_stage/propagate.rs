@@ -15,7 +15,7 @@ const MAX_COST: u32 = 8;
 
 #[derive(Clone, Copy)]
 enum Source {
-    /// Nothing stores it, so any value is right.
+    /// Nothing stores it, so any value is right. A built-in gets this one, which fixed function would give.
     Unwritten(Constant),
     Constant(Constant),
     Uniform(Lane),
@@ -145,6 +145,7 @@ fn apply(
     consumer.functions[0].body.extend(body);
     replace_reads(consumer, Mode::Input, |shader, function, read| {
         let value = match *sources.get(&read.word)? {
+            Source::Unwritten(constant) if read.word.slot.builtin().is_none() => function.undef(constant.ty),
             Source::Unwritten(constant) | Source::Constant(constant) => function.intern(constant),
             Source::Uniform(lane) => transfer.copies[&lane],
             Source::Duplicate(word) => read_other(shader, function, &read, word, survey.varyings[&word].input?)?,

@@ -5,14 +5,17 @@ use crate::nir::io::{Address, IoLayout};
 use crate::nir::opt::demanded_lanes;
 use crate::nir::{
     Barrier, Builtin, Contract, Function, Info, Io, Kind, Mode, Op, PassResult, Properties, Sampling, Shader, SlotUse,
-    Space, TexOp, TexSources, Uses, Value,
+    Space, TexOp, TexSources, Uses, Value, Variable,
 };
 
 /// Recomputes [`Shader::info`]. A dynamic index marks all of its variable, and only lanes that are needed count.
+///
+/// All is reset but the sizes of the distance arrays and the need for sample shading, which the source decides.
 pub fn gather_info(shader: &mut Shader) -> PassResult {
     Contract::new("gather_info").needs(Properties::INLINED | Properties::NO_COPIES).run(shader, |shader| {
-        let Info { input_distances, output_distances, .. } = shader.info;
-        let mut info = Info { input_distances, output_distances, ..Info::default() };
+        shader.note_sample_shading();
+        let Info { input_distances, output_distances, uses, .. } = shader.info;
+        let mut info = Info { input_distances, output_distances, uses: uses & Uses::SAMPLE_SHADING, ..Info::default() };
         let (function, demanded) = (shader.main(), demanded_lanes(shader.main()));
         for &value in function.body().iter().filter(|value| demanded[value.index()] != 0) {
             info.note_slots(shader.io_layout(), function, value, demanded[value.index()]);
@@ -23,12 +26,26 @@ pub fn gather_info(shader: &mut Shader) -> PassResult {
         }
         info.system_values.sort_unstable();
         info.system_values.dedup();
-        let per_sample = info.inputs.iter().any(|input| input.sampling == Sampling::Sample)
-            || info.system_values.iter().any(|value| matches!(value, Builtin::SampleID | Builtin::SamplePosition));
-        info.uses.set(Uses::SAMPLE_SHADING, per_sample);
         shader.info = info;
         Ok(false)
     })
+}
+
+impl Shader {
+    /// Notes whether the source asks for sample shading. It does so by a declaration, even one that is never read.
+    pub(crate) fn note_sample_shading(&mut self) {
+        let asks = |variable: &Variable| {
+            variable.mode == Mode::Input && variable.qualifiers.sampling == Sampling::Sample
+                || variable.builtin.is_some_and(is_per_sample)
+        };
+        if self.stage == Stage::Fragment && self.variables.iter().any(|(_, variable)| asks(variable)) {
+            self.info.uses |= Uses::SAMPLE_SHADING;
+        }
+    }
+}
+
+fn is_per_sample(builtin: Builtin) -> bool {
+    matches!(builtin, Builtin::SampleID | Builtin::SamplePosition)
 }
 
 fn mark(table: &mut Vec<SlotUse>, io: Io, lanes: u8, per_vertex: bool) {
@@ -98,6 +115,8 @@ impl Info {
         let writes_if = |writes: bool| if writes { Uses::WRITES_MEMORY } else { Uses::empty() };
         self.uses |= match op {
             Op::Discard => Uses::DISCARD,
+            Op::SystemValue(builtin) if is_per_sample(builtin) => Uses::SAMPLE_SHADING,
+            Op::LoadInput(io) if io.sampling == Sampling::Sample => Uses::SAMPLE_SHADING,
             Op::Derivative(..) => Uses::DERIVATIVES,
             Op::Tex(tex) => {
                 let has_level = tex.sources.intersects(TexSources::LOD | TexSources::DDX);

@@ -43,6 +43,7 @@ pub fn optimize(shader: &mut Shader) -> PassResult {
     Contract::new("optimize").needs(Properties::INLINED).run(shader, |shader| {
         let mut changed = lower::lower_global_vars_to_local(shader)?;
         if !shader.properties.contains(Properties::EXACTNESS_PROPAGATED) {
+            shader.note_sample_shading();
             // As temporaries, outputs lose the stores that are overwritten, and with them what those read.
             changed |= lower::lower_outputs_to_temporaries(shader)?;
         }

@@ -26,7 +26,8 @@ use crate::nir::{
 pub(crate) const VEC4: ValueType = ValueType::new(Kind::Float32, 4);
 
 fn contract(name: &'static str) -> Contract {
-    Contract::new(name).needs(Properties::INLINED).needs_lowered(Lowered::of(AccessKinds::LOAD_STORE, Modes::IO))
+    let [io, locals] = [Modes::IO, Modes::LOCAL].map(|modes| Lowered::of(AccessKinds::LOAD_STORE, modes));
+    Contract::new(name).needs(Properties::INLINED).needs_lowered(io).needs_unlowered(locals)
 }
 
 /// The floats of a slot, from its first component.
