@@ -23,12 +23,7 @@ pub fn run(name: Option<&str>) -> Result<Exit> {
         return Ok(Exit::Success);
     };
     let code = code_named(name).map_err(anyhow::Error::msg)?;
-    writeln!(
-        stdout,
-        "{code}\n\n{}\n\nSpecification: {}\n\nAn example, as a .shader_test:\n",
-        code.rule(),
-        code.section()
-    )?;
+    writeln!(stdout, "{code}\n\n{}\n\nSpecification: {}\n\nAn example:\n", code.rule(), code.section())?;
     code.example().lines().try_for_each(|line| writeln!(stdout, "    {line}"))?;
     Ok(Exit::Success)
 }

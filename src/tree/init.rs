@@ -36,7 +36,7 @@ fn contents(programs: &[Vec<ShaderFile>]) -> Result<String> {
             })
         };
         unversioned += usize::from(!names().any(|name| name == "version"));
-        directives.extend(names().filter(|name| name.contains("include") || *name == "import").map(String::from));
+        directives.extend(names().filter(|name| name.contains("include") || name.contains("import")).map(String::from));
     }
     let alone = programs.iter().filter(|program| program.iter().all(|shader| shader.stage == Stage::Fragment)).count();
     let list = |items: BTreeSet<String>| Value::Array(items.into_iter().map(Value::String).collect());

@@ -7,7 +7,14 @@ use crate::support::glslink;
 #[test]
 fn each_example_gives_its_code() {
     let gives = |code: &Code| {
-        let run = glslink(&[("a.shader_test", code.example())], &["check", "--format", "json", "a.shader_test"]);
+        let (heading, rest) = code.example().split_once('\n').unwrap();
+        if let Some(name) = heading.strip_prefix("# In a folder, as ") {
+            let run = glslink(&[(name, rest)], &["check"]);
+            return (run.stdout + &run.stderr).contains(&format!("error[{code}]"));
+        }
+        let flags = heading.strip_prefix("# With ").into_iter().flat_map(str::split_whitespace);
+        let arguments: Vec<_> = ["check", "--format", "json", "a.shader_test"].into_iter().chain(flags).collect();
+        let run = glslink(&[("a.shader_test", code.example())], &arguments);
         assert!(matches!(run.status, 0 | 1), "{code}: {}", run.stderr);
         run.json()[0]["diagnostics"].as_array().unwrap().iter().any(|found| found["code"] == code.name())
     };

@@ -3,7 +3,11 @@
 mod codes;
 mod conformance;
 mod context;
+mod layers;
+mod limits;
 mod linking;
 mod opt;
+mod options;
 mod support;
+mod trees;
 mod variants;

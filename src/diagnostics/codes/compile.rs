@@ -28,7 +28,7 @@ codes! {
     UNDEFINED_MACRO "undefined-macro", "GLSL ES 3.20, 3.4",
         "In GLSL ES, a name in `#if` does not default to 0.",
         "[require]\nGL ES >= 3.0\n[fragment shader]\n#version 300 es\n#if FOG\n#endif\nvoid main() {}\n";
-    INCLUDE "include", "docs/checking.md",
+    INCLUDE "include", "docs/trees.md",
         "An include needs a folder of shaders or `-I`, and a file that can be found there.",
         "[fragment shader]\n#version 330\n#include \"missing.glsl\"\nvoid main() {}\n";
     VERSION "version", "GLSL 4.60, 3.3",
@@ -210,10 +210,10 @@ codes! {
         "Before GLSL 1.40, `sampler2DRect` needs `GL_ARB_texture_rectangle`. Drivers let it pass, so it is an \
          error only on strict targets.",
         "[fragment shader]\n#version 120\nuniform sampler2DRect picture;\nvoid main() {}\n";
-    INCLUDE_CYCLE "include-cycle", "docs/checking.md",
+    INCLUDE_CYCLE "include-cycle", "docs/trees.md",
         "A file must not include itself, directly or through others, unless a guard ends the cycle.",
-        "# files: a.glsl\n[fragment shader]\n#include \"a.glsl\"\n";
+        "# In a folder, as a.frag\n#include \"a.frag\"\n";
     WEBGL "webgl", "WebGL 1.0, 4.3",
         "WebGL restricts names and the nesting of structures, and WebGL 1 also loops and indices.",
-        "# target: webgl1\n[require]\nGL ES >= 2.0\n[fragment shader]\nvoid main() { while (false) {} }\n";
+        "# With --target webgl1\n[require]\nGL ES >= 2.0\n[fragment shader]\nvoid main() { while (false) {} }\n";
 }

@@ -60,7 +60,7 @@ impl Code {
         link::ALL.contains(&self)
     }
 
-    /// A program in `.shader_test` form that gets this code.
+    /// A `.shader_test` that gets this code, unless a comment on the first line says how else to use it.
     pub fn example(self) -> &'static str {
         self.0.example
     }

@@ -3,5 +3,5 @@
 codes! {
     CONFIGURATION "configuration", "docs/trees.md",
         "`glslink.toml` and target files take only known keys, and each path and glob must match a file.",
-        "# files: glslink.toml\n[[programs]]\nfile = [\"*.vert\"]\n";
+        "# In a folder, as glslink.toml\n[[programs]]\nfile = [\"*.vert\"]\n";
 }

@@ -202,8 +202,10 @@ impl<'a> Call<'a> {
     pub fn emit(&mut self) -> Columns {
         let value = match self.candidate.emit {
             Emit::Alu(opcodes) => {
-                let operands: SmallVec<[Value; 4]> =
-                    (0..self.arguments.len()).map(|index| self.spread(index)).collect();
+                let is_lanewise = !matches!(opcodes[0].shape(), crate::nir::Shape::Fixed(..));
+                let count = self.arguments.len();
+                let operand = |index| if is_lanewise { self.spread(index) } else { self.argument(index) };
+                let operands: SmallVec<[Value; 4]> = (0..count).map(operand).collect();
                 let ty = self.candidate.result.value_type().unwrap_or(self.code.ty(operands[0]));
                 self.code.alu_as(by_scalar(self.scalar(), opcodes), ty, &operands)
             }

@@ -154,10 +154,9 @@ impl Checker<'_> {
         let matching = |&id: &FuncId| Some((id, self.fits(self.prototypes[id.index()].parameters(), &arguments)?));
         let matches: SmallVec<[(FuncId, Fits); 2]> = own.iter().filter_map(matching).collect();
         let choice = best(&matches, self.has(feature::INT_TO_UINT));
-        // Before 1.30, a function of the shader's own hides every built-in one of its name.
-        let hides_builtins = !own.is_empty() && !self.language.version.at_least(130, 100);
+
         if !matches!(choice, Choice::Exact(_))
-            && !hides_builtins
+            && !self.hides_builtins(name)
             && let Some(result) = self.builtin_call(name, &arguments, here)
         {
             return result;
@@ -169,6 +168,11 @@ impl Checker<'_> {
         self.body.calls.entry(callee).or_insert(span);
         let prototype = &self.prototypes[callee.index()];
         self.invoke(Op::Call(callee), Operands::new(), &prototype.formals.clone(), prototype.result, &arguments, here)
+    }
+
+    /// Before 1.30, a function of the shader's own hides every built-in one of its name.
+    fn hides_builtins(&self, name: At) -> bool {
+        !self.language.version.at_least(130, 100) && self.overloads.contains_key(&self.symbol(name))
     }
 
     /// `name(type, type)`, for a message.
@@ -201,7 +205,8 @@ impl Checker<'_> {
         let own = self.overloads.get(&self.symbol(name)).into_iter().flatten();
         let mut candidates: Vec<String> =
             own.map(|id| self.show_signature(text, self.prototypes[id.index()].parameters())).collect();
-        match self.builtin_candidates(name, arguments) {
+        let hides_builtins = self.hides_builtins(name);
+        match if hides_builtins { Ok(None) } else { self.builtin_candidates(name, arguments) } {
             Ok(Some(builtin)) => candidates.extend(builtin),
             Ok(None) if candidates.is_empty() => return self.undeclared(name, "function"),
             Ok(None) => {}

@@ -204,6 +204,7 @@ impl Checker<'_> {
                 && from_shape.scalar == Scalar::Int
                 && self.fit(Type::INT, Type::scalar(to.scalar)).is_none()
                 && to.scalar != Scalar::Bool
+                && !matches!(self.spelling(sign), "<<" | ">>" | "<<=" | ">>=")
             {
                 self.help_convert(from, Type::vector(to.scalar, from_shape.rows));
             }

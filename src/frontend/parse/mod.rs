@@ -91,7 +91,10 @@ impl<'a> Syntax<'a> {
             {
                 (codes::SYNTAX, format!("expected a name, found the keyword `{text}`"))
             }
-            _ => match [";", ")", "]", ":"].into_iter().find(|closer| wants(closer) && !wants("ident")) {
+            _ => match [";", ")", "]", ":"]
+                .into_iter()
+                .find(|closer| wants(closer) && !wants("ident") && !wants("ty_name"))
+            {
                 Some(closer) => (codes::SYNTAX, format!("expected `{closer}`, found `{text}`")),
                 None if wants("int_constant") && !wants("if") => {
                     (codes::SYNTAX, format!("expected an expression, found `{text}`"))

@@ -138,7 +138,7 @@ impl Preprocessor<'_> {
                 if given == count as usize {
                     return self.spend(arguments.tokens.len(), name.span).then_some(arguments);
                 }
-                break format!("has {given} arguments, but it takes {count}");
+                break format!("has the wrong number of arguments: {given}, not {count}");
             }
         };
         if !self.stopped || !self.report.has_errors() {

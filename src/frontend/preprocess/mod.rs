@@ -47,7 +47,7 @@ impl fmt::Display for Unit {
         let mut previous_end = None;
         for token in &self.tokens {
             let gap = match previous_end {
-                Some(end) if end == token.span.start && end == token.spelled_at => "",
+                Some(end) if end == token.spelled_at => "",
                 Some(_) if !token.flags.contains(Flags::STARTS_LINE) => " ",
                 _ => "\n",
             };

@@ -1,0 +1,60 @@
+//! Deep and runaway shaders, through the library, on a small stack.
+
+use glslink::linker::LinkOptions;
+use glslink::st::{IrDriver, Options, Variants};
+use glslink::{Preamble, Source, Stage, Target};
+
+/// The code of the first error, after compiling, linking and finalizing with 1 MB of stack.
+fn first_error(globals: String, body: String) -> Option<&'static str> {
+    let work = move || {
+        let text = format!(
+            "#version 430\nuniform float u; uniform int k; out vec4 o;\n{globals}\nvoid main() {{ float x = u;\n{body}\no = vec4(x); }}"
+        );
+        let target = Target::named("core").unwrap();
+        let shader = glslink::compile(Stage::Fragment, &Source::new("deep", text), &target, &Preamble::default());
+        let outcome = glslink::link(&[&shader], &target, &LinkOptions::default());
+        outcome.program.inspect(|program| drop(Variants::of(program, IrDriver::new(Options::default())).unwrap()));
+        outcome.diagnostics.iter().find(|found| found.is_error()).map(|found| found.code.name())
+    };
+    std::thread::Builder::new().stack_size(1 << 20).spawn(work).unwrap().join().unwrap()
+}
+
+fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
+    (0..count).map(|index| line(index) + "\n").collect()
+}
+
+#[test]
+fn deep_code_below_the_limit_links() {
+    // The smaller depths straddle the point at which the front end moves to a stack of its own.
+    for depth in [20, 30, 45, 90, 2000] {
+        for body in [
+            format!("x = u{};", " + x".repeat(depth)),
+            format!("x = {}u{};", "sin(".repeat(depth), ")".repeat(depth)),
+            format!("x = {}u{};", "float(".repeat(depth), ")".repeat(depth)),
+            format!("{}x = 1.0;{}", "{".repeat(depth), "}".repeat(depth)),
+            lines(depth, |index| format!("if (k == {index}) x = sin(x); else")) + ";",
+            format!("x = {} u;", lines(depth, |index| format!("k == {index} ? x :"))),
+        ] {
+            assert_eq!(first_error(String::new(), body), None);
+        }
+    }
+}
+
+#[test]
+fn runaway_input_is_refused() {
+    let doubling = |first: &str, next: fn(usize) -> String| first.to_owned() + &lines(40, next);
+    for (globals, body) in [
+        (String::new(), format!("x = {}u;", "- ".repeat(60_000))),
+        (format!("#if {}1\n#endif", "(".repeat(1000)), String::new()),
+        ("#define F(a) a".into(), format!("x = {}u{};", "F(".repeat(1000), ")".repeat(1000))),
+        (doubling("struct S0 { float a; };\n", |n| format!("struct S{} {{ S{n} a, b; }};", n + 1)), String::new()),
+        (format!("float a{};", "[1]".repeat(100)), String::new()),
+        (String::new(), "float a[2000000000];".into()),
+    ] {
+        assert_eq!(first_error(globals, body), Some("too-complex"));
+    }
+    let calls = doubling("float f0(float a) { return sin(a); }\n", |n| {
+        format!("float f{}(float a) {{ return f{n}(f{n}(a)); }}", n + 1)
+    });
+    assert_eq!(first_error(calls, "x = f40(x);".into()), Some("program-too-large"));
+}
