@@ -137,22 +137,21 @@ pub(super) fn format(here: &Qualifiers, there: &Qualifiers) -> Option<Difference
     differ(here.format, there.format, |format| format.map_or("without a format".into(), |f| format!("`{}`", f.name())))
 }
 
+pub(super) fn access(here: &Qualifiers, there: &Qualifiers) -> Option<Difference> {
+    let (name, differing) = (here.access ^ there.access).iter_names().next()?;
+    flag(&name.to_lowercase(), here.access.contains(differing), there.access.contains(differing))
+}
+
 pub(super) fn packing(here: &Qualifiers, there: &Qualifiers) -> Option<Difference> {
     differ(here.packing.unwrap_or(Packing::Shared), there.packing.unwrap_or(Packing::Shared), |packing| {
         format!("`{packing:?}`").to_lowercase()
     })
 }
 
-/// What decides where a member of a uniform or storage block lies. GLSL ES compares `row_major` even without a matrix.
-pub(super) fn member_layout(
-    types: &Types,
-    ty: Type,
-    es: bool,
-    here: &Qualifiers,
-    there: &Qualifiers,
-) -> Option<Difference> {
+/// What decides where a member of a uniform or storage block lies.
+pub(super) fn member_layout(types: &Types, ty: Type, here: &Qualifiers, there: &Qualifiers) -> Option<Difference> {
     flag("row_major", here.row_major, there.row_major)
-        .filter(|_| es || types.contains(ty, Contents::MATRIX))
+        .filter(|_| types.contains(ty, Contents::MATRIX))
         .or_else(|| layout("offset", here.offset, there.offset))
         .or_else(|| layout("align", here.align, there.align))
 }

@@ -138,6 +138,7 @@ impl<'a> Declarer<'a, '_> {
         compare::member_list_difference(&names(new), &names(old))
             .or_else(|| (!same_shape || !same_name).then(|| Difference::new(instance(new), instance(old))))
             .or_else(|| compare::packing(here, there))
+            .or_else(|| compare::flag("row_major", here.row_major, there.row_major))
             .or_else(|| compare::stated_layout("binding", here.binding, there.binding))
             .or_else(|| compare::stated_layout("location", here.location, there.location))
     }
@@ -276,29 +277,35 @@ impl<'a> Declarer<'a, '_> {
             None if other.block.is_some() => format!("a {} outside any block", noun(global.mode)),
             None => format!("a {}", noun(global.mode)),
         };
-        let same = new.mode == old.mode && (new.block == old.block || new.is_built_in());
+        let is_private = |mode| matches!(mode, Mode::Global | Mode::Constant);
+        let same_mode = new.mode == old.mode || (is_private(new.mode) && is_private(old.mode));
+        let same = same_mode && (new.block == old.block || new.is_built_in());
         (!same).then(|| Difference::new(describe(new, old), describe(old, new)))
     }
 
     fn qualifier_difference(&self, new: &Global, old: &Global) -> Option<Difference> {
         let (here, there) = (&new.qualifiers, &old.qualifiers);
         match new.mode {
-            Mode::Ubo | Mode::Ssbo => {
-                compare::member_layout(&self.symbols.types, new.ty, self.object.interface.version.es, here, there)
+            Mode::Ubo | Mode::Ssbo => compare::member_layout(&self.symbols.types, new.ty, here, there)
+                .or_else(|| compare::access(here, there).filter(|_| !self.object.interface.version.es)),
+            Mode::Input | Mode::Output => {
+                compare::interpolation(here, there, !new.is_built_in() && new.block.is_none())
+                    .or_else(|| compare::centroid(here, there))
+                    .or_else(|| compare::sample(here, there))
+                    .or_else(|| compare::flag("patch", here.patch, there.patch))
+                    .or_else(|| {
+                        compare::flag("invariant", here.invariant, there.invariant).filter(|_| !new.is_built_in())
+                    })
+                    .or_else(|| new.block.and_then(|_| compare::layout("location", here.location, there.location)))
+                    .or_else(|| compare::stated_layout("location", here.location, there.location))
+                    .or_else(|| {
+                        let component = |of: &Qualifiers| of.location.map(|_| of.component.unwrap_or(0));
+                        compare::stated_layout("component", component(here), component(there))
+                    })
+                    .or_else(|| compare::stated_layout("index", here.index, there.index))
+                    .or_else(|| compare::stated_layout("xfb_offset", here.xfb_offset, there.xfb_offset))
+                    .or_else(|| compare::layout("stream", Some(here.stream), Some(there.stream)))
             }
-            Mode::Input | Mode::Output => compare::interpolation(here, there, !new.is_built_in())
-                .or_else(|| compare::centroid(here, there))
-                .or_else(|| compare::sample(here, there))
-                .or_else(|| compare::flag("patch", here.patch, there.patch))
-                .or_else(|| compare::flag("invariant", here.invariant, there.invariant).filter(|_| !new.is_built_in()))
-                .or_else(|| compare::stated_layout("location", here.location, there.location))
-                .or_else(|| {
-                    let component = |of: &Qualifiers| of.location.map(|_| of.component.unwrap_or(0));
-                    compare::stated_layout("component", component(here), component(there))
-                })
-                .or_else(|| compare::stated_layout("index", here.index, there.index))
-                .or_else(|| compare::stated_layout("xfb_offset", here.xfb_offset, there.xfb_offset))
-                .or_else(|| compare::layout("stream", Some(here.stream), Some(there.stream))),
             _ => compare::stated_layout("location", here.location, there.location)
                 .or_else(|| compare::stated_layout("binding", here.binding, there.binding))
                 .or_else(|| compare::stated_layout("offset", here.offset, there.offset))

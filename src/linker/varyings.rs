@@ -19,8 +19,6 @@ pub(super) struct Boundary {
     pub has_errors: bool,
 }
 
-const LOOSELY: Strictness = Strictness { struct_names: false, precision: false };
-
 impl<'a> Linker<'a> {
     pub(super) fn match_stages(&self, producer: Stage, consumer: Stage) -> Boundary {
         let mut boundary = Boundary { producer, consumer, pairs: Vec::new(), has_errors: false };
@@ -35,7 +33,9 @@ impl<'a> Linker<'a> {
                     self.output_named(producer, input.name).filter(|&id| self.symbols.globals[id].location.is_none())
                 }
             };
-            match output.or_else(|| self.lenient_match(producer, input)) {
+            // Only a location can match a plain input with a block's member.
+            let suits = |&id: &GlobalId| input.location.is_some() || self.symbols.globals[id].block.is_none();
+            match output.filter(suits).or_else(|| self.lenient_match(producer, input)) {
                 Some(output) => self.pair(&mut boundary, output, id),
                 None => self.report_unmatched(&mut boundary, input),
             }
@@ -57,9 +57,9 @@ impl<'a> Linker<'a> {
         self.symbols.named(Some(producer), name).filter(|&id| self.symbols.globals[id].mode == Mode::Output)
     }
 
-    /// Where a missing output is let pass, one of the same name serves although only one side has a location.
+    /// Where a missing output is let pass, one of the same name serves although only one side has a location or a block.
     fn lenient_match(&self, producer: Stage, input: &Global) -> Option<GlobalId> {
-        let one_sided = |&id: &GlobalId| self.symbols.globals[id].location.is_none() != input.location.is_none();
+        let one_sided = |&id: &GlobalId| self.symbols.globals[id].location.and(input.location).is_none();
         let lenient = self.lets_missing_output_pass() && !self.target.is_strict();
         self.output_named(producer, input.name).filter(one_sided).filter(|_| lenient)
     }
@@ -96,6 +96,8 @@ impl<'a> Linker<'a> {
         let (here, there, version) = (&input.qualifiers, &output.qualifiers, self.version);
         let in_block = input.block.is_some();
         let types = (self.symbols.port_type(input), self.symbols.port_type(output));
+        // Drivers let a structure's name differ, but not an array's element type.
+        let strictness = Strictness { struct_names: self.symbols.types.as_array(types.0).is_some(), precision: false };
         let rule = |applies: bool, code, difference: Option<Difference>| Some((code, difference.filter(|_| applies)?));
         let all_invariant = here.invariant && self.unit(producer).is_some_and(|unit| unit.invariant_all());
         let invariance_matters = !version.at_least(420, 300) && !in_block && !all_invariant;
@@ -109,7 +111,7 @@ impl<'a> Linker<'a> {
                 rule(
                     true,
                     codes::VARYING_TYPE_MISMATCH,
-                    compare::type_difference(&self.symbols.types, types.0, types.1, LOOSELY),
+                    compare::type_difference(&self.symbols.types, types.0, types.1, strictness),
                 )
             })
             .or_else(|| rule(in_block, codes::VARYING_QUALIFIER_MISMATCH, placed()))

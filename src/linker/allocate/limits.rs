@@ -224,8 +224,12 @@ impl<'a> Allocator<'a, '_> {
 
     fn check_uniform_components(&mut self, stage: Stage) -> bool {
         let mut users = self.users(stage, Mode::Uniform, |id, uniform| {
-            let (element, length) = self.symbols.types.as_array(uniform.ty).unwrap_or((uniform.ty, Some(1)));
-            self.symbols.types.words(element).saturating_mul(length.unwrap_or(1).min(self.activity.lengths[id].max(1)))
+            // An array counts only up to the last element that is read.
+            let (words, live) = (self.symbols.types.words(uniform.ty), self.activity.lengths[id].max(1));
+            match self.symbols.types.as_array(uniform.ty) {
+                Some((element, _)) => self.symbols.types.words(element).saturating_mul(live).min(words),
+                None => words,
+            }
         });
         if !self.measure(Some(stage), "uniform components", Limit::uniform_components(stage), 1, users.clone()) {
             return false;
