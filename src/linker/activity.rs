@@ -39,13 +39,14 @@ impl Symbols<'_> {
 }
 
 impl Activity {
-    /// What is active whatever the code does: captured outputs, the built-in outputs that the last stage writes, and
-    /// uniforms that have an initialiser to query.
+    /// What is active whatever the code does: captured outputs, the built-ins and located varyings that the last
+    /// stage writes, and uniforms that have an initialiser to query.
     pub fn kept(linker: &Linker) -> Self {
         let last = linker.units[linker.units.len() - 1].stage;
         let each = linker.symbols.globals.iter().enumerate().map(|(id, global)| {
             let initialised = global.mode == Mode::Uniform && global.initial_scalars().is_some();
-            let is_result = global.builtin.is_some() && global.uses.written.is_some() && global.scope == Some(last);
+            let is_fixed = global.builtin.is_some() || (global.location.is_some() && last != Stage::Fragment);
+            let is_result = is_fixed && global.uses.written.is_some() && global.scope == Some(last);
             if initialised || is_result || linker.feedback.captures(id) {
                 (global.declared_in, u32::MAX)
             } else {

@@ -1,5 +1,7 @@
 //! Transform feedback: what is captured and where it goes, from `xfb_` qualifiers or from a list of names.
 
+use std::ops::Range;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
@@ -166,7 +168,8 @@ impl<'a> Linker<'a> {
         let pieces: FxHashMap<&str, &Piece> = pieces.iter().map(|piece| (piece.name.as_str(), piece)).collect();
         let separate = self.options.feedback_mode == FeedbackMode::Separate;
         let fault = |message: String| self.report.error(unit.place(), codes::FEEDBACK_VARYING, message);
-        let (mut captures, mut buffer, mut offset) = (Vec::<Capture>::new(), 0, 0_u32);
+        let (mut captures, mut buffer, mut offset) = (Vec::new(), 0, 0_u32);
+        let mut claimed = FxHashMap::default();
         for name in &self.options.feedback_varyings {
             let skipped =
                 name.strip_prefix("gl_SkipComponents").filter(|count| matches!(*count, "1" | "2" | "3" | "4"));
@@ -174,7 +177,7 @@ impl<'a> Linker<'a> {
             let piece = match self.named_piece(&pieces, name) {
                 _ if is_marker && separate => Err(format!("`{name}` needs interleaved transform feedback")),
                 _ if is_marker => Ok(None),
-                Ok(piece) if captures.iter().filter_map(|it| it.piece.as_ref()).any(|it| self.overlap(it, &piece)) => {
+                Ok(piece) if !self.claim(&mut claimed, &piece) => {
                     Err(format!("transform feedback captures `{name}` twice"))
                 }
                 found => found.map(Some),
@@ -208,11 +211,13 @@ impl<'a> Linker<'a> {
         }
     }
 
-    fn overlap(&self, a: &Piece, b: &Piece) -> bool {
-        let end = |piece: &Piece| {
-            piece.slot.saturating_add(self.symbols.types.slots(piece.ty).saturating_mul(piece.length.unwrap_or(1)))
-        };
-        a.global == b.global && a.slot < end(b) && b.slot < end(a)
+    /// Notes the slots of its output that a piece takes, and returns whether they were free.
+    fn claim(&self, claimed: &mut FxHashMap<GlobalId, Vec<Range<u32>>>, piece: &Piece) -> bool {
+        let slots = self.symbols.types.slots(piece.ty).saturating_mul(piece.length.unwrap_or(1));
+        let (range, others) = (piece.slot..piece.slot.saturating_add(slots), claimed.entry(piece.global).or_default());
+        let is_free = others.iter().all(|other| other.end <= range.start || range.end <= other.start);
+        others.push(range);
+        is_free
     }
 
     /// Checks what goes to one buffer, and returns the buffer's stride. Capture by qualifier has no `mode`.

@@ -73,7 +73,8 @@ pub(crate) fn check(objects: &[&Object], target: &Target, options: &LinkOptions)
         |mut linker| {
             let trial = Report::default();
             allocate::allocate(&linker, &Activity::declared(&linker), &trial);
-            if !trial.is_empty() || linker.calls.iter().any(|calls| calls.inlined_size() > SURELY_SMALL) {
+            let is_pending = linker.boundaries.iter().any(|boundary| !boundary.pending.is_empty());
+            if is_pending || !trial.is_empty() || linker.calls.iter().any(|calls| calls.inlined_size() > SURELY_SMALL) {
                 linker.build();
             }
             linker.report.into_diagnostics()

@@ -16,7 +16,9 @@ impl Linker<'_> {
         let mut stages = self.merge_stages();
         let mut activity = Activity::kept(self);
         for merged in &mut stages {
-            self.run(merged.shader.stage, self.optimize_stage(&mut merged.shader));
+            if self.run(merged.shader.stage, self.optimize_stage(&mut merged.shader)).is_some() {
+                self.settle_pending(merged);
+            }
         }
         if self.report.has_errors() {
             return None;
@@ -60,6 +62,14 @@ impl Linker<'_> {
     fn optimize_stage(&self, shader: &mut Shader) -> Result<bool, PassError> {
         opt::inline(shader)?;
         if self.options.optimize { opt::optimize(shader) } else { lower::lower_all_copies(shader) }
+    }
+
+    fn settle_pending(&self, Merged { shader, variables }: &Merged) {
+        let boundary = self.boundaries.iter().find(|boundary| boundary.consumer == shader.stage);
+        let Some(boundary) = boundary.filter(|boundary| !boundary.pending.is_empty()) else { return };
+        let used = shader.used_variables();
+        let read = boundary.pending.iter().filter(|(input, _)| variables.get(input).is_some_and(|id| used[id.index()]));
+        read.for_each(|&(_, warning)| self.report.escalate(warning));
     }
 
     /// Turns a pass's refusal into a diagnostic.

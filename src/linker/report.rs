@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use crate::diagnostics::{Code, Diagnostic, Location, SourceMap, Span};
+use crate::diagnostics::{Code, Diagnostic, Location, Severity, SourceMap, Span};
 use crate::nir::interface::Object;
 
 /// A span, with the object that it is in. It costs nothing until a diagnostic needs it.
@@ -38,6 +38,9 @@ impl<'a> Place<'a> {
     }
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct Pending(usize);
+
 /// The diagnostics so far. Rules only read the program, so they add through a shared reference.
 #[derive(Default)]
 pub(super) struct Report(RefCell<Vec<Diagnostic>>);
@@ -54,6 +57,16 @@ impl Report {
     /// Two declarations that disagree.
     pub fn conflict(&self, here: Place, there: Place, code: Code, message: impl Into<String>) {
         self.add(here.error(code, message).with_related(there.locate(), "the other declaration"));
+    }
+
+    /// Adds a warning that [`Report::escalate`] may later make an error.
+    pub fn add_pending(&self, warning: Diagnostic) -> Pending {
+        self.add(warning);
+        Pending(self.0.borrow().len() - 1)
+    }
+
+    pub fn escalate(&self, Pending(index): Pending) {
+        self.0.borrow_mut()[index].severity = Severity::Error;
     }
 
     pub fn has_errors(&self) -> bool {

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Linker;
 use super::compare::{self, Difference, Strictness};
+use super::report::Pending;
 use super::symbols::{Block, BlockId, Global, GlobalId};
 use crate::Stage;
 use crate::diagnostics::{Code, Diagnostic, codes};
@@ -17,11 +18,13 @@ pub(super) struct Boundary {
     pub pairs: Vec<(GlobalId, GlobalId)>,
     /// Whether any input failed to match, so that an output without one is no news.
     pub has_errors: bool,
+    /// Inputs that nothing writes, whose warnings become errors if the optimised code still reads them.
+    pub pending: Vec<(GlobalId, Pending)>,
 }
 
 impl<'a> Linker<'a> {
     pub(super) fn match_stages(&self, producer: Stage, consumer: Stage) -> Boundary {
-        let mut boundary = Boundary { producer, consumer, pairs: Vec::new(), has_errors: false };
+        let mut boundary = Boundary { producer, consumer, pairs: Vec::new(), has_errors: false, pending: Vec::new() };
         self.match_builtins(producer, consumer);
         let located: FxHashMap<_, _> = (self.symbols.generic(producer, Mode::Output))
             .filter_map(|(id, output)| Some((address(output)?, id)))
@@ -37,7 +40,7 @@ impl<'a> Linker<'a> {
             let suits = |&id: &GlobalId| input.location.is_some() || self.symbols.globals[id].block.is_none();
             match output.filter(suits).or_else(|| self.lenient_match(producer, input)) {
                 Some(output) => self.pair(&mut boundary, output, id),
-                None => self.report_unmatched(&mut boundary, input),
+                None => self.report_unmatched(&mut boundary, id),
             }
         }
         for (_, input) in
@@ -68,10 +71,23 @@ impl<'a> Linker<'a> {
         !self.version.es && (130..420).contains(&self.version.number)
     }
 
-    fn pair(&self, boundary: &mut Boundary, output: GlobalId, input: GlobalId) {
-        boundary.pairs.push((output, input));
-        let (output, input, producer) =
-            (&self.symbols.globals[output], &self.symbols.globals[input], boundary.producer);
+    /// Up to GLSL 1.20 an input that is read must be written.
+    fn requires_writes(&self) -> bool {
+        !self.version.es && self.version.number <= 120
+    }
+
+    /// Where writes are required, drivers still let pass a read that never runs.
+    fn report_undefined(&self, boundary: &mut Boundary, input: GlobalId, diagnostic: Diagnostic) {
+        if self.requires_writes() && !diagnostic.is_error() {
+            boundary.pending.push((input, self.report.add_pending(diagnostic)));
+        } else {
+            self.report.add(diagnostic);
+        }
+    }
+
+    fn pair(&self, boundary: &mut Boundary, output: GlobalId, id: GlobalId) {
+        boundary.pairs.push((output, id));
+        let (output, input, producer) = (&self.symbols.globals[output], &self.symbols.globals[id], boundary.producer);
         if output.broken || input.broken {
             return;
         }
@@ -86,9 +102,10 @@ impl<'a> Linker<'a> {
             self.report.conflict(input.place, output.place, codes::VERTEX_STREAM, message);
         } else if let (Some(read), None) = (input.uses.read, output.uses.written) {
             let message = format!("input `{name}` is read, but the {producer} shader never writes it");
-            let forbidden = !self.version.es && self.version.number <= 120;
+            let forbidden = self.requires_writes() && self.target.is_strict();
             let diagnostic = Diagnostic::leniency(forbidden, codes::VARYING_NEVER_WRITTEN, message);
-            self.report.add(read.holds(diagnostic).with_related(output.place.locate(), "the output is declared here"));
+            let diagnostic = read.holds(diagnostic).with_related(output.place.locate(), "the output is declared here");
+            self.report_undefined(boundary, id, diagnostic);
         }
     }
 
@@ -135,7 +152,8 @@ impl<'a> Linker<'a> {
             })
     }
 
-    fn report_unmatched(&self, boundary: &mut Boundary, input: &Global) {
+    fn report_unmatched(&self, boundary: &mut Boundary, id: GlobalId) {
+        let input = &self.symbols.globals[id];
         if input.uses.read.is_none() || input.broken {
             return;
         }
@@ -150,15 +168,16 @@ impl<'a> Linker<'a> {
         };
         // An input that starts inside an output is no mere omission.
         let is_omitted = || input.location.is_none() || !self.symbols.generic(producer, Mode::Output).any(covers);
-        let mut diagnostic = input.place.holds(if self.lets_missing_output_pass() && is_omitted() {
-            Diagnostic::leniency(self.target.is_strict(), codes::VARYING_NEVER_DECLARED, message)
-        } else {
-            Diagnostic::error(codes::MISSING_OUTPUT, message)
-        });
+        let mut diagnostic =
+            input.place.holds(if (self.lets_missing_output_pass() || self.requires_writes()) && is_omitted() {
+                Diagnostic::leniency(self.target.is_strict(), codes::VARYING_NEVER_DECLARED, message)
+            } else {
+                Diagnostic::error(codes::MISSING_OUTPUT, message)
+            });
         let outputs = self.symbols.generic(producer, Mode::Output).map(|(_, output)| output);
         // Each search reads every output, so only the first fault of a boundary gets one.
         let nearest =
-            outputs.filter(|_| !boundary.has_errors).min_by_key(|output| strsim::osa_distance(output.name, name));
+            outputs.take_while(|_| !boundary.has_errors).min_by_key(|output| strsim::osa_distance(output.name, name));
         if let Some(output) = nearest.filter(|output| strsim::osa_distance(output.name, name) <= name.len() / 3) {
             let help = match (output.name == name, output.block) {
                 (false, _) => format!("the {producer} shader has an output `{}`", output.name),
@@ -168,7 +187,7 @@ impl<'a> Linker<'a> {
             diagnostic = diagnostic.with_related(output.place.locate(), "a similar output").with_help(help);
         }
         boundary.has_errors = true;
-        self.report.add(diagnostic);
+        self.report_undefined(boundary, id, diagnostic);
     }
 
     fn match_block(&self, boundary: &mut Boundary, output: Option<BlockId>, input: &Block) {

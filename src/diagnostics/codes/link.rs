@@ -89,10 +89,11 @@ codes! {
         program!("GLSL >= 4.20" "vertex" "void main() {}" "fragment" "in vec4 shade;\nout vec4 colour;\nvoid main() { colour = shade; }");
     VARYING_NEVER_DECLARED "varying-never-declared", "GLSL 4.10, 4.3.4",
         "An input that the source reads needs an output in the stage before. Drivers let this pass in GLSL 1.30 to 4.10, \
-         where the input is undefined.",
+         where the input is undefined, and before that if the read never runs.",
         program!("GLSL >= 3.30" "vertex" "void main() {}" "fragment" "in vec4 shade;\nout vec4 colour;\nvoid main() { colour = shade; }");
     VARYING_NEVER_WRITTEN "varying-never-written", "GLSL 1.20, 4.3.6",
-        "An input whose output is never written is undefined. Up to GLSL 1.20 reading one is an error.",
+        "An input whose output is never written is undefined. Up to GLSL 1.20 reading one is an error, which drivers \
+         let pass if the read never runs.",
         program!("GLSL >= 3.30" "vertex" "out vec4 shade;\nvoid main() {}"
             "fragment" "in vec4 shade;\nout vec4 colour;\nvoid main() { colour = shade; }");
     VARYING_TYPE_MISMATCH "varying-type-mismatch", "GLSL 4.60, 4.3.4",

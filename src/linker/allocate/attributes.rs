@@ -117,7 +117,7 @@ impl<'a, 'b> Allocator<'a, 'b> {
                 self.report.error(global.place, codes::LIMIT_EXCEEDED, message);
                 fine = false;
             } else if let Some((other, fault)) =
-                claims[..at].iter().filter(|_| !may_alias).find_map(|other| self.collision(claim, other))
+                claims[..at].iter().take_while(|_| !may_alias).find_map(|other| self.collision(claim, other))
             {
                 let message = format!("{}s `{}` and `{}` {fault}", noun(global.mode), global.name, other.name);
                 self.report.conflict(global.place, other.place, codes::LOCATION_OVERLAP, message);

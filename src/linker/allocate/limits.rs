@@ -11,7 +11,7 @@ use crate::linker::report::Place;
 use crate::linker::symbols::{Block, Global, GlobalId};
 use crate::linker::{LimitUse, leaves};
 use crate::nir::layout::{Rules, align_up};
-use crate::nir::{Mode, Type, TypeKind, Types};
+use crate::nir::{Mode, Packing, Type, TypeKind, Types};
 use crate::target::Limit;
 
 /// The most entries that one variable or block may put in the resource list.
@@ -110,7 +110,13 @@ impl<'a> Allocator<'a, '_> {
     }
 
     fn block_users(&self, stage: Stage, mode: Mode, each: impl Fn(&Block) -> u32) -> Vec<User<'a>> {
-        let active = self.symbols.blocks_of(None, mode).filter(|(_, block)| self.block_stages(block).contains(stage));
+        // Unless it is `packed`, a block is active in each stage that declares it.
+        let is_kept = |block: &Block| {
+            block.qualifiers.packing != Some(Packing::Packed)
+                && block.members.first().is_some_and(|&id| self.symbols.globals[id].declared_in.contains(stage))
+        };
+        let active =
+            self.symbols.blocks_of(None, mode).filter(|(_, it)| is_kept(it) || self.block_stages(it).contains(stage));
         active
             .map(|(_, block)| User::of_block(block, each(block).saturating_mul(self.symbols.elements(block.ty))))
             .collect()
