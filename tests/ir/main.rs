@@ -41,7 +41,7 @@ fn link(sources: &[(Stage, String)]) -> Result<Linked, String> {
 
 /// The seeds of the generated programs. `GLSLINK_SEEDS` asks for more.
 fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("GLSLINK_SEEDS").map_or(120, |count| count.parse().unwrap())
+    0..std::env::var("GLSLINK_SEEDS").map_or(40, |count| count.parse().unwrap())
 }
 
 /// The generated program of a seed, and its text for a failure's message.

@@ -81,7 +81,10 @@ fn demote_unless(shader: &mut Shader, mode: Mode, used: &[&Components]) -> bool 
     if dead.is_empty() {
         return false;
     }
-    dead.iter().for_each(|&id| shader.variables[id].mode = Mode::Global);
+    for &id in &dead {
+        let variable = &mut shader.variables[id];
+        (variable.mode, variable.per_vertex) = (Mode::Global, false);
+    }
     let (variables, function) = (&shader.variables, &mut shader.functions[0]);
     function.reroot_derefs(|_, id| {
         dead.binary_search(&id).is_ok().then(|| (Op::DerefVar(id, variables[id].ty), Mode::Global))

@@ -136,7 +136,7 @@ impl<'a> Search<'a> {
                 let stored = op.stored_operand();
                 for (position, &operand) in operands.iter().enumerate() {
                     match stored {
-                        Some((at, mask)) if at == position => self.need(operand, mask),
+                        Some((at, mask @ 1..)) if at == position => self.need(operand, mask),
                         _ => self.need_all(operand),
                     }
                 }

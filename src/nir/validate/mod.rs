@@ -5,7 +5,8 @@
 mod structure;
 mod typing;
 
-use super::{AccessKinds, Function, Lowered, Mode, Op, Properties, Shader, Value, Variable};
+use super::{AccessKinds, Function, Lowered, Mode, Modes, Op, Properties, Shader, Value, Variable};
+use crate::Stage;
 
 /// A broken rule of the IR.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -26,11 +27,13 @@ fn ensure(holds: bool, rule: &'static str) -> Check {
 
 /// Checks a linked stage. A debug build does so after each pass that changes one.
 pub fn validate(shader: &Shader) -> Result<(), Invalid> {
+    const LOCALS: Lowered = Lowered::of(AccessKinds::all(), Modes::LOCAL);
     let inlined = shader.properties.contains(Properties::INLINED);
     ensure(
         shader.functions.first().is_some_and(|main| main.params.is_empty()),
         "it needs an entry point with no parameters",
     )
+    .and(ensure(inlined || !shader.lowered.intersects(LOCALS), "locals are lowered only after inlining"))
     .and(ensure(!inlined || shader.functions.len() == 1, "an inlined shader has one function"))
     .and(ensure(shader.xfb.outputs.iter().all(|it| it.count <= 4 && it.component <= 4 - it.count), "bad feedback"))
     .map_err(|rule| Invalid { place: "the shader".into(), rule })?;
@@ -53,6 +56,11 @@ fn check_variable(shader: &Shader, variable: &Variable) -> Check {
     let holds_words = types.innermost(variable.ty).value_type().is_some_and(|ty| ty.lanes == 1 && ty.kind.bits() == 32);
     ensure(!variable.is_compact() || holds_words, "a compact variable holds 32-bit scalars")?;
     ensure(!variable.per_vertex || types.as_array(variable.ty).is_some(), "a per-vertex variable is an array")?;
+    let has_vertices = match variable.mode {
+        Mode::Input => (Stage::TessControl..=Stage::Geometry).contains(&shader.stage),
+        mode => mode == Mode::Output && shader.stage == Stage::TessControl,
+    };
+    ensure(!variable.per_vertex || has_vertices, "this stage and mode have no vertices to choose from")?;
     let scalars = variable.initializer.as_ref().map(|scalars| scalars.len());
     ensure(scalars.is_none_or(|count| count == types.components(variable.ty) as usize), "its initialiser does not fit")
 }

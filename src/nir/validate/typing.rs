@@ -1,13 +1,15 @@
 //! Checks the number and types of each instruction's operands.
 
 use super::{Check, ensure};
+use crate::Stage;
 use crate::nir::alu::Shape;
 use crate::nir::{
-    Alu, AtomicOp, CounterOp, Dim, Function, ImageOp, InterpolateAt, Io, Kind, Mode, Op, Shader, TexSources, Type,
-    TypeKind, Value, ValueType,
+    Alu, AtomicOp, CounterOp, Dim, Function, ImageOp, InterpolateAt, Io, Kind, Mode, Modes, Op, Shader, TexSources,
+    Type, TypeKind, Value, ValueType,
 };
 
-const WRONG: &str = "its operands or its result have the wrong number or type";
+const WRONG: &str = "its operands or its result have the wrong number, type or mode";
+const WRITABLE: Modes = Modes::LOCAL.union(Modes::GLOBAL).union(Modes::OUTPUT).union(Modes::SSBO).union(Modes::SHARED);
 const INT: ValueType = ValueType::INT;
 const VOID: ValueType = ValueType::VOID;
 
@@ -51,6 +53,10 @@ impl Instruction<'_> {
     fn place(&self, position: usize) -> Option<(Mode, Type)> {
         let deref = *self.operands.get(position)?;
         self.function.deref_mode(deref).zip(self.function.op(deref).deref_type())
+    }
+
+    fn is_in(&self, modes: Modes) -> bool {
+        self.place(0).is_some_and(|(mode, _)| modes.has(mode))
     }
 
     /// The type of the value that the first operand's place holds.
@@ -110,11 +116,18 @@ impl Instruction<'_> {
             Op::Call(callee) => ty == VOID && self.takes(0, &self.shader.functions.get(callee.index())?.params),
             Op::CallSubroutine(subroutine) => self.shader.types.knows(subroutine) && self.operand(0)? == INT,
             Op::Load => count == 1 && self.held()? == ty,
-            Op::Store(mask) => self.takes(1, &[self.held()?]) && stores(1, mask)?,
-            Op::Copy => ty == VOID && count == 2 && self.place(0)?.1 == self.place(1)?.1,
+            Op::Store(mask) => self.is_in(WRITABLE) && self.takes(1, &[self.held()?]) && stores(1, mask)?,
+            Op::Copy => self.is_in(WRITABLE) && ty == VOID && count == 2 && self.place(0)?.1 == self.place(1)?.1,
             Op::ArrayLength => ty == INT && count == 1 && self.shader.types.as_array(self.place(0)?.1).is_some(),
-            Op::Interpolate(at) => self.place(0)?.0 == Mode::Input && self.held()? == ty && self.takes(1, location(at)),
-            Op::Atomic(atomic) => self.held()? == ty && self.takes_data(1, atomic),
+            Op::Interpolate(at) => {
+                self.shader.stage == Stage::Fragment
+                    && self.is_in(Modes::INPUT)
+                    && self.held()? == ty
+                    && self.takes(1, location(at))
+            }
+            Op::Atomic(atomic) => {
+                self.is_in(Modes::SSBO | Modes::SHARED) && self.held()? == ty && self.takes_data(1, atomic)
+            }
             Op::Counter(counter) => {
                 let data =
                     if let CounterOp::Atomic(atomic) = counter { self.takes_data(1, atomic) } else { count == 1 };
