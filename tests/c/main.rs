@@ -18,6 +18,7 @@ fn main() {
         trial("the_header_is_up_to_date", header),
         trial("the_example_runs", example),
         trial("the_example_is_clean_under_valgrind", example_under_valgrind),
+        trial("mistakes_set_errors_and_threads_are_independent", mistakes),
         trial("the_script_gives_mesas_recorded_transcript", script_as_recorded),
         trial("the_script_gives_the_same_on_mesa", script_on_mesa),
     ];
@@ -45,7 +46,7 @@ fn with_program(source: &str, test: impl FnOnce(&Path) -> Result<Completion>) ->
         .args(["-std=c11", "-Iinclude", source, "-o"])
         .arg(&program)
         .arg(libraries.join("libglslink.so"));
-    stdout(cc.arg("-ldl").output()?)?;
+    stdout(cc.args(["-ldl", "-pthread"]).output()?)?;
     test(&program)
 }
 
@@ -86,6 +87,10 @@ fn example_under_valgrind() -> Result<Completion> {
         let arguments = ["--quiet", "--error-exitcode=1", "--leak-check=full"];
         stdout(Command::new("valgrind").args(arguments).arg(program).output()?).map(|_| Completion::Completed)
     })
+}
+
+fn mistakes() -> Result<Completion> {
+    with_program("tests/c/mistakes.c", |program| stdout(Command::new(program).output()?).map(|_| Completion::Completed))
 }
 
 fn script_as_recorded() -> Result<Completion> {
