@@ -43,7 +43,10 @@ impl Checker<'_> {
     fn declare_block(&mut self, node: &ast::Block) -> Checked<()> {
         let (name, instance) = (at(&node.name), node.identifier.as_ref().map(|instance| at(&instance.ident)));
         let heading = self.heading(&node.qualifier, name)?;
-        let is_builtin = self.name(name) == "gl_PerVertex" && !is_buffer(heading.mode);
+        if let Some(instance) = instance {
+ self.require(feature::since(150, 300, &[]), instance, "instance names of blocks")?;
+ }
+ let is_builtin = self.name(name) == "gl_PerVertex" && !is_buffer(heading.mode);
         let mut members = Vec::new();
         for line in &node.fields {
             self.member_line(line, &heading, &mut members)?;

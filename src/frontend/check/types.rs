@@ -12,6 +12,7 @@ use crate::frontend::limits;
 use crate::frontend::report::Checked;
 use crate::frontend::token::Kind;
 use crate::nir::{Contents, Dim, Field, Qualifiers, Struct, Type};
+use crate::target::Extension;
 
 impl Checker<'_> {
     pub(super) fn type_specifier(&mut self, node: &ast::TypeSpecifier) -> Checked<Type> {
@@ -20,7 +21,7 @@ impl Checker<'_> {
             _ => self.named_type(at(&node.ty))?,
         };
         let Some(dimensions) = &node.array_specifier else { return Ok(base) };
-        self.require(feature::since(120, 100, &[]), at(dimensions), "array dimensions after a type")?;
+        self.require(feature::since(120, 100, &[Extension::ARB_arrays_of_arrays]), at(dimensions), "array dimensions after a type")?;
         self.with_dimensions(base, Some(dimensions))
     }
 

@@ -79,7 +79,7 @@ impl Checker<'_> {
         let version = self.language.version;
         let allowed = match mode {
             Mode::Output => self.is_between_stages(mode) || version.at_least(130, 100),
-            _ => self.is_between_stages(mode) && !version.at_least(NEVER, 300),
+            _ => self.is_between_stages(mode) && !version.at_least(430, 300),
         };
         let what = if mode == Mode::Input { "this input" } else { "this variable" };
         ensure!(allowed, self, INVARIANT, at, "{what} cannot be `invariant` in {version}");
