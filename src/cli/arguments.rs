@@ -7,8 +7,7 @@ use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 use glslink::diagnostics::Code;
 use glslink::{Preamble, Stage};
 
-use super::explain::code_named;
-use crate::tree::stage_name;
+use crate::tree::{code_named, stage_name};
 
 /// Compiles and links GLSL programs, and says why they do not link.
 #[derive(Parser)]

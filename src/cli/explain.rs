@@ -6,15 +6,7 @@ use anyhow::Result;
 use glslink::diagnostics::Code;
 
 use super::Exit;
-
-pub fn code_named(name: &str) -> Result<Code, String> {
-    Code::named(name).ok_or_else(|| match Code::all().min_by_key(|code| strsim::osa_distance(code.name(), name)) {
-        Some(near) if strsim::osa_distance(near.name(), name) <= name.len() / 2 => {
-            format!("there is no code `{name}`; did you mean `{near}`?")
-        }
-        _ => format!("there is no code `{name}`; `glslink explain` lists them"),
-    })
-}
+use crate::tree::code_named;
 
 pub fn run(name: Option<&str>) -> Result<Exit> {
     let mut stdout = std::io::stdout().lock();

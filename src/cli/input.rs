@@ -11,9 +11,9 @@ use glslink::target::Api;
 use glslink::{Preamble, Source, Stage, Target};
 
 use super::arguments::Programs;
-use super::targets;
+
 use crate::conformance::case::Case;
-use crate::tree::{self, Files, Includes, Member, Setting, ShaderFile, Tree, read_source, stage_name};
+use crate::tree::{self, Files, Includes, Member, Setting, ShaderFile, Tree, read_source, stage_name, targets};
 
 /// Where one program comes from.
 enum Origin {

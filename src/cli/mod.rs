@@ -3,14 +3,14 @@
 mod arguments;
 mod batch;
 mod emit;
-pub mod explain;
+mod explain;
 mod input;
 mod job;
 mod opt;
 mod output;
 mod policy;
 mod process;
-pub mod targets;
+mod targets;
 mod test;
 mod watch;
 

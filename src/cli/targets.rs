@@ -1,60 +1,12 @@
-//! Finds a target by its name or in a file, and lists the built-in ones.
+//! `glslink targets`
 
 use std::io::Write;
-use std::path::Path;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use glslink::Target;
 use glslink::target::{Extension, Limit};
-use indexmap::IndexMap;
-use serde::Deserialize;
-use toml::Spanned;
 
-use crate::tree::toml_file::TomlFile;
-
-/// A device's own limits and extensions, on top of a built-in target.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct TargetFile {
-    name: Option<String>,
-    base: Spanned<String>,
-    extensions: Option<Vec<Spanned<String>>>,
-    #[serde(default)]
-    limits: IndexMap<Spanned<String>, i32>,
-}
-
-fn built_in(name: &str) -> Result<Target> {
-    Target::named(name).ok_or_else(|| {
-        let names: Vec<_> = Target::all().map(|target| target.name().to_owned()).collect();
-        anyhow!("there is no target `{name}`; name a .toml file or one of {}", names.join(", "))
-    })
-}
-
-/// A built-in target, or the one that a `.toml` file in `folder` describes.
-pub fn find(name: &str, folder: &Path) -> Result<Target> {
-    let path = folder.join(name);
-    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
-        return built_in(name);
-    }
-    let file = TomlFile::read(&path)?;
-    let TargetFile { name, base, extensions, limits } = file.parse()?;
-    let mut target = built_in(base.get_ref()).map_err(|why| file.locate(why, base.span()))?;
-    target.set_name(&name.unwrap_or_else(|| path.file_stem().unwrap_or_default().display().to_string()));
-    if let Some(listed) = extensions {
-        // A driver's list also has extensions of the API, which no shader can enable.
-        if let Some(odd) = listed.iter().find(|name| !name.get_ref().starts_with("GL_")) {
-            return Err(file.error("an extension's name starts with `GL_`", odd.span()));
-        }
-        let is_listed = |extension: Extension| listed.iter().any(|name| name.get_ref() == extension.name());
-        Extension::ALL.iter().for_each(|&extension| target.set_extension(extension, is_listed(extension)));
-    }
-    for (name, value) in limits {
-        let limit = Limit::named(name.get_ref())
-            .ok_or_else(|| file.error("there is no such limit; `glslink targets NAME` lists them", name.span()))?;
-        target.set_limit(limit, value);
-    }
-    Ok(target)
-}
+use crate::tree::targets::built_in;
 
 /// Lists the built-in targets, or prints one in the form of a target file.
 pub fn show(name: Option<&str>) -> Result<()> {

@@ -119,6 +119,15 @@ impl TryFrom<Value> for VersionName {
     }
 }
 
+pub fn code_named(name: &str) -> Result<Code, String> {
+    Code::named(name).ok_or_else(|| match Code::all().min_by_key(|code| strsim::osa_distance(code.name(), name)) {
+        Some(near) if strsim::osa_distance(near.name(), name) <= name.len() / 2 => {
+            format!("there is no code `{name}`; did you mean `{near}`?")
+        }
+        _ => format!("there is no code `{name}`; `glslink explain` lists them"),
+    })
+}
+
 #[derive(Deserialize)]
 #[serde(try_from = "String")]
 pub struct CodeName(pub Code);
@@ -127,7 +136,7 @@ impl TryFrom<String> for CodeName {
     type Error = String;
 
     fn try_from(name: String) -> Result<Self, String> {
-        crate::cli::explain::code_named(&name).map(Self)
+        code_named(&name).map(Self)
     }
 }
 

@@ -6,6 +6,7 @@ mod find;
 pub mod init;
 mod listing;
 pub mod stage_name;
+pub mod targets;
 pub mod toml_file;
 
 use std::path::{Path, PathBuf};
@@ -15,12 +16,12 @@ use anyhow::{Context, Result, ensure};
 use glslink::diagnostics::Code;
 use glslink::{Preamble, Stage, Target};
 
+pub use self::config::code_named;
 use self::config::{Config, Defines, Variant};
 pub use self::files::{Files, Includes, read_source};
 use self::listing::Listing;
 pub use self::listing::walk;
 use self::toml_file::TomlFile;
-use crate::cli::targets;
 
 pub const FILE_NAME: &str = "glslink.toml";
 

@@ -44,9 +44,9 @@ impl Checker<'_> {
         let (name, instance) = (at(&node.name), node.identifier.as_ref().map(|instance| at(&instance.ident)));
         let heading = self.heading(&node.qualifier, name)?;
         if let Some(instance) = instance {
- self.require(feature::since(150, 300, &[]), instance, "instance names of blocks")?;
- }
- let is_builtin = self.name(name) == "gl_PerVertex" && !is_buffer(heading.mode);
+            self.require(feature::since(150, 300, &[]), instance, "instance names of blocks")?;
+        }
+        let is_builtin = self.name(name) == "gl_PerVertex" && !is_buffer(heading.mode);
         let mut members = Vec::new();
         for line in &node.fields {
             self.member_line(line, &heading, &mut members)?;

@@ -21,7 +21,11 @@ impl Checker<'_> {
             _ => self.named_type(at(&node.ty))?,
         };
         let Some(dimensions) = &node.array_specifier else { return Ok(base) };
-        self.require(feature::since(120, 100, &[Extension::ARB_arrays_of_arrays]), at(dimensions), "array dimensions after a type")?;
+        self.require(
+            feature::since(120, 100, &[Extension::ARB_arrays_of_arrays]),
+            at(dimensions),
+            "array dimensions after a type",
+        )?;
         self.with_dimensions(base, Some(dimensions))
     }
 

@@ -1,0 +1,17 @@
+//! Whatever bytes read as IR must print and be written back. The checksum is made right, to get past it.
+#![no_main]
+
+use glslink::nir::Shader;
+
+const RELEASED: &[u8] = include_bytes!("../../tests/ir/fixtures/version-1.irb");
+/// The signature and version, and then the checksum.
+const HEADER: (usize, usize) = (12, 8);
+
+libfuzzer_sys::fuzz_target!(|file: &[u8]| {
+    let Some(payload) = file.get(HEADER.0 + HEADER.1..) else { return };
+    let sealed = [&RELEASED[..HEADER.0], &blake3::hash(payload).as_bytes()[..HEADER.1], payload].concat();
+    assert!(payload != &RELEASED[HEADER.0 + HEADER.1..] || sealed == RELEASED, "the header has changed");
+    if let Ok(shader) = Shader::from_bytes(&sealed) {
+        assert_eq!(Shader::from_bytes(&shader.to_bytes()).expect("written IR reads").to_string(), shader.to_string());
+    }
+});

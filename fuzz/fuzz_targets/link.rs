@@ -1,0 +1,22 @@
+//! Compiles, links and finalizes any program, and emits its SPIR-V. The IR is validated after each pass.
+#![no_main]
+
+#[path = "../../src/conformance/case.rs"]
+mod case;
+
+use glslink::st::{Key, LowerIo, Variants};
+use glslink::target::Api;
+use glslink::{Preamble, Target, spirv};
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let case = case::Case::shader_test("input", text);
+    let (target, mut preamble) = (Target::generous(case.api.unwrap_or(Api::Compatibility)), Preamble::default());
+    preamble.version = case.version;
+    let compile = |(stage, source): &(_, _)| glslink::compile(*stage, source, &target, &preamble);
+    let shaders: Vec<_> = case.shaders.iter().map(compile).collect();
+    let outcome = glslink::link(&shaders.iter().collect::<Vec<_>>(), &target, &case.options);
+    outcome.diagnostics.iter().for_each(|found| drop(found.to_string()));
+    if let Some(Ok(mut variants)) = outcome.program.map(|it| Variants::of(&it, spirv::Backend::new(LowerIo::Finalize))) {
+        drop(variants.get(&Key::default()));
+    }
+});
