@@ -96,13 +96,15 @@ fn hundredths(text: &str) -> u16 {
 fn sections(text: &str) -> Vec<(&str, u32, &str)> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     let (mut sections, mut heading, mut first_line, mut start) = (Vec::new(), "", 1, 0);
-    let mut offset = 0;
-    for (line, number) in text.split_inclusive('\n').zip(1..) {
-        if let Some((next, _)) = line.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
-            sections.push((heading, first_line, &text[start..offset]));
-            (heading, first_line, start) = (next, number + 1, offset + line.len());
+    for bracket in memchr::memchr_iter(b'[', text.as_bytes()).filter(|&at| at == 0 || text.as_bytes()[at - 1] == b'\n')
+    {
+        let line = text[bracket..].split_inclusive('\n').next().unwrap_or_default();
+        if let Some((next, _)) = line[1..].split_once(']') {
+            let body = &text[start..bracket];
+            sections.push((heading, first_line, body));
+            let lines = memchr::memchr_iter(b'\n', body.as_bytes()).count() as u32;
+            (heading, first_line, start) = (next, first_line + lines + 1, bracket + line.len());
         }
-        offset += line.len();
     }
     sections.push((heading, first_line, &text[start..]));
     sections

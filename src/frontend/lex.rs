@@ -108,6 +108,7 @@ fn number_length(bytes: &[u8]) -> usize {
     end + word_length(&bytes[end..])
 }
 
+#[inline]
 fn punctuator(bytes: &[u8]) -> Option<(Kind, usize)> {
     use Kind::*;
     let or_assign = |plain, assign| if bytes.get(1) == Some(&b'=') { (assign, 2) } else { (plain, 1) };
@@ -173,13 +174,15 @@ impl<'a> Lexer<'a> {
 impl Iterator for Lexer<'_> {
     type Item = Lexeme;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Lexeme> {
         loop {
             let rest = &self.text.as_bytes()[self.at..];
             match rest {
                 [] => return None,
-                [b' ' | b'\t' | 0x0b | 0x0c, ..] => self.skip(1, Flags::empty()),
+                [b' ' | b'\t' | 0x0b | 0x0c, more @ ..] => {
+                    self.skip(1 + run_length(more, |byte| matches!(byte, b' ' | b'\t')), Flags::empty())
+                }
                 [b'\n' | b'\r', ..] => self.skip(1, Flags::STARTS_LINE),
                 [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => return self.take(Kind::Word, word_length(rest)),
                 [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => return self.take(Kind::Number, number_length(rest)),

@@ -52,14 +52,13 @@ mod variable;
 mod varying;
 mod webgl;
 
-use std::sync::Arc;
-
 use glsl_lang::ast::{self, Node, NodeContent};
 use glsl_lang::parse::ParseContext;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use self::function::{Body, Prototype};
+use self::operand::Tables;
 use self::scope::{Binding, Scopes};
 use self::stage_layout::Defaults;
 use super::builtins::Family;
@@ -72,7 +71,7 @@ use super::report::{Checked, Report, Reported, Site};
 use super::token::{Kind, Symbol, Token};
 use crate::diagnostics::{Code, Diagnostic, SourceMap, Span, codes};
 use crate::nir::interface::{Interface, LayoutSpans, Object};
-use crate::nir::{FuncId, Function, Shader, Type, VarId};
+use crate::nir::{FuncId, Function, Shader, Type};
 use crate::{Stage, Target};
 
 /// A range of token indices.
@@ -122,8 +121,7 @@ struct Checker<'a> {
     defaults: Defaults,
     /// The members of each structure, with those of the structures in it.
     member_counts: FxHashMap<Type, u32>,
-    /// The variable for each constant aggregate that needed an address, and the constant that its key points into.
-    tables: FxHashMap<(usize, Type), (VarId, Arc<[u64]>)>,
+    tables: Tables,
     expanded_components: u64,
     /// Whether a variable's type changed after derefs of it were made.
     resized: bool,

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::scope::{ReadOnly, Role};
@@ -9,7 +10,10 @@ use super::{At, Checker};
 use crate::frontend::builtins::Columns;
 pub use crate::frontend::builtins::matrix::columns_from;
 use crate::frontend::report::Checked;
-use crate::nir::{Access, Alu, Constant, Contents, Function, Mode, Numeric, Op, Type, Value, Variable};
+use crate::nir::{Access, Alu, Constant, Contents, Function, Mode, Numeric, Op, Type, Value, VarId, Variable};
+
+/// The variable for each constant aggregate that needed an address, and the constant that its key points into.
+pub type Tables = FxHashMap<(usize, Type), (VarId, Arc<[u64]>)>;
 
 #[derive(Clone, Debug)]
 pub struct Operand {

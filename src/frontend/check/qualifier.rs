@@ -77,7 +77,8 @@ impl Checker<'_> {
             let (text, rival, later) =
                 (self.name(here), written.words & rivals(word), written.words & must_precede(word));
             ensure!(rival.is_empty(), self, QUALIFIER, here, "`{text}` cannot follow `{}`", rival.spelling());
-            if !later.is_empty() && !(later == Words::CENTROID && self.has(feature::GPU_SHADER4)) {
+            let is_in_order = later.is_empty() || later == Words::CENTROID && self.has(feature::GPU_SHADER4);
+            if !is_in_order {
                 self.require(feature::PACK_420_OR_ES31, here, format_args!("`{text}` after `{}`", later.spelling()))?;
             }
             match &item.content {

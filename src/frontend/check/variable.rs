@@ -184,7 +184,13 @@ impl Checker<'_> {
         let offset = *qualifiers.offset.get_or_insert(*next);
         let end = offset.saturating_add(count.saturating_mul(4));
         *next = end;
-        ensure!(offset % 4 == 0, self, LAYOUT, name, "a counter's offset must be a multiple of 4, not {offset}");
+        ensure!(
+            offset.is_multiple_of(4),
+            self,
+            LAYOUT,
+            name,
+            "a counter's offset must be a multiple of 4, not {offset}"
+        );
         self.check_at_most(end, Limit::AtomicCounterBufferSize, name, "the counter buffer's size")
     }
 

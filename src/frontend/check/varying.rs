@@ -147,14 +147,14 @@ impl Checker<'_> {
     ) -> Checked<()> {
         let (stage, types) = (self.language.stage, &self.ir.types);
         let (contents, innermost) = (types.summary(ty).contents, types.innermost(ty));
-        let nests = types.summary(ty).depth > 1;
+        let nests_too_deep = self.is_es() && !in_block && types.summary(ty).depth > 1;
         let forbidden = match (mode, stage) {
             (Mode::Input, Stage::Vertex) => Contents::BOOL | Contents::STRUCT,
             (Mode::Output, Stage::Fragment) => Contents::BOOL | Contents::STRUCT | Contents::MATRIX | Contents::WIDE,
             _ => Contents::BOOL,
         };
         let what = if mode == Mode::Input { "input" } else { "output" };
-        let allowed = !contents.intersects(forbidden) && !(nests && self.is_es() && !in_block);
+        let allowed = !contents.intersects(forbidden) && !nests_too_deep;
         ensure!(allowed, self, VARYING_TYPE, name, "a {stage} shader's {what} cannot have the type {}", self.show(ty));
         if contents.contains(Contents::INTEGER) {
             self.require(feature::INTEGERS, name, "integer inputs and outputs")?;
