@@ -161,6 +161,7 @@ macro_rules! alu_ops {
                 match self { $(Self::$variant => $arity,)* }
             }
 
+            #[inline]
             pub(crate) fn shape(self) -> Shape {
                 use Shape::*;
                 match self { $(Self::$variant => $shape,)* }

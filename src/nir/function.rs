@@ -112,21 +112,25 @@ impl Function {
     }
 
     /// What an instruction does.
+    #[inline]
     pub fn op(&self, value: Value) -> Op {
         self.instructions[value.index()].op
     }
 
     /// The type of its result.
+    #[inline]
     pub fn ty(&self, value: Value) -> ValueType {
         self.instructions[value.index()].ty
     }
 
     /// Whether rewrites must keep its result bit for bit.
+    #[inline]
     pub fn is_exact(&self, value: Value) -> bool {
         self.instructions[value.index()].exact
     }
 
     /// Its operands.
+    #[inline]
     pub fn operands(&self, value: Value) -> &[Value] {
         let Instruction { count, operands, .. } = &self.instructions[value.index()];
         match *count {
@@ -136,6 +140,7 @@ impl Function {
     }
 
     /// Its operands, to change in place.
+    #[inline]
     pub fn operands_mut(&mut self, value: Value) -> &mut [Value] {
         let Instruction { count, operands, .. } = &mut self.instructions[value.index()];
         match *count {
@@ -145,6 +150,7 @@ impl Function {
     }
 
     /// One operand.
+    #[inline]
     pub fn operand(&self, value: Value, position: usize) -> Value {
         self.operands(value)[position]
     }
@@ -155,6 +161,7 @@ impl Function {
     }
 
     /// The bits of an [`Op::Const`].
+    #[inline]
     pub fn constant(&self, value: Value) -> Option<&Constant> {
         match self.op(value) {
             Op::Const(index) => self.constants.get_index(index as usize).map(|(constant, _)| constant),
@@ -168,6 +175,7 @@ impl Function {
     }
 
     /// The mode of a deref, or of a parameter or phi that holds one.
+    #[inline]
     pub fn deref_mode(&self, value: Value) -> Option<Mode> {
         match self.ty(value).kind {
             Kind::Deref(mode) => Some(mode),
@@ -181,6 +189,7 @@ impl Function {
     }
 
     /// The deref of which this names an element or member.
+    #[inline]
     pub fn deref_parent(&self, deref: Value) -> Option<Value> {
         matches!(self.op(deref), Op::DerefArray(_) | Op::DerefWildcard(_) | Op::DerefField(..))
             .then(|| self.operand(deref, 0))
@@ -210,11 +219,13 @@ impl Function {
     }
 
     /// Whether the last instruction so far is a jump, so that the end of its region is not reached.
+    #[inline]
     pub(crate) fn ends_in_jump(&self) -> bool {
         self.body.last().is_some_and(|&last| self.op(last).is_jump())
     }
 
     /// Whether an instruction has no effect, and a result that depends on its operands alone.
+    #[inline]
     pub(crate) fn is_pure(&self, value: Value) -> bool {
         match self.op(value) {
             Op::Load => matches!(

@@ -98,6 +98,7 @@ impl IoLayout<'_> {
     }
 
     /// The address that a load, store or interpolation accesses, if it is of an input or output.
+    #[inline]
     pub fn accessed(&self, function: &Function, access: Value) -> Option<Address> {
         let is_access = matches!(function.op(access), Op::Load | Op::Store(_) | Op::Interpolate(_));
         let deref = *function.operands(access).first().filter(|_| is_access)?;

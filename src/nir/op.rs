@@ -122,6 +122,7 @@ pub enum Op {
 
 impl Op {
     /// The type of the place that a deref instruction names.
+    #[inline]
     pub fn deref_type(self) -> Option<Type> {
         match self {
             Self::DerefVar(_, ty)
@@ -135,6 +136,7 @@ impl Op {
     }
 
     /// The position of the value that a store writes, and its write mask.
+    #[inline]
     pub(crate) fn stored_operand(self) -> Option<(usize, u8)> {
         match self {
             Self::Store(mask) => Some((1, mask)),
@@ -166,16 +168,19 @@ impl Op {
     }
 
     /// Whether it leaves its region, of which it must be the last instruction.
+    #[inline]
     pub fn is_jump(self) -> bool {
         matches!(self, Self::Break | Self::Continue | Self::Return)
     }
 
     /// Whether it starts or ends a region.
+    #[inline]
     pub fn is_marker(self) -> bool {
         matches!(self, Self::If | Self::Else | Self::EndIf | Self::Loop | Self::Continuing | Self::EndLoop)
     }
 
     /// Whether it matters even when nothing uses its result. Markers and jumps do not count.
+    #[inline]
     pub fn has_effects(self) -> bool {
         match self {
             Self::Counter(op) => op != CounterOp::Read,

@@ -30,7 +30,7 @@ impl Function {
             match visit(self, value) {
                 Rewrite::Keep => {
                     self.body.push(value);
-                    if self.op(value) == Op::Phi {
+                    if matches!(self.op(value), Op::Phi) {
                         phis.push(value);
                     }
                 }

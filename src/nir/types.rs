@@ -222,12 +222,14 @@ impl Type {
     }
 
     /// The shape of a scalar, vector or matrix.
+    #[inline]
     pub fn numeric(self) -> Option<Numeric> {
         let scalar = *Scalar::ALL.get(self.0 as usize / 16)?;
         Some(Numeric { scalar, columns: (self.0 >> 2 & 3) as u8 + 1, rows: (self.0 & 3) as u8 + 1 })
     }
 
     /// The type of the SSA value that holds a scalar or a vector.
+    #[inline]
     pub fn value_type(self) -> Option<ValueType> {
         self.numeric().filter(|numeric| numeric.columns == 1).map(Numeric::column_value)
     }

@@ -18,7 +18,7 @@ use super::scalars::{Lane, MAX_DEPTH, Transfer, inputs, loaded_uniform};
 use super::survey::{Class, Survey, Word, lanes, reinterpret};
 use super::{Pair, step};
 use crate::Stage;
-use crate::nir::opt::{demanded_lanes, optimize};
+use crate::nir::opt::optimize;
 use crate::nir::{
     Alu, Function, Kind, Mode, Op, PassError, Rewrite, Scalar, Shader, Slot, Type, Value, VarId, Variable,
 };
@@ -57,6 +57,7 @@ impl Pair<'_> {
         let mut transfer = Transfer::new(consumer, limit);
         let graph = Graph::of(consumer, &survey, |uniform| transfer.admits(self.producer, uniform));
         let Some(cut) = graph.smaller_cut() else { return Ok(()) };
+        *self.latest = None;
         let mut moved = Vec::new();
         step(self.producer, "hoist_varyings", |producer| {
             moved = graph.compute_in(producer, consumer, &survey, &cut, &mut transfer);
@@ -78,11 +79,12 @@ struct Graph {
 
 impl Graph {
     fn of(consumer: &Shader, survey: &Survey, mut admits: impl FnMut(VarId) -> bool) -> Self {
-        let (function, demanded) = (consumer.main(), demanded_lanes(consumer.main()));
+        let (function, demanded) = (consumer.main(), &survey.demanded);
         let mut graph = Self { nodes: Vec::new(), reach: vec![[Reach::Nothing; 4]; function.id_bound()] };
         for &value in function.body() {
             let (op, address) = (function.op(value), consumer.io_layout().accessed(function, value));
-            let input = address.filter(|it| op == Op::Load && consumer.variables[it.variable].mode == Mode::Input);
+            let input =
+                address.filter(|it| matches!(op, Op::Load) && consumer.variables[it.variable].mode == Mode::Input);
             for lane in lanes(demanded[value.index()]) {
                 graph.reach[value.index()][usize::from(lane)] = match (op, &input) {
                     (Op::Alu(_), _) => graph.arithmetic(function, (value, lane)),
@@ -99,7 +101,7 @@ impl Graph {
             }
         }
         // A loop's phi comes before its source on the back edge.
-        for &phi in function.body().iter().filter(|&&value| function.op(value) == Op::Phi) {
+        for &phi in function.body().iter().filter(|&&value| matches!(function.op(value), Op::Phi)) {
             for (_, source) in function.phi_sources(phi) {
                 lanes(demanded[phi.index()]).for_each(|lane| graph.mark_used(function.lane_source(source, lane)));
             }

@@ -13,6 +13,8 @@ mod report;
 mod scalars;
 mod survey;
 
+use std::rc::Rc;
+
 pub use report::{Fate, StageLink, VaryingFate};
 use survey::{Survey, Word};
 
@@ -49,10 +51,18 @@ pub(crate) fn optimize_across_stages(stages: &mut [Shader], options: &Options) -
     let ends_open = stages.last().is_some_and(|last| last.stage < Stage::Fragment) && !options.separable;
     let pairs = stages.len().saturating_sub(usize::from(!ends_open));
     let mut ledgers: Vec<_> = (0..pairs).map(|index| report::Ledger::new(&stages[index..])).collect();
+    let mut latest = None;
     let mut sweep = |order: &mut dyn Iterator<Item = usize>, step: fn(&mut Pair<'_>) -> Result<(), PassError>| {
         for index in order {
+            latest.take_if(|_| pairs > 1);
             if let Some((producer, rest)) = stages[index..].split_first_mut() {
-                step(&mut Pair { producer, consumer: rest.first_mut(), options, ledger: &mut ledgers[index] })?;
+                step(&mut Pair {
+                    producer,
+                    consumer: rest.first_mut(),
+                    options,
+                    ledger: &mut ledgers[index],
+                    latest: &mut latest,
+                })?;
             }
         }
         Ok(())
@@ -80,6 +90,8 @@ struct Pair<'a> {
     consumer: Option<&'a mut Shader>,
     options: &'a Options,
     ledger: &'a mut report::Ledger,
+    /// The pair's survey, until a stage changes.
+    latest: &'a mut Option<Rc<Survey>>,
 }
 
 /// Runs a step as a pass, so that it is validated and can be watched.
@@ -88,10 +100,13 @@ fn step(shader: &mut Shader, name: &'static str, change: impl FnOnce(&mut Shader
 }
 
 impl Pair<'_> {
-    fn survey(&mut self) -> Survey {
-        let survey = Survey::of(self.producer, self.consumer.as_deref());
-        self.ledger.enter(&survey, self.producer, self.consumer.as_deref());
-        survey
+    /// A step that then changes either stage must clear `latest`.
+    fn survey(&mut self) -> Rc<Survey> {
+        Rc::clone(self.latest.get_or_insert_with(|| {
+            let survey = Survey::of(self.producer, self.consumer.as_deref());
+            self.ledger.enter(&survey, self.producer, self.consumer.as_deref());
+            Rc::new(survey)
+        }))
     }
 
     fn split_arrays(&mut self) -> Result<(), PassError> {
@@ -113,6 +128,7 @@ impl Pair<'_> {
                     self.options.tidy(consumer)?;
                 }
             }
+            self.latest.take_if(|_| changed);
             if !(changed && self.options.tidy(self.producer)?) {
                 break;
             }

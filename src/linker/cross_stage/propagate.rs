@@ -40,6 +40,7 @@ impl Pair<'_> {
         if sources.is_empty() {
             return Ok(());
         }
+        *self.latest = None;
         step(consumer, "propagate_varyings", |consumer| apply(consumer, &survey, &sources, &mut transfer))?;
         self.ledger.link.moved_uniforms.extend(transfer.uniforms);
         for (word, source) in sources {

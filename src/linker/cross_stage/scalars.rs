@@ -28,7 +28,7 @@ pub(super) fn inputs(function: &Function, (value, lane): Lane) -> Option<(Alu, L
 
 /// The uniform or uniform block that a value is a direct load of.
 pub(super) fn loaded_uniform(function: &Function, value: Value) -> Option<VarId> {
-    let deref = *function.operands(value).first().filter(|_| function.op(value) == Op::Load)?;
+    let deref = *function.operands(value).first().filter(|_| matches!(function.op(value), Op::Load))?;
     let is_uniform = matches!(function.deref_mode(deref)?, Mode::Uniform | Mode::Ubo) && function.is_direct(deref);
     function.deref_variable(deref).filter(|_| is_uniform)
 }

@@ -120,6 +120,8 @@ pub(super) struct Survey {
     pub varyings: IndexMap<Word, Varying, FxBuildHasher>,
     /// The components of the variables that either stage indexes dynamically.
     pub indexed: Components,
+    /// The lanes that are needed of each of the consumer's values.
+    pub demanded: Vec<u8>,
 }
 
 impl Survey {
@@ -198,9 +200,10 @@ impl Survey {
             for lane in lanes(demanded[access.index()]) {
                 let varying = self.entry(Word::of(shader, &address, lane), address.scalar, class);
                 (varying.input, varying.class) = (Some(address.variable), class);
-                varying.resampled |= function.op(access) != Op::Load;
+                varying.resampled |= !matches!(function.op(access), Op::Load);
             }
         }
+        self.demanded = demanded;
     }
 
     fn note_feedback(&mut self, producer: &Shader) {

@@ -37,9 +37,9 @@ pub(crate) fn lower_all_copies(shader: &mut Shader) -> PassResult {
 
 fn rewrite_copies(shader: &mut Shader, pass: &'static str, replace: fn(&mut Function, &Types, Value)) -> PassResult {
     let changed = shader.each_function(|function, types| {
-        function.has(|op| op == Op::Copy)
+        function.has(|op| matches!(op, Op::Copy))
             && function.rewrite(|function, value| {
-                if function.op(value) != Op::Copy {
+                if !matches!(function.op(value), Op::Copy) {
                     return Rewrite::Keep;
                 }
                 replace(function, types, value);

@@ -4,8 +4,8 @@ use crate::Stage;
 use crate::nir::io::{Address, IoLayout};
 use crate::nir::opt::demanded_lanes;
 use crate::nir::{
-    Barrier, Builtin, Contract, Function, Info, Io, Kind, Mode, Op, PassResult, Properties, Sampling, Shader, SlotUse,
-    Space, TexOp, TexSources, Uses, Value, Variable,
+    AccessKinds, Barrier, Builtin, Contract, Function, Info, Io, Kind, Lowered, Mode, Modes, Op, PassResult,
+    Properties, Sampling, Shader, SlotUse, Space, TexOp, TexSources, Uses, Value, Variable,
 };
 
 /// Recomputes [`Shader::info`]. A dynamic index marks all of its variable, and only lanes that are needed count.
@@ -16,7 +16,10 @@ pub fn gather_info(shader: &mut Shader) -> PassResult {
         shader.note_sample_shading();
         let Info { input_distances, output_distances, uses, .. } = shader.info;
         let mut info = Info { input_distances, output_distances, uses: uses & Uses::SAMPLE_SHADING, ..Info::default() };
-        let (function, demanded) = (shader.main(), demanded_lanes(shader.main()));
+        let function = shader.main();
+        // Lowering has already narrowed each load to the lanes that are needed.
+        let is_lowered = shader.lowered.contains(Lowered::of(AccessKinds::LOAD_STORE, Modes::IO));
+        let demanded = if is_lowered { vec![u8::MAX; function.id_bound()] } else { demanded_lanes(function) };
         for &value in function.body().iter().filter(|value| demanded[value.index()] != 0) {
             info.note_slots(shader.io_layout(), function, value, demanded[value.index()]);
             info.note_features(shader, function, value);

@@ -17,8 +17,10 @@ const ACCESSES: AccessKinds = AccessKinds::LOAD_STORE.union(AccessKinds::INTERPO
 pub fn lower_io_passes(shader: &mut Shader) -> PassResult {
     let contract = Contract::new("lower_io_passes").needs(Properties::INLINED | Properties::IO_PLACED);
     contract.lowers(Lowered::of(ACCESSES, Modes::IO)).run(shader, |shader| {
-        lower_outputs_to_temporaries(shader)?;
-        opt::optimize(shader)?;
+        if !is_settled(shader) {
+            lower_outputs_to_temporaries(shader)?;
+            opt::optimize(shader)?;
+        }
         lower_clip_cull_distance_arrays(shader)?;
         lower_io(shader, Modes::IO)?;
         opt::simplify(shader)?;
@@ -26,6 +28,29 @@ pub fn lower_io_passes(shader: &mut Shader) -> PassResult {
         gather_info(shader)?;
         Ok(true)
     })
+}
+
+/// Whether the shader is optimised and already stores each output once, unconditionally, as the linker leaves most.
+fn is_settled(shader: &Shader) -> bool {
+    let (function, mut stored, mut depth) = (shader.main(), Vec::new(), 0);
+    let mut is_plain = |&value: &Value| match function.op(value) {
+        op @ (Op::If | Op::Loop | Op::EndIf | Op::EndLoop) => {
+            depth += if matches!(op, Op::If | Op::Loop) { 1 } else { -1 };
+            true
+        }
+        op @ (Op::Load | Op::Store(_)) if function.deref_mode(function.operand(value, 0)) == Some(Mode::Output) => {
+            let deref = function.operand(value, 0);
+            stored.push((function.deref_variable(deref), function.deref_offset(&shader.types, deref)));
+            matches!(op, Op::Store(_)) && depth == 0 && function.is_direct(deref)
+        }
+        op => !matches!(op, Op::EmitVertex(_)),
+    };
+    shader.properties.contains(Properties::EXACTNESS_PROPAGATED | Properties::NO_COPIES)
+        && function.body().iter().all(&mut is_plain)
+        && {
+            stored.sort_unstable();
+            stored.windows(2).all(|pair| pair[0] != pair[1])
+        }
 }
 
 /// Lowers the accesses to inputs, outputs or both. Only the lanes that are needed are loaded.

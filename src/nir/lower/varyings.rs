@@ -60,7 +60,7 @@ impl Components {
     }
 }
 
-/// Turns the varyings that the other stage does not use into globals.
+/// Turns the varyings that the other stage does not use into globals. One that no code names simply goes.
 ///
 /// Built-ins stay, and so do always-active variables and the outputs that a control shader reads back.
 pub fn remove_unused_varyings(producer: &mut Shader, consumer: &mut Shader) -> PassResult {
@@ -78,6 +78,12 @@ fn demote_unless(shader: &mut Shader, mode: Mode, used: &[&Components]) -> bool 
         variable.builtin.is_some() || variable.placement.always_active || is_used()
     };
     let dead: Vec<VarId> = shader.variables.of_mode(mode).filter(|(_, it)| !stays(it)).map(|(id, _)| id).collect();
+    if dead.is_empty() {
+        return false;
+    }
+    let used = shader.used_variables();
+    let (dead, unused): (Vec<VarId>, Vec<VarId>) = dead.into_iter().partition(|id| used[id.index()]);
+    unused.into_iter().for_each(|id| drop(shader.variables.remove(id)));
     if dead.is_empty() {
         return false;
     }

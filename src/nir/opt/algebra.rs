@@ -92,7 +92,7 @@ impl Numbering<'_> {
 
     pub fn simplify_vector(&mut self, ty: ValueType, scalars: &[Value]) -> Option<Value> {
         let function = &mut *self.function;
-        let Some(&defined) = scalars.iter().find(|&&scalar| function.op(scalar) != Op::Undef) else {
+        let Some(&defined) = scalars.iter().find(|&&scalar| !matches!(function.op(scalar), Op::Undef)) else {
             return Some(function.undef(ty));
         };
         if scalars.iter().all(|&scalar| function.constant(scalar).is_some()) || scalars.len() == 1 {
@@ -219,8 +219,8 @@ impl Numbering<'_> {
         let (function, loose, boolean) = (&*self.function, !self.exact, ty.kind == Kind::Bool);
         let is = |value, number| function.is_all(value, number);
         Some(match alu {
-            Select if b == c || is(a, 1) || function.op(c) == Op::Undef => b,
-            Select if is(a, 0) || function.op(a) == Op::Undef || function.op(b) == Op::Undef => c,
+            Select if b == c || is(a, 1) || matches!(function.op(c), Op::Undef) => b,
+            Select if is(a, 0) || matches!(function.op(a), Op::Undef) || matches!(function.op(b), Op::Undef) => c,
             Select if boolean && (is(c, 0) || c == a) => self.alu(And, ty, &[a, b]),
             Select if boolean && (is(b, 1) || b == a) => self.alu(Or, ty, &[a, c]),
             Select if boolean && is(b, 0) && is(c, 1) => self.alu(Not, ty, &[a]),

@@ -12,7 +12,7 @@ pub fn opt_copy_prop_vars(shader: &mut Shader) -> PassResult {
     Contract::new("opt_copy_prop_vars").needs(Properties::NO_COPIES).run(shader, |shader| {
         let (types, variables, mut changed) = (&shader.types, &shader.variables, false);
         for function in &mut shader.functions {
-            if function.body().iter().any(|&value| function.op(value) == Op::Load && !function.is_pure(value)) {
+            if function.body().iter().any(|&value| matches!(function.op(value), Op::Load) && !function.is_pure(value)) {
                 let loop_writes = loop_writes(function).into_iter();
                 let mut walk = Walk { types, variables, known: Vec::new(), saved: Vec::new(), loop_writes };
                 changed |= function.rewrite(|function, value| walk.visit(function, value));

@@ -19,7 +19,7 @@ pub(crate) fn sweep(function: &mut Function, lanes: &[u8]) -> bool {
     body.retain(|value| lanes[value.index()] != 0);
     for &value in &body {
         let ty = function.ty(value);
-        if lanes[value.index()] != ty.full_mask() && function.op(value) == Op::Vector {
+        if lanes[value.index()] != ty.full_mask() && matches!(function.op(value), Op::Vector) {
             let undef = function.undef(ty.with_lanes(1));
             for (lane, operand) in function.operands_mut(value).iter_mut().enumerate() {
                 if lanes[value.index()] >> lane & 1 == 0 {
@@ -66,18 +66,18 @@ impl<'a> Search<'a> {
         let (mut open, mut loops, mut phi_owner) = (Vec::new(), Vec::new(), None);
         for &value in function.body() {
             let op = function.op(value);
-            search.links[value.index()].guard = if op == Op::Phi { phi_owner } else { open.last().copied() };
+            search.links[value.index()].guard = if matches!(op, Op::Phi) { phi_owner } else { open.last().copied() };
             match op {
                 Op::Alu(_) | Op::Swizzle(_) | Op::Vector | Op::Phi => {}
                 Op::If | Op::Loop => {
                     open.push(value);
-                    loops.extend((op == Op::Loop).then_some(value));
+                    loops.extend((matches!(op, Op::Loop)).then_some(value));
                     phi_owner = Some(value);
                 }
                 Op::Else | Op::Continuing | Op::EndIf | Op::EndLoop => {
                     phi_owner = if matches!(op, Op::EndIf | Op::EndLoop) { open.pop() } else { open.last().copied() };
                     search.tie(phi_owner, value);
-                    if op == Op::EndLoop {
+                    if matches!(op, Op::EndLoop) {
                         loops.pop();
                     }
                 }
@@ -90,7 +90,7 @@ impl<'a> Search<'a> {
                         _ => search.need(value, 1),
                     }
                 }
-                _ if op == Op::Return || op.has_effects() => search.need_all(value),
+                _ if matches!(op, Op::Return) || op.has_effects() => search.need_all(value),
                 _ => {}
             }
         }
@@ -116,9 +116,15 @@ impl<'a> Search<'a> {
         self.need(value, self.function.ty(value).full_mask());
     }
 
+    #[inline]
     fn follow(&mut self, value: Value) {
         let Links { guard, next } = self.links[value.index()];
-        guard.into_iter().chain(next).for_each(|other| self.need(other, 1));
+        if let Some(guard) = guard {
+            self.need(guard, 1);
+        }
+        if let Some(next) = next {
+            self.need(next, 1);
+        }
         let (function, lanes) = (self.function, self.lanes[value.index()]);
         let operands = function.operands(value);
         match function.op(value) {

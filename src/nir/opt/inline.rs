@@ -76,7 +76,7 @@ pub(super) fn compact(shader: &mut Shader) {
 }
 
 fn expand(functions: &[Function], size: usize) -> Function {
-    let mut expansion = Expansion { result: Function::new(functions[0].name.clone()), copies: Vec::new() };
+    let mut expansion = Expansion { result: Function::new("main"), copies: Vec::new() };
     expansion.result.reserve(size + size / 4);
     let mut stack = vec![expansion.enter(&functions[0], Operands::new())];
     while let Some(frame) = stack.last_mut() {
@@ -131,7 +131,7 @@ impl Expansion {
 
     fn copy(&mut self, frame: &mut Frame<'_>, value: Value) -> Value {
         let (mut op, mut ty) = (frame.source.op(value), frame.source.ty(value));
-        let operands = if op == Op::Phi { Operands::new() } else { self.operands(frame, value) };
+        let operands = if matches!(op, Op::Phi) { Operands::new() } else { self.operands(frame, value) };
         match &mut op {
             Op::Param(index) => return frame.arguments[*index as usize],
             Op::Phi => frame.phis.push(value),

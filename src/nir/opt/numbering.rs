@@ -11,10 +11,24 @@ pub(super) struct Numbering<'a> {
     /// Whether the instruction being visited is exact, and so all that is built in its place.
     pub exact: bool,
     /// The latest instruction of each hash.
-    table: FxHashMap<u64, Value>,
+    table: FxHashMap<u32, Value>,
     visible: Vec<bool>,
     /// The visible instructions, outermost first.
     scope: Vec<Value>,
+}
+
+/// Cheap for the commonest instructions. A collision costs only a missed match.
+#[inline]
+fn hash(function: &Function, value: Value) -> u32 {
+    let start = match function.op(value) {
+        Op::Alu(alu) => alu as u32,
+        Op::Swizzle(lanes) => u32::from_le_bytes(lanes) << 4 | u32::from(function.ty(value).lanes),
+        op => FxBuildHasher.hash_one((op, function.ty(value))) as u32,
+    };
+    function
+        .operands(value)
+        .iter()
+        .fold(start, |hash, it| hash.wrapping_mul(0x9e37_79b1).rotate_left(15).wrapping_add(it.0))
 }
 
 impl<'a> Numbering<'a> {
@@ -54,7 +68,7 @@ impl<'a> Numbering<'a> {
     pub fn number(&mut self, value: Value) -> Value {
         let function = &*self.function;
         let key = |value| (function.op(value), function.ty(value), function.operands(value));
-        let known = self.table.entry(FxBuildHasher.hash_one(key(value))).or_insert(value);
+        let known = self.table.entry(hash(function, value)).or_insert(value);
         let earlier = *known;
         if self.visible.get(earlier.index()) == Some(&true) && key(earlier) == key(value) {
             if function.is_exact(value) {

@@ -9,11 +9,11 @@ pub fn lower_returns(shader: &mut Shader) -> PassResult {
 }
 
 pub(super) fn lower_in(function: &mut Function) -> bool {
-    let had_last = function.body.last().is_some_and(|&last| function.op(last) == Op::Return);
+    let had_last = function.body.last().is_some_and(|&last| matches!(function.op(last), Op::Return));
     if had_last {
         function.body.pop();
     }
-    if !function.has(|op| op == Op::Return) {
+    if !function.has(|op| matches!(op, Op::Return)) {
         return had_last;
     }
     let mut lowering = Lowering::default();
@@ -43,7 +43,7 @@ struct Lowering {
 
 impl Lowering {
     fn visit(&mut self, function: &mut Function, value: Value) -> Rewrite {
-        if function.op(value) == Op::Phi {
+        if matches!(function.op(value), Op::Phi) {
             let mut operands = Operands::from_slice(function.operands(value));
             operands.extend(self.gained.iter().flat_map(|&edge| [edge, function.undef(function.ty(value))]));
             function.set_operands(value, &operands);

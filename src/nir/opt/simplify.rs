@@ -124,7 +124,7 @@ impl Walk<'_> {
         while let Some(&value) = self.rest.split_off_first() {
             let op = self.build.function.op(value);
             self.build.exact = self.all_exact || self.build.function.is_exact(value);
-            if op != Op::Phi {
+            if !matches!(op, Op::Phi) {
                 let forward = &self.forward;
                 self.build.function.operands_mut(value).iter_mut().for_each(|it| *it = forward[it.index()]);
             }
@@ -159,7 +159,7 @@ impl Walk<'_> {
         let mut operands = Operands::from_slice(function.operands(value));
         let folds_undef = || {
             matches!(op, Op::Vector | Op::Swizzle(_) | Op::Alu(Alu::Select))
-                && operands.iter().any(|&operand| function.op(operand) == Op::Undef)
+                && operands.iter().any(|&operand| matches!(function.op(operand), Op::Undef))
         };
         if !(self.rules.contains(Rules::VALUES) || self.rules.contains(Rules::UNDEF) && folds_undef()) {
             return self.build.keep(value);
@@ -186,7 +186,7 @@ impl Walk<'_> {
     fn clamp_index(&mut self, step: Value) -> Option<Value> {
         let function = &mut *self.build.function;
         let (parent, index) = (function.operand(step, 0), function.operand(step, 1));
-        let index = if function.op(index) == Op::Undef { u32::MAX } else { function.constant_index(index)? };
+        let index = if matches!(function.op(index), Op::Undef) { u32::MAX } else { function.constant_index(index)? };
         let length = self.types.element(function.deref_type(parent))?.1?;
         if index >= length {
             function.operands_mut(step)[1] = function.uint(if (index as i32) < 0 { 0 } else { length.max(1) - 1 });
@@ -240,8 +240,8 @@ impl Walk<'_> {
         self.function().body.push(jump);
         self.taken[jump.index()] = true;
         if let Some(open) = self.loops.last_mut() {
-            open.breaks += u32::from(op == Op::Break);
-            open.continues += u32::from(op == Op::Continue);
+            open.breaks += u32::from(matches!(op, Op::Break));
+            open.continues += u32::from(matches!(op, Op::Continue));
         }
         self.skip_region();
     }
@@ -249,7 +249,7 @@ impl Walk<'_> {
     fn start_if(&mut self, marker: Value) {
         let function = &mut *self.build.function;
         let condition = function.operand(marker, 0);
-        let known = function.constant_index(condition).or((function.op(condition) == Op::Undef).then_some(0));
+        let known = function.constant_index(condition).or((matches!(function.op(condition), Op::Undef)).then_some(0));
         if known.is_none() {
             function.body.push(marker);
             let start = function.body.len() - 1;
@@ -287,7 +287,7 @@ impl Walk<'_> {
     fn hoist_second_arm(&mut self) {
         let function = &mut *self.build.function;
         match self.rest.split_first() {
-            Some((&end, rest)) if function.op(end) == Op::EndIf => {
+            Some((&end, rest)) if matches!(function.op(end), Op::EndIf) => {
                 function.body.push(end);
                 (self.taken[end.index()], self.rest) = (true, rest);
             }
@@ -316,7 +316,7 @@ impl Walk<'_> {
     /// Runs both arms of the `if` that has just ended, and turns its phis into selects.
     fn flatten(&mut self, start: usize, middle: usize) -> bool {
         let function = &mut *self.build.function;
-        let phis = self.rest.iter().take_while(|&&value| function.op(value) == Op::Phi).count();
+        let phis = self.rest.iter().take_while(|&&value| matches!(function.op(value), Op::Phi)).count();
         let mut arms = function.body[start + 1..middle].iter().chain(&function.body[middle + 1..]);
         if function.body.len() - start - 2 > MAX_SPECULATED
             || !arms.all(|&value| is_safe_anywhere(function, value))
@@ -343,7 +343,9 @@ impl Walk<'_> {
     fn start_loop(&mut self, marker: Value) {
         let (start, before, mut phis) = (self.function().body.len(), self.build.open_region(), Vec::new());
         self.function().body.push(marker);
-        while let Some((&phi, rest)) = self.rest.split_first().filter(|it| self.build.function.op(*it.0) == Op::Phi) {
+        while let Some((&phi, rest)) =
+            self.rest.split_first().filter(|it| matches!(self.build.function.op(*it.0), Op::Phi))
+        {
             self.rest = rest;
             let function = &mut *self.build.function;
             if function.operand(phi, 0) != marker {
@@ -363,14 +365,14 @@ impl Walk<'_> {
     /// Whether a loop's phi keeps its first value, given what comes round the back edge.
     fn never_changes(&self, phi: Value, again: Value) -> bool {
         let function = &*self.build.function;
-        again == phi || again == function.operand(phi, 1) || function.op(again) == Op::Undef
+        again == phi || again == function.operand(phi, 1) || matches!(function.op(again), Op::Undef)
     }
 
     fn continuing(&mut self, marker: Value) {
         let reached = self.reach(marker);
         let Some(open) = self.loops.last() else { return };
         let (repeats, function) = (reached || open.continues > 0, &mut *self.build.function);
-        let ends_in_break = function.body.last().is_some_and(|&last| function.op(last) == Op::Break);
+        let ends_in_break = function.body.last().is_some_and(|&last| matches!(function.op(last), Op::Break));
         if !repeats && ends_in_break && open.breaks == 1 && open.phis.is_empty() {
             function.body.pop();
             self.removed.push(open.start);
@@ -407,7 +409,7 @@ impl Walk<'_> {
         let function = &*self.build.function;
         let sources = function.phi_sources(phi).filter(|(edge, _)| self.taken[edge.index()]);
         let operands: Operands = sources.flat_map(|(edge, source)| [edge, self.forward[source.index()]]).collect();
-        let ignored = |source| self.rules.contains(Rules::UNDEF) && function.op(source) == Op::Undef;
+        let ignored = |source| self.rules.contains(Rules::UNDEF) && matches!(function.op(source), Op::Undef);
         let mut sources = operands.iter().skip(1).step_by(2).copied().filter(|&source| !ignored(source));
         match sources.next() {
             None => self.build.function.undef(self.build.function.ty(phi)),

@@ -54,7 +54,7 @@ fn unroll_in(function: &mut Function) -> bool {
 }
 
 fn phi_count(function: &Function, values: &[Value]) -> usize {
-    values.iter().take_while(|&&value| function.op(value) == Op::Phi).count()
+    values.iter().take_while(|&&value| matches!(function.op(value), Op::Phi)).count()
 }
 
 fn plan(function: &Function, shape: &Loop, budget: &mut usize) -> Option<Plan> {

@@ -95,7 +95,7 @@ impl Survey {
                 op @ (Op::Load | Op::Store(_)) => {
                     if let Some(cell) = survey.access(function, value, position, &regions)
                         && loops > 0
-                        && op != Op::Load
+                        && !matches!(op, Op::Load)
                     {
                         survey.events.push(Event::Store(cell));
                     }
@@ -149,13 +149,13 @@ impl Survey {
     fn access(&mut self, function: &Function, access: Value, position: u32, regions: &[u32]) -> Option<u32> {
         let place = self.places[function.operand(access, 0).index()]?;
         let (cell, op) = (&mut self.cells[place.cell as usize], function.op(access));
-        let ty = function.ty(if op == Op::Load { access } else { function.operand(access, 1) });
+        let ty = function.ty(if matches!(op, Op::Load) { access } else { function.operand(access, 1) });
         if cell.ty.replace(ty).is_none() && op == Op::Store(ty.full_mask()) {
             (cell.home, cell.home_depth) = (regions[regions.len() - 1], regions.len() as u32 - 1);
         } else if regions.get(cell.home_depth as usize) != Some(&cell.home) {
             (cell.home, cell.home_depth) = (0, 0);
         }
-        if op == Op::Load {
+        if matches!(op, Op::Load) {
             cell.last_load = position;
         } else {
             cell.joins = cell
@@ -365,7 +365,7 @@ impl Promotion {
 
     fn take_edge(&mut self, function: &Function, edge: Value) {
         let open = self.loops.last_mut().expect("an open loop");
-        let edges = if function.op(edge) == Op::Break { &mut open.breaks } else { &mut open.continues };
+        let edges = if matches!(function.op(edge), Op::Break) { &mut open.breaks } else { &mut open.continues };
         edges.push(edge);
         edges.extend(open.cells.iter().filter_map(|&cell| self.current[cell as usize]));
     }
