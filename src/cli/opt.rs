@@ -28,7 +28,19 @@ pub struct Opt {
     binary: Option<PathBuf>,
 }
 
+/// What the linker does between the passes. These read the source's declarations, which IR does not hold.
+const LINKER_STEPS: [(&str, &str); 3] = [
+    ("merge", "Joins a stage's objects and sizes its implicit arrays"),
+    ("xfb_info", "Maps the captured outputs to their buffers, offsets and streams"),
+    ("program_resource_list", "Places what is active and lists it, while the IO variables are present"),
+];
+
 fn pass(name: &str) -> Result<&'static Pass, String> {
+    if LINKER_STEPS.iter().any(|&(step, _)| step == name) {
+        return Err(format!(
+            "this step needs the GLSL source; see its result with `glslink link --print-after {name}`"
+        ));
+    }
     passes::find(name).ok_or_else(|| "`glslink opt --list` names the passes".into())
 }
 
@@ -37,6 +49,9 @@ pub fn run(options: &Opt) -> Result<Exit> {
     if options.list {
         let width = passes::ALL.iter().map(|pass| pass.name().len()).max().unwrap_or(0);
         passes::ALL.iter().try_for_each(|pass| writeln!(out, "{:width$}  {}", pass.name(), pass.summary()))?;
+        LINKER_STEPS
+            .iter()
+            .try_for_each(|(step, summary)| writeln!(out, "{step:width$}  In `link` only: {summary}"))?;
         return Ok(Exit::Success);
     }
     let mut stages = Vec::new();

@@ -32,6 +32,7 @@ impl Linker<'_> {
         }
         for merged in &mut stages {
             allocation.place(&self.symbols, merged);
+            merged.shader.show("program_resource_list");
             if self.options.lower_io {
                 self.run(merged.shader.stage, lower::lower_io_passes(&mut merged.shader))?;
             }
@@ -45,9 +46,7 @@ impl Linker<'_> {
         let mut stages: Vec<_> = units.map(|(unit, calls)| merge(&mut self.symbols, unit, calls, &captured)).collect();
         for Merged { shader, .. } in &mut stages {
             shader.types = self.symbols.types.clone();
-            if self.feedback.stage == Some(shader.stage) {
-                shader.xfb = self.feedback_outputs();
-            }
+
             // Attributes and colours get their locations once it is known which are active.
             let unplaced =
                 shader.variables.iter_mut().filter(|(_, it)| Modes::IO.has(it.mode) && it.placement.slot.is_none());
@@ -55,6 +54,10 @@ impl Linker<'_> {
             shader.properties |= Properties::IO_PLACED;
             shader.observer = self.options.observer.clone();
             shader.show("merge");
+            if self.feedback.stage == Some(shader.stage) {
+                shader.xfb = self.feedback_outputs();
+                shader.show("xfb_info");
+            }
         }
         stages
     }

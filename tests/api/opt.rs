@@ -22,7 +22,14 @@ fn it_reads_the_binary_form_that_it_writes() {
 fn it_lists_the_passes_and_refuses_others() {
     let list = glslink(&[], &["opt", "--list"]).stdout;
     let listed: Vec<_> = list.lines().filter_map(|line| line.split(' ').next()).collect();
-    assert_eq!(listed, glslink::passes::ALL.iter().map(|pass| pass.name()).collect::<Vec<_>>());
+    let steps = ["merge", "xfb_info", "program_resource_list"];
+    assert_eq!(listed, glslink::passes::ALL.iter().map(|pass| pass.name()).chain(steps).collect::<Vec<_>>());
+    for step in steps {
+        let files = [("a.vert", "#version 330\nout float v; void main() { v = 1.0; }")];
+        let shown = glslink(&files, &["link", "--feedback", "v", "--print-after", step, "a.vert"]).stdout;
+        assert!(shown.contains(&format!("// after {step}\n")), "{shown}");
+        assert!(glslink(&[], &["opt", "a.ir", "--passes", step]).stderr.contains("needs the GLSL source"));
+    }
 
     let unknown = glslink(&[("a.ir", SHADER)], &["opt", "a.ir", "--passes", "dce,nothing"]);
     assert_eq!(unknown.status, 2);
