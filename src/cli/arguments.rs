@@ -135,6 +135,9 @@ pub struct Reflect {
 pub struct Link {
     #[command(flatten)]
     pub reflect: Reflect,
+    /// Also print the resource list, as `reflect` does
+    #[arg(long)]
+    pub resources: bool,
     /// What to write of each stage
     #[arg(long, value_enum, value_name = "FORM")]
     pub emit: Option<Emit>,

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result};
-use glslink::linker::LinkedProgram;
+use glslink::linker::LinkedStage;
 use glslink::st::{self, Finalized, IrDriver, Key, SlotTable, Variants};
 use glslink::{Stage, spirv};
 
@@ -54,8 +54,8 @@ pub fn stems<'a>(paths: impl Iterator<Item = &'a Path>) -> impl Iterator<Item = 
     })
 }
 
-pub fn finalize(program: LinkedProgram, link: &Link, stem: &Path) -> Result<Vec<EmittedStage>> {
-    let shaders = program.stages.into_iter().map(|stage| stage.shader);
+pub fn finalize(stages: Vec<LinkedStage>, link: &Link, stem: &Path) -> Result<Vec<EmittedStage>> {
+    let shaders = stages.into_iter().map(|stage| stage.shader);
     let mut options = st::Options::default();
     options.lower_io = match link.reflect.lower_io {
         LowerIo::Linker => st::LowerIo::Linker,

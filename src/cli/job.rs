@@ -83,7 +83,9 @@ pub fn run(program: Program, task: &Task, stem: &Path) -> Result<Report> {
     match (task, outcome.program) {
         (Task::Link(link), Some(mut program)) => {
             report.varyings = std::mem::take(&mut program.varyings);
-            match emit::finalize(program, link, stem).map_err(anyhow::Error::downcast::<glslink::st::Error>) {
+            let stages = std::mem::take(&mut program.stages);
+            report.reflected = link.resources.then_some(program);
+            match emit::finalize(stages, link, stem).map_err(anyhow::Error::downcast::<glslink::st::Error>) {
                 Ok(stages) => report.stages = stages,
                 Err(refusal) => {
                     let code = Code::named("program-too-large").expect("one of the linker's codes");

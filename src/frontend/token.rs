@@ -82,7 +82,10 @@ pub struct Symbols(IndexSet<SmolStr, FxBuildHasher>);
 
 impl Symbols {
     pub fn with_capacity(capacity: usize) -> Self {
-        Self(IndexSet::with_capacity_and_hasher(capacity, FxBuildHasher))
+        let mut symbols = Self(IndexSet::with_capacity_and_hasher(capacity, FxBuildHasher));
+        // The default symbol, which punctuators carry, must be one that every table has.
+        symbols.intern("");
+        symbols
     }
 
     pub fn intern(&mut self, text: &str) -> Symbol {

@@ -93,6 +93,14 @@ fn a_printed_target_is_a_target_file_that_links_the_example() {
 }
 
 #[test]
+fn one_command_links_reflects_and_finalizes_the_example() {
+    let example = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/shaders");
+    let line = glslink(&[], &["link", "--resources", "--format", "json", example]).json().remove(0);
+    assert_eq!(line["resources"]["uniform_block"][0]["name"], "Camera");
+    assert_eq!(line["stages"][1]["inputs"]["slots"], 2);
+}
+
+#[test]
 fn each_format_escapes_by_its_own_rules() {
     let files = [("a,b %.frag", "#error 100% {x} [y]\u{1b}[2J\n")];
     let print = |format| glslink(&files, &["check", "--format", format, "a,b %.frag"]).stdout;

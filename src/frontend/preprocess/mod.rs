@@ -142,7 +142,7 @@ impl<'a> Preprocessor<'a> {
             hoisted,
             saw_version: false,
             groups: Vec::new(),
-            definitions: Vec::new(),
+            definitions: vec![Definition::None],
             replacements: Vec::new(),
             pending: Vec::new(),
             work: 0,
