@@ -41,14 +41,15 @@ pub struct Prepared {
     status: Status,
     /// The diagnostics that the text does not hold.
     held_back: Vec<Diagnostic>,
+    /// The warnings that the text holds.
     warnings: usize,
 }
 
 impl Style {
     pub fn prepare(self, mut report: Report) -> Prepared {
-        let warnings = report.diagnostics.iter().filter(|found| !found.is_error()).count();
         let holds_back = self.format == Format::Sarif || self.is_shared && self.format != Format::Json;
         let held_back = if holds_back { std::mem::take(&mut report.diagnostics) } else { Vec::new() };
+        let warnings = report.diagnostics.iter().filter(|found| !found.is_error()).count();
         let mut text = match self.format {
             Format::Json => json::render(&report),
             _ => report.diagnostics.iter().map(|found| self.diagnostic(found, &[])).collect(),
@@ -59,13 +60,7 @@ impl Style {
         if self.format != Format::Json {
             text += report.preprocessed.as_deref().unwrap_or_default();
         }
-        Prepared {
-            text,
-            subject: report.subject,
-            status: report.status,
-            warnings: warnings - held_back.iter().filter(|it| !it.is_error()).count(),
-            held_back,
-        }
+        Prepared { text, subject: report.subject, status: report.status, warnings, held_back }
     }
 
     fn diagnostic(self, found: &Diagnostic, subjects: &[Subject]) -> String {
@@ -81,8 +76,8 @@ impl Style {
 pub struct Printer {
     pub style: Style,
     out: BufWriter<Stdout>,
-    /// Whether each program's text must be out before the progress bar is drawn again.
-    is_interactive: bool,
+    /// Whether a person or a program reads each result as it comes.
+    streams: bool,
     findings: IndexMap<String, Finding>,
     programs: usize,
     failures: usize,
@@ -93,11 +88,11 @@ pub struct Printer {
 impl Printer {
     pub fn new(format: Format, is_shared: bool, only_checks: bool) -> Self {
         let (style, out) = (Style { format, is_shared, only_checks }, io::stdout());
-        let (is_interactive, out) = (out.is_terminal() || format == Format::Json, BufWriter::new(out));
+        let (streams, out) = (out.is_terminal() || format == Format::Json, BufWriter::new(out));
         Self {
             style,
             out,
-            is_interactive,
+            streams,
             findings: IndexMap::new(),
             programs: 0,
             failures: 0,
@@ -125,7 +120,7 @@ impl Printer {
             finding.subjects.push(subject.clone());
         }
         self.out.write_all(text.as_bytes())?;
-        if self.is_interactive { self.out.flush() } else { Ok(()) }
+        if self.streams { self.out.flush() } else { Ok(()) }
     }
 
     pub fn finish(mut self) -> io::Result<Exit> {

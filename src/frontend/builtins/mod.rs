@@ -16,11 +16,11 @@ use self::signature::Row;
 use self::texture::Sampling;
 pub use self::variables::{
     ES_DRAW_BUFFERS, Length, Predeclared, Shape, per_vertex_member, per_vertex_members, redeclarable_member, structure,
-    variable,
+    variable, why_absent,
 };
 use super::language::{Feature, Language};
 use crate::nir::interface::{Direction, Parameter};
-use crate::nir::{Access, Alu, Function, ImageOp, Scalar, TexSources, Type, Types, Value};
+use crate::nir::{self, Access, Alu, Function, ImageOp, Op, Scalar, TexSources, Type, Types, Value, ValueType};
 
 /// A scalar or vector in the first entry, or the columns of a matrix.
 pub type Columns = [Value; 4];
@@ -183,8 +183,6 @@ pub fn missing_feature(name: &str, language: &Language) -> Option<Feature> {
     }
 }
 
-pub use self::variables::why_absent;
-
 /// One call being lowered.
 pub struct Call<'a> {
     code: &'a mut Function,
@@ -202,7 +200,7 @@ impl<'a> Call<'a> {
     pub fn emit(&mut self) -> Columns {
         let value = match self.candidate.emit {
             Emit::Alu(opcodes) => {
-                let is_lanewise = !matches!(opcodes[0].shape(), crate::nir::Shape::Fixed(..));
+                let is_lanewise = !matches!(opcodes[0].shape(), nir::Shape::Fixed(..));
                 let count = self.arguments.len();
                 let operand = |index| if is_lanewise { self.spread(index) } else { self.argument(index) };
                 let operands: SmallVec<[Value; 4]> = (0..count).map(operand).collect();
@@ -241,8 +239,8 @@ impl<'a> Call<'a> {
     }
 
     /// An instruction whose operands are the arguments, and whose result is the call's.
-    fn instruction(&mut self, op: crate::nir::Op) -> Value {
+    fn instruction(&mut self, op: Op) -> Value {
         let operands: SmallVec<[Value; 4]> = self.arguments.iter().map(|columns| columns[0]).collect();
-        self.code.emit(op, self.candidate.result.value_type().unwrap_or(crate::nir::ValueType::VOID), &operands)
+        self.code.emit(op, self.candidate.result.value_type().unwrap_or(ValueType::VOID), &operands)
     }
 }

@@ -6,7 +6,7 @@ use super::{Call, Candidate, Candidates, Emit, Formal, Obstacle, Passing, lackin
 use crate::Stage;
 use crate::frontend::keywords::texture_shape;
 use crate::frontend::language::*;
-use crate::nir::{Access, Dim, Op, Scalar, Tex, TexOp, TexSources, Texture, Type, Types, Value, ValueType};
+use crate::nir::{Access, Dim, Function, Op, Scalar, Tex, TexOp, TexSources, Texture, Type, Types, Value, ValueType};
 use crate::target::Extension::*;
 
 const GATHER: Feature = since(400, 310, &[ARB_texture_gather, ARB_gpu_shader5]);
@@ -301,7 +301,7 @@ impl Sampling {
             }
         }
         let ty = call.candidate.result.value_type().unwrap_or(ValueType::FLOAT);
-        let emit = |code: &mut crate::nir::Function, offset: Option<Value>| {
+        let emit = |code: &mut Function, offset: Option<Value>| {
             let mut sources = sources.clone();
             sources.extend(offset.map(|offset| (TexSources::OFFSET, offset)));
             sources.sort_unstable_by_key(|(source, _)| source.bits());

@@ -181,7 +181,7 @@ impl Checker<'_> {
         let text = self.name(name);
         let selected = match self.ir.types.kind(base.ty) {
             TypeKind::Numeric(shape @ Numeric { columns: 1, .. }) => self.swizzle(base, shape, name)?,
-            TypeKind::Struct(structure) => match structure.fields.iter().position(|field| field.name == *text) {
+            TypeKind::Struct(structure) => match self.member_position(base.ty, name) {
                 Some(index) => self.member(base, index, name),
                 None => {
                     let help = suggest(text, structure.fields.iter().map(|field| field.name.as_str()));

@@ -7,7 +7,7 @@ use super::operator::compound_operator;
 use super::scope::{Meaning, Storage};
 use super::{At, Checker, at};
 use crate::diagnostics::codes;
-use crate::frontend::language::{self as feature, NEVER};
+use crate::frontend::language as feature;
 use crate::frontend::parse::literal::{self, Literal};
 use crate::frontend::report::Checked;
 use crate::nir::{Alu, Constant, Contents, Op, Scalar, Type, Value, ValueType};
@@ -145,6 +145,7 @@ impl Checker<'_> {
     fn sequence(&mut self, first: &ast::Expr, second: &ast::Expr, at: At) -> Checked<Operand> {
         let (first, second) = (self.value(first), self.value(second));
         let (first, second) = (first?, second?);
+        self.check_webgl_choice(first.ty, ",", at).and_then(|()| self.check_webgl_choice(second.ty, ",", at))?;
         self.sequences += 1;
         let constant = first.constant && second.constant && !self.language.version.at_least(430, 300);
         Ok(Operand { constant, at, ..frozen(second) })
@@ -315,9 +316,7 @@ impl Checker<'_> {
         if self.ir.types.as_array(ty).is_some() {
             self.check_whole_array(ty, at, "arrays in `?:`")?;
         }
-        if self.target.is_webgl() && ty.numeric().is_none() {
-            self.require(feature::since(110, NEVER, &[]), at, format_args!("{} in `?:`, in WebGL", self.show(ty)))?;
-        }
+        self.check_webgl_choice(ty, "?:", at)?;
         Ok(ty)
     }
 }

@@ -9,7 +9,7 @@ use super::scope::Role;
 use crate::Stage;
 use crate::diagnostics::codes;
 use crate::nir::interface::{Declaration, Object};
-use crate::nir::{Builtin, FuncId, Function, Mode, Op};
+use crate::nir::{Builtin, FuncId, Function, Mode, Op, Variables};
 
 /// The name of the function that initialises the globals. No GLSL function can have it.
 pub const INITIALIZER: &str = "gl_initialize";
@@ -96,7 +96,7 @@ impl Checker<'_> {
 }
 
 /// Gives the derefs of arrays that got their size late the sized type.
-fn retype_roots(function: &mut Function, variables: &crate::nir::Variables) {
+fn retype_roots(function: &mut Function, variables: &Variables) {
     for position in 0..function.body().len() {
         let value = function.body()[position];
         match function.op(value) {

@@ -121,6 +121,7 @@ struct Checker<'a> {
     defaults: Defaults,
     /// The members of each structure, with those of the structures in it.
     member_counts: FxHashMap<Type, u32>,
+    member_positions: FxHashMap<(Type, Symbol), usize>,
     tables: Tables,
     expanded_components: u64,
     /// Whether a variable's type changed after derefs of it were made.
@@ -194,6 +195,7 @@ impl<'a> Checker<'a> {
             families: FxHashMap::default(),
             defaults: Defaults::default(),
             member_counts: FxHashMap::default(),
+            member_positions: FxHashMap::default(),
             tables: FxHashMap::default(),
             expanded_components: 0,
             resized: false,

@@ -8,7 +8,7 @@ use super::{At, Checker, at};
 use crate::frontend::builtins::{by_scalar, matrix};
 use crate::frontend::language as feature;
 use crate::frontend::report::{Checked, Reported};
-use crate::nir::{Alu, Contents, Numeric, Scalar, Type, TypeKind, Value};
+use crate::nir::{Alu, Contents, Function, Numeric, Scalar, Type, TypeKind, Value};
 
 /// The operator inside `+=` and its kin.
 pub fn compound_operator(operator: &AssignmentOpData) -> Option<BinaryOpData> {
@@ -149,7 +149,7 @@ impl Checker<'_> {
                 matrix::product(code, &x[..a.columns.into()], &y[..b.columns.into()])
             }
             _ => {
-                let spread = |columns: [Value; 4], shape: Numeric, code: &mut crate::nir::Function| match shape.rows {
+                let spread = |columns: [Value; 4], shape: Numeric, code: &mut Function| match shape.rows {
                     1 => [code.splat(columns[0], result.rows); 4],
                     _ => columns,
                 };

@@ -14,6 +14,9 @@ use crate::frontend::token::Kind;
 use crate::nir::{Contents, Dim, Field, Qualifiers, Struct, Type};
 use crate::target::Extension;
 
+/// A structure's first members are found by a search, and any further ones through a table.
+const SEARCHED_MEMBERS: usize = 32;
+
 impl Checker<'_> {
     pub(super) fn type_specifier(&mut self, node: &ast::TypeSpecifier) -> Checked<Type> {
         let base = match &node.ty.content {
@@ -32,10 +35,8 @@ impl Checker<'_> {
     fn named_type(&mut self, name: At) -> Checked<Type> {
         match self.words[self.symbol(name).index()] {
             Word::Type(ty) => {
-                if ty.as_sampler().is_some_and(|texture| texture.dim == Dim::Rect)
-                    && !self.has(keywords::RECTANGLES)
-                    && ty.as_sampler().is_some_and(|texture| texture.texel.is_float())
-                {
+                let is_rectangle = ty.as_sampler().is_some_and(|it| it.dim == Dim::Rect && it.texel.is_float());
+                if is_rectangle && !self.has(keywords::RECTANGLES) {
                     let message = format!(
                         "{} needs `#extension GL_ARB_texture_rectangle` in {}",
                         self.show(ty),
@@ -162,6 +163,8 @@ impl Checker<'_> {
             "there are more than the limit of {limit} members, nested ones included"
         );
         let name = name.map(|name| self.name(name).clone()).unwrap_or_default();
+        let searched = members.iter().zip(0..).skip(SEARCHED_MEMBERS);
+        let positions: Vec<_> = searched.map(|(&(_, at), position)| (self.symbol(at), position)).collect();
         let mut structure =
             Struct { name, fields: members.into_iter().map(|(field, _)| field).collect(), redeclaration: 0 };
         let mut ty = self.ir.types.structure(structure.clone());
@@ -171,7 +174,16 @@ impl Checker<'_> {
             ty = self.ir.types.structure(structure);
         }
         self.member_counts.insert(ty, count);
+        self.member_positions.extend(positions.into_iter().map(|(name, position)| ((ty, name), position)));
         self.check_depth(ty, here).map(|()| ty)
+    }
+
+    /// The position of a member of a structure or block.
+    pub(super) fn member_position(&self, ty: Type, name: At) -> Option<usize> {
+        let mut first = self.ir.types.as_struct(ty)?.fields.iter().take(SEARCHED_MEMBERS);
+        first
+            .position(|field| field.name == *self.name(name))
+            .or_else(|| self.member_positions.get(&(ty, self.symbol(name))).copied())
     }
 
     fn structure(&mut self, node: &ast::StructSpecifier) -> Checked<Type> {

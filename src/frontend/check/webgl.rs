@@ -9,7 +9,7 @@ use super::{At, Checker, at};
 use crate::Stage;
 use crate::frontend::report::Checked;
 use crate::frontend::token::{Kind, Symbol};
-use crate::nir::{Mode, Type};
+use crate::nir::{Contents, Mode, Type};
 
 impl Checker<'_> {
     fn is_webgl_1(&self) -> bool {
@@ -34,6 +34,14 @@ impl Checker<'_> {
             name,
             "WebGL nests structures at most 4 deep"
         );
+        Ok(())
+    }
+
+    /// Checks an operand of `?:` or `,`.
+    pub(super) fn check_webgl_choice(&mut self, ty: Type, operator: &str, at: At) -> Checked<()> {
+        let is_webgl_2 = self.target.is_webgl() && !self.is_webgl_1();
+        let forbidden = is_webgl_2 && (ty == Type::VOID || self.ir.types.contains(ty, Contents::ARRAY));
+        ensure!(!forbidden, self, WEBGL, at, "in WebGL 2 the operator `{operator}` cannot take {}", self.show(ty));
         Ok(())
     }
 
