@@ -57,6 +57,10 @@ impl Preprocessor<'_> {
     pub(super) fn predefined(&self, token: &Token) -> Option<i64> {
         let version = self.unit.language.version;
         let defined = match self.spelling(token) {
+            // In a replacement, it is the line on which the macro's use ends.
+            "__LINE__" if token.spelled_at != token.span.start => {
+                return Some(self.file.line_number(self.file.last_taken()));
+            }
             "__LINE__" => return Some(self.file.line_number(token.span.start)),
             "__FILE__" => return Some(self.file.number),
             "__VERSION__" => return Some(version.number.into()),

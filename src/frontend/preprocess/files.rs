@@ -65,6 +65,12 @@ impl OpenFile {
         })
     }
 
+    /// The offset of the token that was taken last.
+    pub fn last_taken(&self) -> u32 {
+        let last = self.header.0.lexemes[..self.next].last();
+        self.base + last.map_or(0, |lexeme| self.header.0.saved_offset(lexeme.start))
+    }
+
     /// The number that `__LINE__` has at an offset in this file.
     pub fn line_number(&self, offset: u32) -> i64 {
         i64::from(self.header.0.source.line_at(offset.saturating_sub(self.base) as usize).0) + self.line_offset
