@@ -96,8 +96,9 @@ impl Shader {
             postcard::from_bytes(payload).map_err(|_| ReadError::Damaged)?;
         let functions =
             functions.into_iter().map(StoredFunction::build).collect::<Option<_>>().ok_or(ReadError::Damaged)?;
-        let shader =
+        let mut shader =
             Self { layout, lowered, properties, info, xfb, state, types, variables, functions, ..Self::new(stage) };
+        shader.move_inactive_resources();
         validate(&shader)?;
         Ok(shader)
     }

@@ -9,6 +9,7 @@ mod builder;
 mod builtin;
 mod deref;
 mod function;
+mod indices;
 mod info;
 pub(crate) mod interface;
 pub mod interpret;

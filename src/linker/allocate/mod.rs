@@ -11,7 +11,7 @@ mod uniforms;
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::activity::Activity;
 use super::merge::Merged;
@@ -32,6 +32,8 @@ pub(super) struct Allocation {
     offsets: FxHashMap<GlobalId, u32>,
     /// A stage's indices of each opaque uniform, and of each block under its first member.
     indices: FxHashMap<(Stage, GlobalId), Placement>,
+    /// The uniforms that hold samplers or images, and so need indices as well as an offset.
+    indexed: FxHashSet<GlobalId>,
     /// The location and dual-source index of each attribute and fragment output.
     locations: FxHashMap<GlobalId, (u32, u32)>,
 }
@@ -72,13 +74,34 @@ impl Allocation {
                 variable.qualifiers.index = (variable.mode == Mode::Output).then_some(index);
             }
         }
-        for (_, variable) in shader.variables.iter_mut() {
-            if let Some(global) = symbols.global_of(shader.stage, variable) {
-                let indices = self.indices.get(&(shader.stage, global)).copied().unwrap_or_default();
-                variable.placement = Placement { offset: self.offsets.get(&global).copied().unwrap_or(0), ..indices };
+        let mut inactive = Vec::new();
+        for (id, variable) in shader.variables.iter_mut() {
+            let Some(global) = symbols.global_of(shader.stage, variable) else { continue };
+            if symbols.globals[global].is_built_in() {
+                continue;
+            }
+            match self.placement(shader.stage, global) {
+                Some(placement) => variable.placement = placement,
+                None => inactive.push(id),
             }
         }
+        // A `Placement` cannot say "nowhere", so what has no place must not stay.
+        if !inactive.is_empty() {
+            shader.remove_with_derefs(inactive);
+        }
         shader.properties |= Properties::UNIFORMS_PLACED;
+    }
+
+    /// Where a stage finds a uniform or a block, if that is active there.
+    fn placement(&self, stage: Stage, global: GlobalId) -> Option<Placement> {
+        let indices = self.indices.get(&(stage, global)).copied();
+        match (self.offsets.get(&global), indices) {
+            (Some(&offset), Some(indices)) => Some(Placement { offset, ..indices }),
+            (Some(&offset), None) if !self.indexed.contains(&global) => {
+                Some(Placement { offset, ..Placement::default() })
+            }
+            (_, indices) => indices,
+        }
     }
 }
 

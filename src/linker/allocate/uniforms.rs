@@ -122,6 +122,7 @@ impl<'a, 'b> Allocator<'a, 'b> {
             this.done.resources[Interface::Uniform].push(resource);
         });
         if types.contains(uniform.ty, Contents::OPAQUE) {
+            self.done.indexed.insert(id);
             self.index_opaque(id, first, stages);
         }
     }

@@ -42,6 +42,7 @@ impl FromStr for Shader {
         for (number, function, phi, mut sources) in std::mem::take(&mut parser.phis) {
             parser.finish_phi(function, phi, &mut sources).map_err(at(number))?;
         }
+        parser.shader.move_inactive_resources();
         validate(&parser.shader).map_err(|invalid| ParseError { line: None, message: invalid.to_string() })?;
         Ok(parser.shader)
     }

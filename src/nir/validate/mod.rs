@@ -43,6 +43,10 @@ pub fn validate(shader: &Shader) -> Result<(), Invalid> {
     for (_, variable) in shader.variables.iter() {
         check_variable(shader, variable).map_err(|rule| Invalid { place: format!("`{}`", variable.name), rule })?;
     }
+    if let Some(id) = shader.resource_at_taken_index() {
+        let place = format!("`{}`", shader.variables[id].name);
+        return Err(Invalid { place, rule: "another resource has the same index" });
+    }
     shader.functions.iter().try_for_each(|function| check_function(shader, function))
 }
 
