@@ -86,7 +86,7 @@ impl Address {
 }
 
 impl IoLayout<'_> {
-    fn is_attribute(&self, variable: &Variable) -> bool {
+    pub fn is_attribute(&self, variable: &Variable) -> bool {
         self.stage == Stage::Vertex && variable.mode == Mode::Input
     }
 

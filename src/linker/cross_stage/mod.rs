@@ -12,6 +12,7 @@ mod propagate;
 mod report;
 mod scalars;
 mod survey;
+mod verify;
 
 use std::rc::Rc;
 

@@ -7,10 +7,11 @@ use rustc_hash::FxHashMap;
 
 use super::scalars::{MAX_DEPTH, Scalars};
 use super::survey::{Class, Store, Survey, Varying, Word, lanes, reinterpret, replace_reads};
+use super::verify::{Accessed, Moves, Side, assert_stages_agree};
 use super::{Pair, step};
 use crate::Stage;
 use crate::nir::opt::{dce, simplify};
-use crate::nir::{Interpolation, Mode, Op, PassError, Rewrite, Scalar, Shader, Slot, Type, VarId, Variable};
+use crate::nir::{Contents, Interpolation, Mode, Op, PassError, Rewrite, Scalar, Shader, Slot, Type, VarId, Variable};
 
 /// Only this many slots are searched for room. A program that needs more fails the linker's limits.
 const SEARCHED: usize = 256;
@@ -93,15 +94,25 @@ impl Pair<'_> {
             place.map_or((slot, component), |place| (place.slot, place.component))
         });
         let keeps_declarations = self.consumer.is_none();
-        for (side, shader) in
-            [Some(&mut *self.producer), self.consumer.as_deref_mut()].into_iter().flatten().enumerate()
-        {
-            if step(shader, "pack_varyings", |shader| packing.apply(shader, side, keeps_declarations))? {
+        let mut sides = Vec::new();
+        let shaders = [Some(&mut *self.producer), self.consumer.as_deref_mut()];
+        for (side, shader) in shaders.into_iter().flatten().enumerate() {
+            let before = cfg!(debug_assertions).then(|| Accessed::by(shader, MODES[side]));
+            let mut moves = before.is_some().then(Moves::default);
+            let apply = |shader: &mut Shader| packing.apply(shader, side, keeps_declarations, moves.as_mut());
+            let changed = step(shader, "pack_varyings", apply)?;
+            if let (Some(before), Some(moves)) = (before, moves) {
+                sides.push(Side { before, moves, after: Accessed::by(shader, MODES[side]) });
+            }
+            if changed {
                 if self.options.optimize {
                     simplify(shader)?;
                 }
                 dce(shader)?;
             }
+        }
+        if let [producer, consumer] = &sides[..] {
+            assert_stages_agree(producer, consumer);
         }
         Ok(())
     }
@@ -135,12 +146,15 @@ impl Packing {
         let (layout, ty) = (shader.io_layout(), variable.vertex_type(&shader.types));
         let scalar = shader.types.innermost(ty).numeric().map_or(Scalar::Float, |numeric| numeric.scalar);
         let (class, rows) = (Class::of(reader, variable, scalar), shader.types.slots(ty).min(u16::MAX.into()) as usize);
-        let mask = layout.footprint(variable).next().map_or(0xf, |(_, mask)| mask >> old.component);
-        let place = self.space(class).find(class, mask, 1 + u8::from(scalar.is_64_bit()), rows);
-        let new = self.space(class).take(class, mask, place, rows);
-        for ((slot, _), row) in layout.footprint(variable).zip(0..) {
+        // No later slot takes a component that the first does not, so room for the first is room for all.
+        let widest = layout.footprint(variable).next().map_or(0xf, |(_, mask)| mask >> old.component);
+        let (first, shift) = self.space(class).find(class, widest, 1 + u8::from(scalar.is_64_bit()), rows);
+        self.space(class).take(class, 0, (first, shift), rows);
+        for (row, (slot, mask)) in layout.footprint(variable).enumerate() {
+            let mask = mask >> old.component;
+            let new = self.space(class).take(class, mask, (first + row, shift), 1);
             for word in lanes(mask) {
-                let moved = Word { slot: new.slot.advanced(row), component: new.component + word };
+                let moved = Word { component: new.component + word, ..new };
                 self.places.insert(Word { slot, component: old.component + word }, moved);
             }
         }
@@ -236,13 +250,19 @@ impl Packing {
     }
 
     /// Moves one side's accesses to the packed variables, and removes those that they replace.
-    fn apply(&self, shader: &mut Shader, side: usize, keeps_declarations: bool) -> bool {
+    /// `moves` learns where the variables then put each component.
+    fn apply(&self, shader: &mut Shader, side: usize, keeps_declarations: bool, mut moves: Option<&mut Moves>) -> bool {
         let is_whole = |id| self.wholes[side].binary_search_by_key(&id, |&(whole, _)| whole).is_ok();
         let replaced = shader.variables.of_mode(MODES[side]).filter(|&(id, it)| it.builtin.is_none() && !is_whole(id));
         let replaced: Vec<VarId> = replaced.map(|(id, _)| id).collect();
         if !replaced.is_empty() {
             let packed: Vec<Option<VarId>> = self.runs.iter().map(|run| run.declare(shader, side)).collect();
             let find = |word| self.lanes.get(&word).and_then(|&(run, lane)| Some((packed[run]?, lane)));
+            if let Some(moves) = &mut moves {
+                for &old in self.lanes.keys() {
+                    moves.extend(find(old).map(|(id, lane)| (old, lane_word(&shader.variables[id], shader, lane))));
+                }
+            }
             let is_replaced = |id| replaced.binary_search(&id).is_ok();
             replace_reads(shader, MODES[side], |shader, function, read| {
                 is_replaced(read.address.variable).then(|| match find(read.word) {
@@ -258,11 +278,28 @@ impl Packing {
             }
         }
         for &(id, place) in &self.wholes[side] {
+            let old = moves.is_some().then(|| words_of(shader, id));
             let placement = &mut shader.variables[id].placement;
-            (placement.slot, placement.component) = (Some(place.slot), place.component);
+            placement.slot = Some(place.slot);
+            placement.component = place.component;
+            if let (Some(moves), Some(old)) = (&mut moves, old) {
+                moves.extend(old.into_iter().zip(words_of(shader, id)));
+            }
         }
         !replaced.is_empty()
     }
+}
+
+/// Where a lane of a packed variable starts.
+fn lane_word(variable: &Variable, shader: &Shader, lane: u8) -> Word {
+    let width = if shader.types.contains(variable.ty, Contents::WIDE) { 2 } else { 1 };
+    Word::at(variable, (variable.placement.component + lane * width).into())
+}
+
+/// Each component that a variable takes.
+fn words_of(shader: &Shader, id: VarId) -> Vec<Word> {
+    let slots = shader.io_layout().footprint(&shader.variables[id]);
+    slots.flat_map(|(slot, mask)| lanes(mask).map(move |component| Word { slot, component })).collect()
 }
 
 impl Run {

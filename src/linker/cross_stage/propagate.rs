@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::report::Fate;
 use super::scalars::{self, Lane, MAX_DEPTH, Scalars, Transfer};
-use super::survey::{Class, Read, Survey, Varying, Word, reinterpret, replace_reads};
+use super::survey::{Class, Read, Store, Survey, Varying, Word, reinterpret, replace_reads};
 use super::{Pair, step};
 use crate::Stage;
 use crate::nir::{Builtin, Constant, Function, Mode, PassError, Shader, Value, ValueType, VarId};
@@ -27,7 +27,7 @@ impl Pair<'_> {
         let survey = self.survey();
         let Some(consumer) = self.consumer.as_deref_mut() else { return Ok(()) };
         let mut transfer = Transfer::new(self.producer, self.options.uniform_words[consumer.stage as usize]);
-        let mut finder = Finder::new(self.producer.main(), &survey, consumer.stage);
+        let mut finder = Finder::new(self.producer, &survey, consumer.stage);
         let mut sources = FxHashMap::default();
         for (word, varying) in survey.read().filter(|(_, varying)| !varying.indexed) {
             let source = finder.unwritten(word, varying).or_else(|| {
@@ -59,17 +59,26 @@ impl Pair<'_> {
 /// For each store of a scalar: its site, its vertex and the id of its value.
 type Stores = SmallVec<[(u32, Option<Value>, u32); 1]>;
 
+/// What two scalars must share for one to stand for the other.
+#[derive(PartialEq, Eq, Hash)]
+struct Likeness {
+    class: Class,
+    words: u8,
+    invariant: bool,
+    stores: Stores,
+}
+
 struct Finder<'a> {
-    producer: &'a Function,
+    producer: &'a Shader,
     survey: &'a Survey,
     consumer: Stage,
     scalars: Scalars<'a>,
-    originals: FxHashMap<(Class, u8, Stores), Word>,
+    originals: FxHashMap<Likeness, Word>,
 }
 
 impl<'a> Finder<'a> {
-    fn new(producer: &'a Function, survey: &'a Survey, consumer: Stage) -> Self {
-        Self { producer, survey, consumer, scalars: Scalars::new(producer), originals: FxHashMap::default() }
+    fn new(producer: &'a Shader, survey: &'a Survey, consumer: Stage) -> Self {
+        Self { producer, survey, consumer, scalars: Scalars::new(producer.main()), originals: FxHashMap::default() }
     }
 
     /// The stores of a scalar, with those of the back colour that the rasterizer may choose instead.
@@ -105,21 +114,23 @@ impl<'a> Finder<'a> {
         if facts.uniform_cost? > MAX_COST || stored.any(|other| self.scalars.facts(other, MAX_DEPTH).id != facts.id) {
             return None;
         }
-        match scalars::constant(self.producer, first) {
+        match scalars::constant(self.producer.main(), first) {
             Some(constant) => self.passes(word, &constant).then_some(Source::Constant(constant)),
             None => (is_passed_as_it_is(word) && !facts.exact && admits(first)).then_some(Source::Uniform(first)),
         }
     }
 
     fn duplicate(&mut self, word: Word, varying: &Varying) -> Option<Source> {
-        let stores = varying.stores.iter();
-        let stores =
-            stores.map(|it| (it.site, it.vertex, self.scalars.facts((it.value, it.lane), MAX_DEPTH).id)).collect();
-        let key = (is_passed_as_it_is(word) && !varying.stores.is_empty()).then_some((
-            varying.class,
-            varying.words(),
-            stores,
-        ))?;
+        if !is_passed_as_it_is(word) || varying.stores.is_empty() {
+            return None;
+        }
+        let describe = |it: &Store| (it.site, it.vertex, self.scalars.facts((it.value, it.lane), MAX_DEPTH).id);
+        let key = Likeness {
+            class: varying.class,
+            words: varying.words(),
+            invariant: self.producer.variables[varying.output?].qualifiers.invariant,
+            stores: varying.stores.iter().map(describe).collect(),
+        };
         let original = *self.originals.entry(key).or_insert(word);
         (original != word).then_some(Source::Duplicate(original))
     }

@@ -36,7 +36,14 @@ pub(super) fn loaded_uniform(function: &Function, value: Value) -> Option<VarId>
 #[derive(PartialEq, Eq, Hash)]
 enum Expression {
     Constant(Constant),
-    Arithmetic(Alu, Kind, u8, SmallVec<[u32; 4]>),
+    /// A driver may fuse or reorder what is not exact, so that differs from the same arithmetic where it is.
+    Arithmetic {
+        alu: Alu,
+        kind: Kind,
+        part: u8,
+        exact: bool,
+        inputs: SmallVec<[u32; 4]>,
+    },
     Opaque(Lane),
 }
 
@@ -68,7 +75,7 @@ impl<'a> Scalars<'a> {
         }
         let (function, mut exact) = (self.function, self.function.is_exact(lane.0));
         let (expression, uniform_cost) =
-            match inputs(function, lane).filter(|_| depth > 0).map(|it| reduce(function, it)) {
+            match inputs(function, lane).filter(|_| depth > 0).map(|it| reduce(function, it, exact)) {
                 Some((None, inputs)) => {
                     let same = self.facts(inputs[0], depth - 1);
                     return Facts { uniform_cost: same.uniform_cost.map(|cost| cost.saturating_add(1)), ..same };
@@ -84,7 +91,8 @@ impl<'a> Scalars<'a> {
                         ids[..2].sort_unstable();
                     }
                     let part = if matches!(alu.shape(), Shape::Fixed(..)) { lane.1 } else { 0 };
-                    (Expression::Arithmetic(alu, function.ty(lane.0).kind, part, ids), cost)
+                    let kind = function.ty(lane.0).kind;
+                    (Expression::Arithmetic { alu, kind, part, exact: function.is_exact(lane.0), inputs: ids }, cost)
                 }
                 None => match constant(function, lane) {
                     Some(constant) => (Expression::Constant(constant), Some(0)),
@@ -99,9 +107,10 @@ impl<'a> Scalars<'a> {
 }
 
 /// Applies to one lane the identities that the optimiser applies only to whole vectors. No opcode means a copy.
-fn reduce(function: &Function, (alu, inputs): (Alu, Lanes)) -> (Option<Alu>, Lanes) {
+fn reduce(function: &Function, (alu, inputs): (Alu, Lanes), exact: bool) -> (Option<Alu>, Lanes) {
     let is = |number: f64| constant(function, inputs[1]).is_some_and(|factor| factor.float(0) == number);
     match alu {
+        _ if exact => (Some(alu), inputs),
         Alu::FMul if is(1.0) => (None, inputs),
         Alu::FMul if is(-1.0) => (Some(Alu::FNeg), Lanes::from_slice(&inputs[..1])),
         Alu::FAdd | Alu::FSub if is(0.0) => (None, inputs),

@@ -24,7 +24,12 @@ impl Word {
     /// The place of one lane of a direct access.
     pub fn of(shader: &Shader, address: &Address, lane: u8) -> Self {
         let word = address.word.saturating_add(u32::from(lane) * address.lane_words());
-        Self { slot: shader.variables[address.variable].first_slot().advanced(word / 4), component: (word % 4) as u8 }
+        Self::at(&shader.variables[address.variable], word)
+    }
+
+    /// The place that is `word` components from the start of a variable's first slot.
+    pub fn at(variable: &Variable, word: u32) -> Self {
+        Self { slot: variable.first_slot().advanced(word / 4), component: (word % 4) as u8 }
     }
 
     /// The same component of the back colour, for a front colour.

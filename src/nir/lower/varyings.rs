@@ -21,9 +21,12 @@ impl IoLayout<'_> {
     pub(crate) fn footprint(&self, variable: &Variable) -> impl Iterator<Item = (Slot, u8)> + use<> {
         let (ty, first) = (variable.vertex_type(self.types), variable.first_slot());
         let column = self.types.innermost(ty).numeric();
-        let words = column.map_or(4, |column| column.rows * (1 + u8::from(column.scalar.is_64_bit()))).min(4);
-        let mask = ((1u8 << words) - 1) << variable.placement.component & 0xf;
-        (0..self.slots(variable, ty).min(MAX_SLOTS)).map(move |offset| (first.advanced(offset), mask))
+        let words = column.map_or(4, |column| column.rows * (1 + u8::from(column.scalar.is_64_bit())));
+        let start = ((1u8 << words.min(4)) - 1) << variable.placement.component & 0xf;
+        // A `dvec3` fills one slot and half of the next, unless it is an attribute.
+        let rest = if words > 4 && !self.is_attribute(variable) { (1 << (words - 4)) - 1 } else { start };
+        let slots = self.slots(variable, ty).min(MAX_SLOTS);
+        (0..slots).map(move |offset| (first.advanced(offset), if offset % 2 == 0 { start } else { rest }))
     }
 }
 
