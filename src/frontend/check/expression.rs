@@ -35,7 +35,10 @@ impl Checker<'_> {
                 _ => self.binary_expression(operator, left, right, here),
             },
             ExprData::Ternary(condition, yes, no) => self.conditional(condition, yes, no, here),
-            ExprData::Assignment(target, operator, value) => self.assignment(target, operator, value, here),
+            ExprData::Assignment(target, operator, value) => {
+                let value = self.assignment(target, operator, value, here)?;
+                Ok(self.frozen(value))
+            }
             ExprData::Bracket(base, index) => self.index(base, index, here),
             ExprData::Dot(base, name) => self.field(base, at(name), here),
             ExprData::FunCall(callee, arguments) => self.call(callee, arguments, here),
@@ -148,10 +151,10 @@ impl Checker<'_> {
         self.check_webgl_choice(first.ty, ",", at).and_then(|()| self.check_webgl_choice(second.ty, ",", at))?;
         self.sequences += 1;
         let constant = first.constant && second.constant && !self.language.version.at_least(430, 300);
-        Ok(Operand { constant, at, ..frozen(second) })
+        Ok(Operand { constant, at, ..self.frozen(second) })
     }
 
-    fn assignment(
+    pub(super) fn assignment(
         &mut self,
         target: &ast::Expr,
         operator: &ast::AssignmentOp,
@@ -172,7 +175,7 @@ impl Checker<'_> {
         self.check_whole_array(target.ty, here, "assignment of arrays")?;
         let value = self.coerce(value, target.ty)?;
         self.store(place, &value);
-        Ok(Operand { constant: false, at: here, ..frozen(value) })
+        Ok(Operand { constant: false, at: here, ..value })
     }
 
     /// Assigns one input or output block to another that has the same name and members.
@@ -243,6 +246,10 @@ impl Checker<'_> {
         let (a, b, constant) =
             (left.first(), right.as_ref().map_err(|&reported| reported)?.first(), left.constant && right?.constant);
         let value = if constant || self.code.body.len() == start {
+            // A constant expression can have effects, as in `a[i++].length()`.
+            if self.code.constant_index(a) == Some((!is_and).into()) {
+                self.code.body.truncate(start);
+            }
             self.code.alu(if is_and { Alu::And } else { Alu::Or }, &[a, b])
         } else {
             self.insert_at(start, |this| {
@@ -279,8 +286,14 @@ impl Checker<'_> {
         finish_arm(self, &no);
         let yes = self.insert_at(middle, |this| this.coerce(yes.clone(), ty).inspect(|yes| finish_arm(this, yes)))?;
         if condition.constant && yes.constant && no.constant {
-            self.code.body.truncate(start);
-            return Ok(Operand { at, ..if self.code.constant_index(test) == Some(1) { yes } else { no } });
+            // Only the effects of the chosen arm stay.
+            if self.code.constant_index(test) == Some(1) {
+                self.code.body.truncate(middle);
+                self.code.body.remove(start);
+                return Ok(Operand { at, ..yes });
+            }
+            self.code.body.drain(start..=middle);
+            return Ok(Operand { at, ..no });
         }
         let second_edge = self.code.emit_void(Op::EndIf, &[]);
         Ok(match (result, ty.numeric()) {
@@ -319,12 +332,11 @@ impl Checker<'_> {
         self.check_webgl_choice(ty, "?:", at)?;
         Ok(ty)
     }
-}
 
-/// A value that has been read, as something that cannot be assigned to.
-fn frozen(operand: Operand) -> Operand {
-    match operand.form {
-        Form::Place(place) => Operand { form: Form::Place(Place::temporary(place.deref)), ..operand },
-        _ => operand,
+    /// A value that has been read, as something that cannot be assigned to and that no later write changes.
+    fn frozen(&mut self, operand: Operand) -> Operand {
+        let Form::Place(place) = operand.form else { return operand };
+        let unnamed = Operand { form: Form::Place(Place::temporary(place.deref)), ..operand };
+        self.snapshot(unnamed, self.code.body.len())
     }
 }

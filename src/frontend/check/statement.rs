@@ -66,7 +66,12 @@ impl Checker<'_> {
         {
             return Ok(());
         }
-        self.value(expression).map(drop)
+        match &expression.content {
+            // Nothing takes the value, so it needs no copy.
+            ExprData::Assignment(target, operator, value) => self.assignment(target, operator, value, at(expression)),
+            _ => self.value(expression),
+        }
+        .map(drop)
     }
 
     /// The value to branch on. After an error any will do, so that the branches are still checked.
