@@ -6,6 +6,8 @@ mod functions;
 mod image;
 pub mod matrix;
 mod signature;
+#[cfg(test)]
+mod tests;
 mod texture;
 mod variables;
 
