@@ -289,10 +289,9 @@ static ROWS: &[Predeclared] = &[
     row("gl_TessLevelOuter", FLOAT, EVALUATION, Input, Some(Builtin::TessLevelOuter), ALWAYS).array(Fixed(4)),
     row("gl_TessLevelInner", FLOAT, CONTROL, Output, Some(Builtin::TessLevelInner), ALWAYS).array(Fixed(2)),
     row("gl_TessLevelInner", FLOAT, EVALUATION, Input, Some(Builtin::TessLevelInner), ALWAYS).array(Fixed(2)),
-    row("gl_BoundingBox", VEC4, CONTROL, Output, Some(Builtin::BoundingBox), since(NEVER, 320, &[])).array(Fixed(2)),
+    row("gl_BoundingBox", VEC4, CONTROL, Output, Some(Builtin::BoundingBox), since(NEVER, 320, &[ARB_ES3_2_compatibility])).array(Fixed(2)),
     row("gl_BoundingBoxEXT", VEC4, CONTROL, Output, Some(Builtin::BoundingBox), only_with(&[EXT_primitive_bounding_box])).array(Fixed(2)),
     row("gl_BoundingBoxOES", VEC4, CONTROL, Output, Some(Builtin::BoundingBox), only_with(&[OES_primitive_bounding_box])).array(Fixed(2)),
-    row("gl_BoundingBoxARB", VEC4, CONTROL, Output, Some(Builtin::BoundingBox), only_with(&[ARB_ES3_2_compatibility])).array(Fixed(2)),
     row("gl_Layer", INT, EVALUATION, Output, Some(Builtin::Layer), only_with(&[ARB_shader_viewport_layer_array])),
     row("gl_ViewportIndex", INT, EVALUATION, Output, Some(Builtin::ViewportIndex), only_with(&[ARB_shader_viewport_layer_array])),
     // Geometry shaders.
