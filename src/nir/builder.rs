@@ -24,6 +24,7 @@ impl Function {
     pub fn emit_copy_of(&mut self, value: Value) -> Value {
         let copy = self.emit(self.op(value), self.ty(value), &Operands::from_slice(self.operands(value)));
         self.set_exact(copy, self.is_exact(value));
+        self.set_precision(copy, self.precision(value));
         copy
     }
 
@@ -138,7 +139,7 @@ impl Function {
 
     /// Adds a local variable.
     pub fn add_local(&mut self, name: impl Into<SmolStr>, ty: Type) -> LocalId {
-        self.locals.push(Local { name: name.into(), ty, precise: false });
+        self.locals.push(Local { name: name.into(), ty, precise: false, precision: None });
         LocalId(self.locals.len() as u32 - 1)
     }
 
@@ -195,6 +196,6 @@ impl Function {
         let first_edge = self.emit_void(Op::Else, &[]);
         let no = arm(self, false);
         let second_edge = self.emit_void(Op::EndIf, &[]);
-        self.emit(Op::Phi, self.ty(yes), &[first_edge, yes, second_edge, no])
+        self.emit_phi(self.ty(yes), [(first_edge, yes), (second_edge, no)])
     }
 }

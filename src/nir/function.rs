@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
-use super::{Constant, ImageOp, Kind, Mode, Op, Space, Type, Value, ValueType, VarId};
+use super::{Constant, ImageOp, Kind, Mode, Op, Precision, Space, Type, Value, ValueType, VarId};
 
 /// A function's index in [`Shader::functions`](super::Shader::functions).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -40,19 +40,71 @@ pub struct Local {
     pub ty: Type,
     /// Whether what is stored in it must be computed exactly as written.
     pub precise: bool,
+    /// The precision that GLSL ES gives it. `None` means full precision.
+    #[serde(skip)]
+    pub precision: Option<Precision>,
 }
 
 const INLINE: usize = 4;
 /// The operand count which says that `operands` holds a start and a length in the pool.
 const POOLED: u8 = u8::MAX;
 
+/// An instruction's exactness and precision. They share a byte to keep it at 32 bytes.
+#[derive(Clone, Copy, Debug, Default)]
+struct Marks(u8);
+
+impl Marks {
+    const EXACT: u8 = 1 << 2;
+    const PRECISION: u8 = 0b11;
+
+    #[inline]
+    fn is_exact(self) -> bool {
+        self.0 & Self::EXACT != 0
+    }
+
+    #[inline]
+    fn set_exact(&mut self, exact: bool) {
+        self.0 = (self.0 & Self::PRECISION) | if exact { Self::EXACT } else { 0 };
+    }
+
+    #[inline]
+    fn precision(self) -> Option<Precision> {
+        match self.0 & Self::PRECISION {
+            0 => None,
+            1 => Some(Precision::Low),
+            2 => Some(Precision::Medium),
+            _ => Some(Precision::High),
+        }
+    }
+
+    #[inline]
+    fn set_precision(&mut self, precision: Option<Precision>) {
+        let bits = match precision {
+            None => 0,
+            Some(Precision::Low) => 1,
+            Some(Precision::Medium) => 2,
+            Some(Precision::High) => 3,
+        };
+        self.0 = (self.0 & Self::EXACT) | bits;
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 struct Instruction {
     op: Op,
     ty: ValueType,
-    exact: bool,
+    marks: Marks,
     count: u8,
     operands: [Value; INLINE],
+}
+
+impl Instruction {
+    /// Whether it computes numbers or booleans. Constants and undefined values do not count, as all their uses
+    /// share them, and a parameter has the precision of its argument.
+    #[inline]
+    fn can_have_precision(&self) -> bool {
+        self.ty.kind.bits() > 0 && !matches!(self.op, Op::Const(_) | Op::Undef | Op::Param(_))
+    }
 }
 
 const _: () = assert!(size_of::<Instruction>() <= 32);
@@ -93,6 +145,8 @@ pub struct Function {
     pool: Vec<Value>,
     constants: IndexMap<Constant, Value, FxBuildHasher>,
     undefs: SmallVec<[Value; 4]>,
+    /// What the builder gives each new instruction.
+    current_precision: Option<Precision>,
 }
 
 impl Function {
@@ -126,7 +180,15 @@ impl Function {
     /// Whether rewrites must keep its result bit for bit.
     #[inline]
     pub fn is_exact(&self, value: Value) -> bool {
-        self.instructions[value.index()].exact
+        self.instructions[value.index()].marks.is_exact()
+    }
+
+    /// The least precision at which GLSL ES lets it be computed. `None` means full precision.
+    ///
+    /// It is a permission: a back end may ignore it. For a comparison it is that at which the operands are compared.
+    #[inline]
+    pub fn precision(&self, value: Value) -> Option<Precision> {
+        self.instructions[value.index()].marks.precision()
     }
 
     /// Its operands.
@@ -166,11 +228,6 @@ impl Function {
     #[inline]
     pub fn operand(&self, value: Value, position: usize) -> Value {
         self.operands(value)[position]
-    }
-
-    /// A phi's edges, each with its value.
-    pub fn phi_sources(&self, phi: Value) -> impl Iterator<Item = (Value, Value)> {
-        self.operands(phi).chunks_exact(2).map(|source| (source[0], source[1]))
     }
 
     /// The bits of an [`Op::Const`].
@@ -270,7 +327,29 @@ impl Function {
 
     /// Says whether rewrites must keep its result bit for bit.
     pub fn set_exact(&mut self, value: Value, exact: bool) {
-        self.instructions[value.index()].exact = exact;
+        self.instructions[value.index()].marks.set_exact(exact);
+    }
+
+    /// Changes its precision. Constants, undefined values, parameters, derefs and instructions without a result
+    /// have none, and stay as they are.
+    #[inline]
+    pub fn set_precision(&mut self, value: Value, precision: Option<Precision>) {
+        let instruction = &mut self.instructions[value.index()];
+        if instruction.can_have_precision() {
+            instruction.marks.set_precision(precision);
+        }
+    }
+
+    /// Gives this precision to the instructions that are built from now on. Each pass starts with `None`.
+    #[inline]
+    pub(crate) fn set_current_precision(&mut self, precision: Option<Precision>) {
+        self.current_precision = precision;
+    }
+
+    /// Gives `copy` the exactness and precision that `original` has in `source`.
+    #[inline]
+    pub(crate) fn copy_marks_from(&mut self, copy: Value, source: &Function, original: Value) {
+        self.instructions[copy.index()].marks = source.instructions[original.index()].marks;
     }
 
     /// Replaces its operands.
@@ -294,13 +373,18 @@ impl Function {
     #[inline]
     pub(crate) fn create(&mut self, op: Op, ty: ValueType, operands: &[Value]) -> Value {
         let (count, operands) = self.pack(operands);
-        self.instructions.push(Instruction { op, ty, exact: false, count, operands });
+        let mut instruction = Instruction { op, ty, marks: Marks::default(), count, operands };
+        if self.current_precision.is_some() && instruction.can_have_precision() {
+            instruction.marks.set_precision(self.current_precision);
+        }
+        self.instructions.push(instruction);
         Value(self.instructions.len() as u32 - 1)
     }
 
     /// The value of a constant. Equal constants are one value.
     pub fn intern(&mut self, constant: Constant) -> Value {
-        let (index, fresh) = (self.constants.len() as u32, Value(self.instructions.len() as u32));
+        let index = self.constants.len() as u32;
+        let fresh = Value(self.instructions.len() as u32);
         let value = *self.constants.entry(constant).or_insert(fresh);
         if value == fresh {
             self.create(Op::Const(index), constant.ty, &[]);

@@ -19,9 +19,12 @@ pub mod lower;
 mod op;
 pub mod opt;
 mod pass;
+mod phi;
 mod qualifiers;
+mod regions;
 mod rewrite;
 mod shader;
+pub(crate) mod side_table;
 mod stage_layout;
 mod state;
 mod text;
@@ -42,9 +45,12 @@ pub use op::{
     SubgroupOp, Tex, TexOp, TexSources,
 };
 pub use pass::{AccessKinds, Contract, Lowered, Modes, Observer, PassError, PassResult, Properties};
+pub(crate) use phi::{PhiSource, PhiSources};
 pub use qualifiers::{Access, ImageFormat, Interpolation, Packing, Precision, Qualifiers, Sampling};
+pub(crate) use regions::{OpenConstructs, Regions};
 pub use rewrite::Rewrite;
 pub use shader::Shader;
+pub(crate) use side_table::SideTable;
 pub use stage_layout::{DepthLayout, Primitive, Spacing, StageLayout, Winding};
 pub use state::{State, StateValue};
 pub use text::{ParseError, parse_stages};

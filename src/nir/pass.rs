@@ -268,6 +268,9 @@ impl Contract {
     /// Checks the contract, runs `pass` and updates the record. A debug build then validates the shader.
     pub fn run(&self, shader: &mut Shader, pass: impl FnOnce(&mut Shader) -> PassResult) -> PassResult {
         self.check(shader)?;
+        for function in &mut shader.functions {
+            function.set_current_precision(None);
+        }
         let changed = pass(shader)?;
         self.finish(shader);
         if cfg!(debug_assertions)

@@ -15,6 +15,13 @@ pub enum Precision {
     High,
 }
 
+impl Precision {
+    /// The precision that serves the users of both. `None` is full precision.
+    pub(crate) fn higher(a: Option<Self>, b: Option<Self>) -> Option<Self> {
+        Some(a?.max(b?))
+    }
+}
+
 /// An interpolation qualifier.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -40,7 +47,10 @@ pub enum Sampling {
     Sample,
 }
 
-/// The memory layout of a block. `Shared` and `Packed` are laid out as `Std140`.
+/// The memory layout of a block.
+///
+/// OpenGL leaves the layout of `shared` and `packed` blocks to the driver. The generous targets lay them out as
+/// `std430`, as Mesa's llvmpipe does; other drivers may not, so the strict targets assume the larger `std140`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Packing {

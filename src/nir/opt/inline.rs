@@ -141,7 +141,7 @@ impl Expansion {
             _ => {}
         }
         let copy = self.result.emit(op, ty, &operands);
-        self.result.set_exact(copy, frame.source.is_exact(value));
+        self.result.copy_marks_from(copy, frame.source, value);
         copy
     }
 }
