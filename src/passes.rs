@@ -122,6 +122,8 @@ passes! {
     "lower_clamp_color_outputs" "Saturates colours" => Each(lower::lower_clamp_color_outputs);
     "lower_captured_builtins" "Makes transform feedback capture copies of what the rasterizer reads"
         => Each(lower::lower_captured_builtins);
+    "lower_unwritten_captures" "Writes a zero to each feedback buffer that captures only unwritten outputs"
+        => Each(lower::lower_unwritten_captures);
     "lower_clip_planes" "Clips by planes 0 and 2, and zeroes the other distances"
         => Each(|shader| lower::lower_clip_planes(shader, 0b101));
     "lower_point_size" "Writes the state's point size, if the shader writes none"
@@ -132,10 +134,16 @@ passes! {
     "lower_wpos_ytransform" "Adapts the window's origin and pixel centre" => Each(lower::lower_wpos_ytransform);
     "lower_wpos_center" "Adds 0.5 to the fragment's position" => Each(|shader| lower::lower_wpos_center(shader, false));
     "lower_drawpixels" "Fetches the colour from a texture, with scale, bias and maps"
-        => Each(|shader| lower::lower_drawpixels(shader, lower::DrawPixels { scale_and_bias: true, maps: true }));
+        => Each(|shader| lower::lower_drawpixels(shader, lower::DrawPixels { scale_and_bias: true, maps: true }, false));
     "lower_two_sided_color" "Reads the back colours on back faces" => Each(lower::lower_two_sided_color);
     "lower_flatshade" "Makes the colours flat" => Each(lower::lower_flatshade);
     "lower_sample_shading" "Interpolates the inputs at each sample" => Each(lower::lower_sample_shading);
+    "lower_single_sampled" "Drops the sample mask, and interpolates at the centre for any sample"
+        => Each(lower::lower_single_sampled);
+    "lower_quad_primitive_id" "Halves a fragment's primitive ID, for quads drawn as triangles"
+        => Each(lower::lower_quad_primitive_id);
+    "lower_polygon_primitive_id" "Makes a fragment's primitive ID 0, for a polygon drawn as triangles"
+        => Each(lower::lower_polygon_primitive_id);
     "lower_alpha_test" "Discards unless alpha is less than the reference"
         => Each(|shader| lower::lower_alpha_test(shader, lower::Comparison::Less));
     "lower_fragcolor" "Writes `gl_FragColor` to two draw buffers" => Each(|shader| lower::lower_fragcolor(shader, 2));

@@ -7,7 +7,7 @@ use super::map::builtin_name;
 use super::unsupported;
 use super::writer::Id;
 use crate::Stage;
-use crate::nir::{Builtin, DepthLayout, Kind, Op, Primitive, Spacing, ValueType, Winding};
+use crate::nir::{Builtin, DepthLayout, Kind, Op, Primitive, Spacing, Uses, ValueType, Winding};
 use crate::st::Error;
 
 impl Translator<'_> {
@@ -82,6 +82,15 @@ impl Translator<'_> {
             (Mode::StencilRefReplacingEXT, writes(Builtin::FragStencilRef)),
         ];
         modes.into_iter().filter(|&(_, wanted)| wanted).for_each(|(mode, _)| w.mode(mode, &[]));
+    }
+
+    /// Reads `SampleId` if the shader must run for each sample. Vulkan decides that by what a module uses, and the
+    /// input that asked for it may have been optimised away.
+    pub fn request_sample_shading(&mut self) -> Result<(), Error> {
+        if self.shader.stage == Stage::Fragment && self.shader.info.uses.contains(Uses::SAMPLE_SHADING) {
+            self.system_value(Builtin::SampleID, ValueType::INT)?;
+        }
+        Ok(())
     }
 
     pub fn system_value(&mut self, builtin: Builtin, ty: ValueType) -> Result<Id, Error> {

@@ -65,7 +65,7 @@ impl Translator<'_> {
                 }
             }
         }
-        Ok(())
+        self.request_sample_shading()
     }
 
     /// The variable of the source that the linker put in a component.

@@ -14,6 +14,10 @@ use crate::nir::{
 
 /// Adds the missing fragment, control and vertex stages.
 pub(super) fn complete(stages: &mut Vec<Finalized>, key: &Key) -> Result<(), PassError> {
+    if key.draw_pixels.is_some() {
+        // Pixels go straight to the rasterizer.
+        stages.retain(|stage| stage.stage() >= Stage::Fragment);
+    }
     let position = |stages: &[Finalized], stage| stages.iter().position(|it| it.stage() == stage);
     if position(stages, Stage::Fragment).is_none() {
         stages.push(generate(Stage::Fragment, fragment)?);
@@ -77,6 +81,10 @@ fn vertex(shader: &mut Shader, wanted: &[SlotUse], key: &Key) {
     let main = &mut functions[0];
     let mut transform = |main: &mut Function, matrix: State, element: u8, attribute: Builtin| {
         let vector = load_builtin(main, attribute, VEC4);
+        // No matrix applies to pixels, though the fragment shader may read them.
+        if key.draw_pixels.is_some() {
+            return vector;
+        }
         let [x, y, z, w] = [0, 1, 2, 3].map(|lane| {
             let column = load_state(main, state, StateValue::new(matrix, element, lane));
             let factor = main.swizzle(vector, &[lane; 4]);
@@ -86,7 +94,7 @@ fn vertex(shader: &mut Shader, wanted: &[SlotUse], key: &Key) {
     };
     let position = transform(main, State::ModelViewProjection, 0, Vertex);
     store_builtin(main, Position, position);
-    if key.clip_planes.is_some_and(|planes| planes != 0) {
+    if key.clipping().is_some_and(|planes| planes != 0) {
         let eye = transform(main, State::ModelView, 0, Vertex);
         store_builtin(main, ClipVertex, eye);
     }

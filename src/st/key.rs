@@ -13,6 +13,16 @@ pub enum PointSize {
     Program,
 }
 
+/// The primitives that a driver draws as triangles, because its hardware lacks them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Triangulated {
+    /// `GL_QUADS` or `GL_QUAD_STRIP`, each quad as two triangles in a row.
+    Quads,
+    /// `GL_POLYGON`.
+    Polygon,
+}
+
 /// The state of the textures that one stage's first 32 samplers read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -23,6 +33,16 @@ pub struct TextureKey {
     pub yuv: u32,
     /// Each sampler's `GL_DEPTH_TEXTURE_MODE`.
     pub depth_modes: [DepthMode; 32],
+}
+
+impl TextureKey {
+    /// Whether two samplers need the same code. The depth mode matters only to `shadow` ones.
+    pub(super) fn treats_alike(&self, first: u32, second: u32, shadow: bool) -> bool {
+        let bit = |mask: u32, sampler: u32| mask.unbounded_shr(sampler) & 1;
+        let depth_mode = |sampler: u32| self.depth_modes.get(sampler as usize).copied().unwrap_or_default();
+        let mut masks = self.clamp.into_iter().chain([self.yuv]);
+        masks.all(|mask| bit(mask, first) == bit(mask, second)) && (!shadow || depth_mode(first) == depth_mode(second))
+    }
 }
 
 /// What picks a variant. The default changes nothing: the stages do what their source says.
@@ -45,9 +65,14 @@ pub struct Key {
     pub point_size: Option<PointSize>,
     /// Whether the framebuffer may hold its top row first. [`State::WindowTransform`](crate::nir::State) says if it does.
     pub flip: bool,
-    /// `GL_SAMPLE_SHADING`
+    /// `GL_SAMPLE_SHADING`, with a minimum of 1.
     pub sample_shading: bool,
-    /// Whether the fragment shader serves `glDrawPixels`, and how.
+    /// Whether multisampling is off, for a driver that would still apply `gl_SampleMask` and look samples up.
+    pub single_sampled: bool,
+    /// What the triangles of the draw are parts of, so that `gl_PrimitiveID` counts those.
+    pub triangulated: Option<Triangulated>,
+    /// Whether the fragment shader serves `glDrawPixels`, and how. With `generate_stages`, a vertex stage that
+    /// transforms nothing takes the place of the stages before it.
     pub draw_pixels: Option<DrawPixels>,
     /// How many draw buffers `gl_FragColor` reaches, if more than one.
     pub draw_buffers: u8,
@@ -69,5 +94,10 @@ impl Key {
     /// The same, to change.
     pub fn textures_mut(&mut self, stage: Stage) -> &mut TextureKey {
         &mut self.textures[stage as usize]
+    }
+
+    /// The clip planes that the variant must apply. Pixels are never clipped.
+    pub(super) fn clipping(&self) -> Option<u8> {
+        self.clip_planes.filter(|_| self.draw_pixels.is_none())
     }
 }

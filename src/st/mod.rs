@@ -21,6 +21,6 @@ pub use context::{
 pub use driver::{Driver, Error, IrDriver, LowerIo, Options};
 pub use finalize::{Finalized, finalize, lower_io};
 pub use fixed_state::FixedState;
-pub use key::{Key, PointSize, TextureKey};
+pub use key::{Key, PointSize, TextureKey, Triangulated};
 pub use slots::SlotTable;
 pub use variant::{Variant, Variants};

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Driver, Error, Finalized, Key, Options, PointSize, finalize, generated};
+use super::{Driver, Error, Finalized, Key, Options, PointSize, TextureKey, Triangulated, finalize, generated};
 use crate::Stage;
 use crate::linker::LinkedProgram;
-use crate::nir::lower::{self, Comparison, TexOptions};
-use crate::nir::{Builtin, PassResult, Shader, Uses, opt};
+use crate::nir::lower::{self, Comparison, Indirect, TexOptions};
+use crate::nir::{Builtin, Mode, PassResult, Shader, Uses, Xfb, opt};
 
 /// A pipeline that is compiled for one key.
 #[derive(Debug)]
@@ -61,7 +61,7 @@ impl<D: Driver> Variants<D> {
     fn build(&self, key: &Key) -> Result<Variant<D::Shader>, Error> {
         let options = self.driver.options();
         let mut stages = self.stages.clone();
-        let is_compute = stages.iter().all(|stage| stage.stage() == Stage::Compute);
+        let is_compute = stages.first().is_some_and(|stage| stage.stage() == Stage::Compute);
         if key.generate_stages && !is_compute {
             generated::complete(&mut stages, key)?;
         }
@@ -72,8 +72,15 @@ impl<D: Driver> Variants<D> {
             let mut changed = lower_for_driver(&mut ir, key, &options)?;
             if ir.stage == Stage::Fragment {
                 changed |= lower_fragment(&mut ir, key, &options)?;
+                // After any other stage, the primitives are that stage's own.
+                if rasterized.is_none_or(|stage| stage == Stage::Vertex) {
+                    changed |= lower_primitive_id(&mut ir, key)?;
+                }
             } else if Some(ir.stage) == rasterized && ir.stage != Stage::TessControl {
                 changed |= lower_last_vertex_stage(&mut ir, key, &options)?;
+            } else {
+                // A separable program may capture, but in this pipeline a later stage does.
+                ir.xfb = Xfb::default();
             }
             if let Some(producer) = &producer {
                 changed |= read_only_written(&mut ir, &producer.ir)?;
@@ -102,20 +109,44 @@ fn lower_for_driver(shader: &mut Shader, key: &Key, options: &Options) -> PassRe
     let textures = key.textures(shader.stage);
     let tex =
         TexOptions { clamp: textures.clamp, yuv: textures.yuv, depth_modes: Some(textures.depth_modes), ..options.tex };
-    // First, so that each texture instruction and each colour is known by its own index.
-    Ok(when(!options.indirect.is_empty(), || lower::lower_indirect_operands(shader, options.indirect))?
-        | when(key.without_indices && shader.stage == Stage::Vertex, || lower::lower_base_vertex(shader))?
-        | when(shader.info.uses.contains(Uses::TEXTURES), || lower::lower_tex(shader, &tex))?)
+    // First, so that each texture instruction, colour and coordinate is known by its own index.
+    let mut indirect = options.indirect;
+    if has_mixed_sampler_array(shader, textures) {
+        indirect |= Indirect::SAMPLERS;
+    }
+    if key.draw_pixels.is_some() {
+        indirect |= Indirect::SLOTS;
+    }
+    let mut changed = when(!indirect.is_empty(), || lower::lower_indirect_operands(shader, indirect))?;
+    changed |= when(key.without_indices && shader.stage == Stage::Vertex, || lower::lower_base_vertex(shader))?;
+    changed |= when(shader.info.uses.contains(Uses::TEXTURES), || lower::lower_tex(shader, &tex))?;
+    Ok(changed)
+}
+
+/// Whether the elements of an array of samplers need different code, so that one instruction cannot serve them all.
+fn has_mixed_sampler_array(shader: &Shader, textures: &TextureKey) -> bool {
+    shader.variables.of_mode(Mode::Uniform).any(|(_, variable)| {
+        let Some(texture) = shader.types.innermost(variable.ty).as_sampler() else { return false };
+        let first = variable.placement.sampler;
+        let mut elements = first..first.saturating_add(shader.types.elements(variable.ty));
+        elements.any(|element| !textures.treats_alike(first, element, texture.shadow))
+    })
 }
 
 fn lower_last_vertex_stage(shader: &mut Shader, key: &Key, options: &Options) -> PassResult {
     let rewrites_builtins = key.clip_planes.is_some() || key.point_size.is_some() || options.depth_zero_to_one;
-    // Clip planes see the position in OpenGL's own depth range.
-    Ok(when(rewrites_builtins, || lower::lower_captured_builtins(shader))?
-        | when(key.clamp_vertex_color, || lower::lower_clamp_color_outputs(shader))?
-        | key.clip_planes.map_or(Ok(false), |planes| lower::lower_clip_planes(shader, planes))?
-        | key.point_size.map_or(Ok(false), |size| lower::lower_point_size(shader, size == PointSize::Program))?
-        | when(options.depth_zero_to_one, || lower::lower_clip_halfz(shader))?)
+    let mut changed = when(rewrites_builtins, || lower::lower_captured_builtins(shader))?;
+    changed |= when(!shader.xfb.outputs.is_empty(), || lower::lower_unwritten_captures(shader))?;
+    changed |= when(key.clamp_vertex_color, || lower::lower_clamp_color_outputs(shader))?;
+    if let Some(planes) = key.clipping() {
+        changed |= lower::lower_clip_planes(shader, planes)?;
+    }
+    if let Some(size) = key.point_size {
+        changed |= lower::lower_point_size(shader, size == PointSize::Program)?;
+    }
+    // Last, so that clip planes see the position in OpenGL's own depth range.
+    changed |= when(options.depth_zero_to_one, || lower::lower_clip_halfz(shader))?;
+    Ok(changed)
 }
 
 fn lower_fragment(shader: &mut Shader, key: &Key, options: &Options) -> PassResult {
@@ -124,16 +155,30 @@ fn lower_fragment(shader: &mut Shader, key: &Key, options: &Options) -> PassResu
         || layout.origin_upper_left
         || layout.pixel_center_integer
         || info.system_values.contains(&Builtin::PointCoord);
-    let per_sample = key.sample_shading || info.uses.contains(Uses::SAMPLE_SHADING);
-    Ok(when(converts_y, || lower::lower_wpos_ytransform(shader))?
-        | when(options.integer_pixel_centers, || lower::lower_wpos_center(shader, per_sample))?
-        | key.draw_pixels.map_or(Ok(false), |pixels| lower::lower_drawpixels(shader, pixels))?
-        | when(key.two_sided_color, || lower::lower_two_sided_color(shader))?
-        | when(key.flat_shading, || lower::lower_flatshade(shader))?
-        | when(key.sample_shading, || lower::lower_sample_shading(shader))?
-        | when(key.clamp_fragment_color, || lower::lower_clamp_color_outputs(shader))?
-        | when(key.alpha_test != Comparison::Always, || lower::lower_alpha_test(shader, key.alpha_test))?
-        | when(key.draw_buffers > 1, || lower::lower_fragcolor(shader, key.draw_buffers))?)
+    let sample_shading = key.sample_shading && !key.single_sampled;
+    let per_sample = sample_shading || info.uses.contains(Uses::SAMPLE_SHADING);
+
+    let mut changed = when(converts_y, || lower::lower_wpos_ytransform(shader))?;
+    changed |= when(options.integer_pixel_centers, || lower::lower_wpos_center(shader, per_sample))?;
+    if let Some(pixels) = key.draw_pixels {
+        changed |= lower::lower_drawpixels(shader, pixels, key.clamp_fragment_color)?;
+    }
+    changed |= when(key.two_sided_color, || lower::lower_two_sided_color(shader))?;
+    changed |= when(key.flat_shading, || lower::lower_flatshade(shader))?;
+    changed |= when(sample_shading, || lower::lower_sample_shading(shader))?;
+    changed |= when(key.single_sampled, || lower::lower_single_sampled(shader))?;
+    changed |= when(key.clamp_fragment_color, || lower::lower_clamp_color_outputs(shader))?;
+    changed |= when(key.alpha_test != Comparison::Always, || lower::lower_alpha_test(shader, key.alpha_test))?;
+    changed |= when(key.draw_buffers > 1, || lower::lower_fragcolor(shader, key.draw_buffers))?;
+    Ok(changed)
+}
+
+fn lower_primitive_id(shader: &mut Shader, key: &Key) -> PassResult {
+    match key.triangulated {
+        Some(Triangulated::Quads) => lower::lower_quad_primitive_id(shader),
+        Some(Triangulated::Polygon) => lower::lower_polygon_primitive_id(shader),
+        None => Ok(false),
+    }
 }
 
 /// Leaves a consumer no input that its producer lacks, which hardware need not tolerate.

@@ -3,8 +3,8 @@
 use super::{VEC4, lanes_from, load_builtin};
 use crate::nir::lower::load_state;
 use crate::nir::{
-    AccessKinds, Alu, Builtin, Contract, Dim, Function, Lowered, Mode, Modes, Op, PassResult, Properties, Rewrite,
-    Scalar, Shader, Slot, State, Tex, TexOp, TexSources, Texture, Type, Value, Variable,
+    AccessKinds, Alu, Builtin, Contract, Dim, Function, Kind, Lowered, Mode, Modes, Op, PassResult, Properties,
+    Rewrite, Scalar, Shader, Slot, State, Tex, TexOp, TexSources, Texture, Type, Value, ValueType, Variable,
 };
 
 const TEXTURE: Texture = Texture { dim: Dim::D2, arrayed: false, shadow: false, texel: Scalar::Float };
@@ -21,7 +21,9 @@ pub struct DrawPixels {
 
 /// Replaces the primary colour with a texel of the new sampler `gl_Pixels`, at the first texture coordinate. The
 /// shader's own reads of that coordinate get [`State::RasterTexCoord`].
-pub fn lower_drawpixels(shader: &mut Shader, options: DrawPixels) -> PassResult {
+///
+/// With `clamp`, which is `GL_CLAMP_FRAGMENT_COLOR`, the colour is clamped before the shader sees it.
+pub fn lower_drawpixels(shader: &mut Shader, options: DrawPixels, clamp: bool) -> PassResult {
     let lowered = Lowered::of(AccessKinds::LOAD_STORE, Modes::IO).and(AccessKinds::TEXTURE, Modes::UNIFORM);
     Contract::new("lower_drawpixels").needs(Properties::INLINED).needs_lowered(lowered).run(shader, |shader| {
         let pixels = add_sampler(shader, "gl_Pixels");
@@ -37,11 +39,10 @@ pub fn lower_drawpixels(shader: &mut Shader, options: DrawPixels) -> PassResult 
             color = main.alu(Alu::FFma, &[color, scale, bias]);
         }
         if let Some(maps) = maps {
-            let halves = [0, 2].map(|first| {
-                let pair = lanes_from(main, color, first, 2);
-                sample(main, maps, pair)
-            });
-            color = main.vector_from(4, |function, lane| function.lane(halves[usize::from(lane / 2)], lane));
+            color = map_color(main, maps, color);
+        }
+        if clamp {
+            color = main.alu(Alu::FSat, &[color]);
         }
         let prologue = std::mem::replace(&mut main.body, body);
         main.rewrite(|function, value| {
@@ -72,12 +73,34 @@ fn add_sampler(shader: &mut Shader, name: &str) -> u16 {
     free as u16
 }
 
-fn sample(function: &mut Function, base: u16, coordinate: Value) -> Value {
-    let sources = TexSources::SAMPLER | TexSources::COORDINATE;
+/// Looks each component up in its map. OpenGL takes the nearest entry, with the first at 0 and the last at 1, which
+/// is not the texel that a sampler would take.
+fn map_color(function: &mut Function, maps: u16, color: Value) -> Value {
+    let ivec2 = ValueType::INT.with_lanes(2);
     let zero = function.uint(0);
-    function.emit(
-        Op::Tex(Tex { op: TexOp::Sample, texture: TEXTURE, sources, component: 0, base }),
-        VEC4,
-        &[zero, coordinate],
-    )
+    let query = tex(maps, TexOp::Size, TexSources::SAMPLER | TexSources::LOD);
+    let size = function.emit(query, ivec2, &[zero, zero]);
+    let one = function.integer_of(ivec2, 1);
+    let last = function.alu(Alu::ISub, &[size, one]);
+    let last = function.convert(Alu::IToF, Kind::Float32, last);
+
+    let clamped = function.alu(Alu::FSat, &[color]);
+    let texels = [0, 2].map(|first| {
+        let pair = lanes_from(function, clamped, first, 2);
+        let half = function.float_of(VEC4.with_lanes(2), 0.5);
+        let position = function.alu(Alu::FFma, &[pair, last, half]);
+        let entry = function.convert(Alu::FToI, ivec2.kind, position);
+        let fetch = tex(maps, TexOp::Fetch, TexSources::SAMPLER | TexSources::COORDINATE | TexSources::LOD);
+        function.emit(fetch, VEC4, &[zero, entry, zero])
+    });
+    function.vector_from(4, |function, lane| function.lane(texels[usize::from(lane / 2)], lane))
+}
+
+fn sample(function: &mut Function, base: u16, coordinate: Value) -> Value {
+    let zero = function.uint(0);
+    function.emit(tex(base, TexOp::Sample, TexSources::SAMPLER | TexSources::COORDINATE), VEC4, &[zero, coordinate])
+}
+
+fn tex(base: u16, op: TexOp, sources: TexSources) -> Op {
+    Op::Tex(Tex { op, texture: TEXTURE, sources, component: 0, base })
 }

@@ -3,8 +3,7 @@
 use super::{contract, default_vec4};
 use crate::Stage;
 use crate::nir::{
-    Builtin, Function, Interpolation, Io, Kind, Op, PassResult, Rewrite, Sampling, Shader, Slot, SlotUse, Value,
-    ValueType,
+    Alu, Builtin, Function, Interpolation, Io, Kind, Op, PassResult, Rewrite, Shader, Slot, SlotUse, Value, ValueType,
 };
 
 fn input(function: &Function, value: Value) -> Option<Io> {
@@ -24,7 +23,7 @@ fn set_input(function: &mut Function, value: Value, io: Io) {
 }
 
 /// Gives each fragment input the place that `change` returns.
-fn change_inputs(name: &'static str, shader: &mut Shader, change: impl Fn(Io) -> Option<Io>) -> PassResult {
+pub(super) fn change_inputs(name: &'static str, shader: &mut Shader, change: impl Fn(Io) -> Option<Io>) -> PassResult {
     contract(name).run(shader, |shader| {
         let (fragment, mut changed) = (shader.stage == Stage::Fragment, false);
         shader.functions[0].rewrite(|function, value| {
@@ -44,14 +43,6 @@ pub fn lower_flatshade(shader: &mut Shader) -> PassResult {
         use Builtin::*;
         let color = matches!(io.slot.builtin()?, FrontColor | FrontSecondaryColor | BackColor | BackSecondaryColor);
         (color && io.interpolation.is_none()).then_some(Io { interpolation: Some(Interpolation::Flat), ..io })
-    })
-}
-
-/// Interpolates every input at each sample.
-pub fn lower_sample_shading(shader: &mut Shader) -> PassResult {
-    change_inputs("lower_sample_shading", shader, |io| {
-        let interpolated = io.scalar.is_float() && io.interpolation != Some(Interpolation::Flat);
-        (interpolated && io.sampling != Sampling::Sample).then_some(Io { sampling: Sampling::Sample, ..io })
     })
 }
 
@@ -109,6 +100,38 @@ pub fn lower_base_vertex(shader: &mut Shader) -> PassResult {
     contract("lower_base_vertex").run(shader, |shader| {
         Ok(shader.functions[0].rewrite(|function, value| match function.op(value) {
             Op::SystemValue(Builtin::BaseVertex) => Rewrite::Replace(function.uint(0)),
+            _ => Rewrite::Keep,
+        }))
+    })
+}
+
+/// Makes a fragment's `gl_PrimitiveID` count the quads that were drawn as two triangles each.
+pub fn lower_quad_primitive_id(shader: &mut Shader) -> PassResult {
+    replace_primitive_id("lower_quad_primitive_id", shader, |function, triangle| {
+        let one = function.uint(1);
+        function.alu(Alu::UShr, &[triangle, one])
+    })
+}
+
+/// Makes a fragment's `gl_PrimitiveID` 0, as all the triangles are of one polygon.
+pub fn lower_polygon_primitive_id(shader: &mut Shader) -> PassResult {
+    replace_primitive_id("lower_polygon_primitive_id", shader, |function, _| function.uint(0))
+}
+
+fn replace_primitive_id(
+    name: &'static str,
+    shader: &mut Shader,
+    replacement: impl Fn(&mut Function, Value) -> Value,
+) -> PassResult {
+    contract(name).run(shader, |shader| {
+        if shader.stage != Stage::Fragment {
+            return Ok(false);
+        }
+        Ok(shader.functions[0].rewrite(|function, value| match input(function, value) {
+            Some(io) if io.slot.builtin() == Some(Builtin::PrimitiveID) && function.ty(value) == ValueType::INT => {
+                let triangle = function.emit_copy_of(value);
+                Rewrite::Replace(replacement(function, triangle))
+            }
             _ => Rewrite::Keep,
         }))
     })

@@ -3,18 +3,23 @@
 
 mod color;
 mod draw_pixels;
+mod feedback;
 mod inputs;
+mod samples;
 mod tex;
 mod vertex;
 mod window;
 
 pub use color::{Comparison, lower_alpha_test, lower_clamp_color_outputs, lower_fragcolor};
 pub use draw_pixels::{DrawPixels, lower_drawpixels};
+pub use feedback::{lower_captured_builtins, lower_unwritten_captures};
 pub use inputs::{
-    lower_base_vertex, lower_flatshade, lower_sample_shading, lower_two_sided_color, lower_unwritten_inputs,
+    lower_base_vertex, lower_flatshade, lower_polygon_primitive_id, lower_quad_primitive_id, lower_two_sided_color,
+    lower_unwritten_inputs,
 };
+pub use samples::{lower_sample_shading, lower_single_sampled};
 pub use tex::{DepthMode, TexOptions, lower_tex};
-pub use vertex::{lower_captured_builtins, lower_clip_halfz, lower_clip_planes, lower_point_size};
+pub use vertex::{lower_clip_halfz, lower_clip_planes, lower_point_size};
 pub use window::{lower_wpos_center, lower_wpos_ytransform};
 
 use crate::Stage;

@@ -1,7 +1,5 @@
 //! What the last stage before the rasterizer must write for it.
 
-use indexmap::IndexSet;
-
 use super::{contract, float_io, store_output, stores_builtin, with_final_value, with_lane};
 use crate::nir::lower::load_state;
 use crate::nir::{Alu, Builtin, Distances, Io, Op, PassResult, Rewrite, Shader, Slot, State, StateValue};
@@ -95,37 +93,6 @@ pub fn lower_clip_halfz(shader: &mut Shader) -> PassResult {
             [sum, depth].into_iter().for_each(|value| function.set_exact(value, true));
             let position = with_lane(function, position, 2, depth);
             store_output(function, float_io(Slot::Builtin(Builtin::Position, 0)), position);
-        });
-        Ok(true)
-    })
-}
-
-/// Makes transform feedback capture copies of the position, the point size and the distances, in new generic slots,
-/// so that it sees them as the shader wrote them whatever the other passes do for the rasterizer.
-pub fn lower_captured_builtins(shader: &mut Shader) -> PassResult {
-    contract("lower_captured_builtins").run(shader, |shader| {
-        use Builtin::{ClipDistance, PointSize, Position};
-        let captured = || shader.xfb.outputs.iter().map(|output| output.slot);
-        let originals: IndexSet<Slot> =
-            captured().filter(|slot| matches!(slot.builtin(), Some(Position | PointSize | ClipDistance))).collect();
-        if originals.is_empty() {
-            return Ok(false);
-        }
-        let used = shader.info.outputs.iter().map(|output| output.slot).chain(captured());
-        let free = used
-            .filter(|slot| matches!(slot, Slot::Generic(_)))
-            .max()
-            .map_or(Slot::Generic(0), |last| last.advanced(1));
-        let copy_of = |slot| originals.get_index_of(&slot).map(|position| free.advanced(position as u32));
-        shader.xfb.move_outputs(|slot, component| (copy_of(slot).unwrap_or(slot), component));
-        shader.functions[0].rewrite(|function, value| {
-            if let Op::StoreOutput(mask, io) = function.op(value)
-                && let Some(slot) = copy_of(io.slot)
-            {
-                let copy = function.emit_copy_of(value);
-                function.set_op(copy, Op::StoreOutput(mask, Io { slot, ..io }));
-            }
-            Rewrite::Keep
         });
         Ok(true)
     })
