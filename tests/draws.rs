@@ -49,7 +49,10 @@ fn draw(case: &Path) -> Result<()> {
 
     // The same case must fail when it does not draw.
     let folder = tempfile::tempdir()?;
-    let idle = std::fs::read_to_string(case)?.replace("\ndraw ", "\n#").replace("\ncompute ", "\n#");
+    let mut idle = std::fs::read_to_string(case)?;
+    for command in ["\ndraw ", "\nxfb draw ", "\ncompute "] {
+        idle = idle.replace(command, "\n#");
+    }
     std::fs::write(folder.path().join("idle.shader_test"), idle)?;
     let failed = glslink("test", folder.path(), &[])?;
     ensure!(failed["result"] == "fail", "without drawing: {failed}");

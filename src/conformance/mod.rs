@@ -4,6 +4,7 @@
 //! runner cannot do is a skip that says why, never a pass.
 
 pub mod case;
+mod format;
 mod image;
 mod parser_test;
 mod program;

@@ -61,7 +61,7 @@ impl Runner {
             None => self.shader_test(&name, &Case::shader_test(&name, text)),
         };
         if let Some(Ok(gpu)) = &mut self.gpu.opened {
-            gpu.forget_pipelines();
+            gpu.end_case();
         }
         ran.into()
     }

@@ -32,6 +32,10 @@ pub fn counts<const N: usize>(words: &[&str]) -> Run<[u32; N]> {
     first(words, |word| integer(word).and_then(|number| number.try_into().ok()).ok_or_else(|| malformed(word)))
 }
 
+pub fn integers<const N: usize>(words: &[&str]) -> Run<[i32; N]> {
+    first(words, |word| integer(word).and_then(|number| number.try_into().ok()).ok_or_else(|| malformed(word)))
+}
+
 pub fn count(word: &str) -> Run<u32> {
     counts(&[word]).map(|[count]| count)
 }
@@ -73,6 +77,11 @@ pub fn value(bits: u64, scalar: Scalar) -> f64 {
 /// The bytes that a buffer holds of a scalar.
 pub fn bytes(bits: u64, scalar: Scalar) -> Vec<u8> {
     bits.to_le_bytes()[..if scalar.is_64_bit() { 8 } else { 4 }].to_vec()
+}
+
+/// The bits of the scalar that a buffer holds in these bytes.
+pub fn from_bytes(bytes: &[u8]) -> u64 {
+    bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))
 }
 
 /// The scalar, vector or matrix type of this name.

@@ -85,6 +85,37 @@ fn what_cannot_run_is_a_skip_with_its_reason() {
 }
 
 #[test]
+fn a_format_that_the_runner_would_get_wrong_is_a_skip() {
+    for format in ["GL_COMPRESSED_RGB_S3TC_DXT1_EXT", "GL_RGBA7", "GL_R8F", "GL_DEPTH_COMPONENT", "GL_"] {
+        let (result, reason) = outcome("a.shader_test", &format!("{PASSES}texture rgbw 0 (2, 2) {format}"), &[]);
+        assert!(result == "skip" && reason.ends_with(&format!("no format {format}")), "{format}: {reason}");
+    }
+    for format in ["GL_LUMINANCE8", "GL_SRGB8_ALPHA8"] {
+        let case = format!("{PASSES}texture rgbw 0 (2, 2) {format}\nfb tex 2d 0");
+        let (result, reason) = outcome("a.shader_test", &case, &[]);
+        assert!(result == "skip" && reason.ends_with("cannot draw to this format"), "{format}: {reason}");
+    }
+}
+
+#[test]
+fn the_probes_of_buffers_and_integers_can_fail() {
+    let setup = "xfb buffer object 1 8\ntexture integer 0 (1, 1) (0, 16777217) GL_R32I\nfb tex 2d 0\n";
+    let result = |probe: &str| outcome("a.shader_test", &format!("{PASSES}{setup}{probe}"), &[]).0;
+    let pairs = [
+        ("probe xfb buffer float 1 1 0.005", "probe xfb buffer float 1 1 0.02"),
+        ("probe xfb buffer double 1 0 0", "probe xfb buffer double 1 1 0"),
+        ("probe xfb buffer int 1 0 0", "probe xfb buffer int 1 0 1"),
+        (
+            "relative probe rect rgba int (0, 0, 1, 1) (16777217, 0, 0, 1)",
+            "relative probe rect rgba int (0, 0, 1, 1) (16777216, 0, 0, 1)",
+        ),
+    ];
+    for (right, wrong) in pairs {
+        assert_eq!([right, wrong].map(result), ["pass", "fail"], "{right}");
+    }
+}
+
+#[test]
 fn a_device_that_is_named_must_exist() {
     let (result, reason) = outcome("a.shader_test", &format!("{PASSES}draw rect 0 0 1 1"), &["--device", "no such"]);
     assert!(result == "fail" && reason.contains("Vulkan"), "{result}: {reason}");
@@ -100,6 +131,18 @@ fn a_wrong_command_fails_its_case_and_no_more() {
         "ssbo 0 subdata int 4 1",
         "enable GL_CLIP_PLANE9",
         "fb tex 2d 5",
+        "fb tex 2d -1",
+        "fb ms GL_RGBA8 4 4",
+        "blit depth linear",
+        "alphafunc GL_SOMETIMES 0.5",
+        "texcoord 8 (0, 0, 0, 1)",
+        "texture integer 0 (1, 1) (0, 0) GL_RGBA8",
+        "pixel map (0, 0, 0)",
+        "draw pixels 3 0 0",
+        "xfb buffer object 4 16",
+        "xfb draw arrays GL_POINTS 0 1",
+        "probe xfb buffer float 0 4294967295 1",
+        "verify query_object GL_PRIMITIVES_GENERATED 0",
     ];
     for command in wrong {
         let (result, reason) = outcome("a.shader_test", &format!("{PASSES}{command}"), &[]);

@@ -4,11 +4,12 @@ use glslink::Stage;
 use glslink::linker::Interface;
 use glslink::nir::{Dim, Texture};
 use glslink::spirv::{Binding, BindingKind, Module};
-use glslink::st::Variant;
+use glslink::st::{TextureKey, Variant};
 
 use super::Session;
 use super::textures::{NEAREST, TextureObject};
-use crate::conformance::image::{Format, Image};
+use crate::conformance::format::Format;
+use crate::conformance::image::Image;
 use crate::conformance::vulkan::Descriptor;
 use crate::conformance::{Run, Stop};
 
@@ -19,9 +20,16 @@ impl Session<'_> {
     pub(super) fn update_texture_keys(&mut self) {
         for &stage in Stage::ALL {
             let units = self.gl.stage_executable(stage).map(|it| it.sampler_units(stage)).unwrap_or_default();
-            for (mode, unit) in self.key.textures_mut(stage).depth_modes.iter_mut().zip(units) {
-                *mode = self.textures.get(&unit).and_then(|it| it.last()).map(|it| it.depth_mode).unwrap_or_default();
+            let mut key = TextureKey::default();
+            for (sampler, unit) in units.iter().enumerate().take(key.depth_modes.len()) {
+                let Some(texture) = self.textures.get(unit).and_then(|objects| objects.last()) else { continue };
+                key.depth_modes[sampler] = texture.depth_mode;
+                key.yuv |= u32::from(texture.yuv) << sampler;
+                for (mask, clamp) in key.clamp.iter_mut().zip(texture.clamp) {
+                    *mask |= u32::from(clamp) << sampler;
+                }
             }
+            *self.key.textures_mut(stage) = key;
         }
     }
 
@@ -42,6 +50,9 @@ impl Session<'_> {
             bytes.resize(binding.size.unwrap_or(0) as usize, 0);
             Ok(Descriptor::Uniform(bytes))
         };
+        if let (Some(image), Some(texture)) = (self.pixels.image_of(&binding.name), binding.texture) {
+            return Ok(Descriptor::Sampled(image, texture, NEAREST));
+        }
         let Some(program) = self.gl.stage_executable(stage).filter(|_| binding.kind != BindingKind::State) else {
             return uniform(self.fixed.bytes(&module.map.state));
         };
@@ -78,7 +89,7 @@ impl Session<'_> {
         Ok(
             match objects.rev().find(|it| it.target == (texture.dim, texture.arrayed)).filter(|it| self.is_complete(it))
             {
-                Some(object) => Descriptor::Sampled(object.image, texture, object.sampler),
+                Some(object) => Descriptor::Sampled(object.image, texture, object.device_sampler()),
                 None => Descriptor::Sampled(self.black(texture)?, texture, NEAREST),
             },
         )

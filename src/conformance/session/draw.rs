@@ -4,21 +4,35 @@ use std::sync::Arc;
 
 use ash::vk::{PolygonMode, PrimitiveTopology as Topology};
 use glslink::Stage;
+use glslink::nir::lower::{Comparison, DrawPixels};
 use glslink::nir::{Builtin, Primitive, Slot};
 use glslink::spirv::Module;
 use glslink::st::{self, PointSize, Variant, Variants};
+use glslink::target::Api;
 
+use super::primitives::Assembly;
 use super::vertices::Attributes;
 use super::{Session, unknown_command};
+use crate::conformance::format::Format;
 use crate::conformance::vulkan::{Draw, Job, Raster, Work};
 use crate::conformance::words::{count, counts, floats};
 use crate::conformance::{Run, Stop};
 
 const MAX_VERTICES: u32 = 1 << 22;
 
-/// Vulkan's primitives, in the order of their enumerants.
-const TOPOLOGIES: &str = "GL_POINTS GL_LINES GL_LINE_STRIP GL_TRIANGLES GL_TRIANGLE_STRIP GL_TRIANGLE_FAN \
-    GL_LINES_ADJACENCY GL_LINE_STRIP_ADJACENCY GL_TRIANGLES_ADJACENCY GL_TRIANGLE_STRIP_ADJACENCY GL_PATCHES";
+/// One call that draws, with the state that may differ from the session's.
+pub(super) struct DrawCall<'a> {
+    mode: &'a str,
+    first: u32,
+    count: u32,
+    instances: u32,
+    pub attributes: Attributes,
+    pub raster: Raster,
+    /// The binding point and the buffer of each that transform feedback writes.
+    pub feedback: Vec<(u32, usize)>,
+    /// The pixel transfer operations, if it stands for `glDrawPixels`.
+    pub pixels: Option<DrawPixels>,
+}
 
 impl From<st::Error> for Stop {
     fn from(error: st::Error) -> Self {
@@ -26,103 +40,150 @@ impl From<st::Error> for Stop {
     }
 }
 
-/// Vulkan's primitive for OpenGL's, with indices if it has none like it. Each keeps its last vertex last.
-fn primitive(mode: &str, first: u32, count: u32) -> Run<(Topology, Option<Vec<u32>>)> {
-    let quads = |step: usize, corners: [u32; 6]| {
-        let starts = (first..(first + count).saturating_sub(3)).step_by(step);
-        (Topology::TRIANGLE_LIST, Some(starts.flat_map(|start| corners.map(|corner| start + corner)).collect()))
-    };
-    Ok(match (mode, TOPOLOGIES.split(' ').position(|name| name == mode)) {
-        (_, Some(position)) => (Topology::from_raw(position as i32), None),
-        ("GL_QUADS", _) => quads(4, [0, 1, 3, 1, 2, 3]),
-        ("GL_QUAD_STRIP", _) => quads(2, [0, 1, 3, 2, 0, 3]),
-        ("GL_POLYGON", _) => {
-            (Topology::TRIANGLE_LIST, Some((first + 2..first + count).flat_map(|at| [at - 1, at, first]).collect()))
-        }
-        ("GL_LINE_LOOP", _) => (Topology::LINE_STRIP, Some((first..first + count).chain([first]).collect())),
-        _ => return Err(unknown_command()),
-    })
-}
-
-fn corners([x, y, width, height]: [f32; 4]) -> [[f32; 4]; 4] {
+pub(super) fn corners([x, y, width, height]: [f32; 4]) -> [[f32; 4]; 4] {
     [[x, y], [x + width, y], [x, y + height], [x + width, y + height]].map(|[x, y]| [x, y, 0.0, 1.0])
 }
 
 impl Session<'_> {
     pub(super) fn draw(&mut self, words: &[&str]) -> Run {
         let start = words.iter().position(|word| !word.bytes().all(|byte| byte.is_ascii_lowercase())).unwrap_or(0);
-        let arrays = self.arrays.clone();
         match words.split_at(start) {
-            (["arrays"], [mode, range @ ..]) => self.draw_arrays(mode, counts(range)?, 1, &arrays, self.raster),
+            (["arrays"], [mode, range @ ..]) => self.draw_arrays(self.draw_call(mode, counts(range)?)),
             (["arrays", "instanced"], &[mode, first, number, instances]) => {
-                self.draw_arrays(mode, counts(&[first, number])?, count(instances)?, &arrays, self.raster)
+                let call = self.draw_call(mode, counts(&[first, number])?);
+                self.draw_arrays(DrawCall { instances: count(instances)?, ..call })
             }
             (["rect", flags @ ..], numbers) => self.draw_rect(flags, numbers, 1),
             (["instanced", "rect", flags @ ..], [instances, numbers @ ..]) => {
                 self.draw_rect(flags, numbers, count(instances)?)
             }
+            (["pixels"], [unit, position @ ..]) => self.draw_pixels(unit, position),
             _ => Err(unknown_command()),
         }
     }
 
+    /// A call that draws one instance of some of the vertex data, in the current state.
+    pub(super) fn draw_call<'a>(&self, mode: &'a str, [first, count]: [u32; 2]) -> DrawCall<'a> {
+        let attributes = self.arrays.clone();
+        DrawCall {
+            mode,
+            first,
+            count,
+            instances: 1,
+            attributes,
+            raster: self.raster,
+            feedback: Vec::new(),
+            pixels: None,
+        }
+    }
+
+    /// A rectangle of pixels in clip coordinates.
+    pub(super) fn window_to_clip(&self, [x, y, width, height]: [f32; 4]) -> [f32; 4] {
+        let [across, up] = self.viewport().map(|side| side as f32);
+        [2.0 * (x / across) - 1.0, 2.0 * (y / up) - 1.0, 2.0 * (width / across), 2.0 * (height / up)]
+    }
+
     fn draw_rect(&mut self, flags: &[&str], numbers: &[&str], instances: u32) -> Run {
-        let (mut rect, mut attributes) = (floats(numbers)?, self.arrays.clone());
-        let (mut mode, mut raster) = ("GL_TRIANGLE_STRIP", self.raster);
+        let mut rect = floats(numbers)?;
+        let mut call = DrawCall { instances, ..self.draw_call("GL_TRIANGLE_STRIP", [0, 4]) };
         for &flag in flags {
             match flag {
-                "ortho" => {
-                    let [x, y] = self.viewport().map(|side| side as f32);
-                    rect = [
-                        2.0 * (rect[0] / x) - 1.0,
-                        2.0 * (rect[1] / y) - 1.0,
-                        2.0 * (rect[2] / x),
-                        2.0 * (rect[3] / y),
-                    ];
+                "ortho" => rect = self.window_to_clip(rect),
+                "patch" => {
+                    call.mode = "GL_PATCHES";
+                    call.raster.patch_vertices = 4;
                 }
-                "patch" => (mode, raster.patch_vertices) = ("GL_PATCHES", 4),
                 "tex" => {
                     let coordinates = corners(floats(&numbers[4..])?);
-                    attributes.set(Slot::Builtin(Builtin::MultiTexCoord0, 0), &coordinates);
-                    attributes.set(Slot::Generic(1), &coordinates);
+                    call.attributes.set(Slot::Builtin(Builtin::MultiTexCoord0, 0), &coordinates);
+                    call.attributes.set(Slot::Generic(1), &coordinates);
                 }
                 _ => return Err(unknown_command()),
             }
         }
-        attributes.set(Slot::Generic(0), &corners(rect));
-        self.draw_arrays(mode, [0, 4], instances, &attributes, raster)
+        call.attributes.set(Slot::Generic(0), &corners(rect));
+        self.draw_arrays(call)
     }
 
-    fn draw_arrays(
-        &mut self,
-        mode: &str,
-        [first, count]: [u32; 2],
-        instances: u32,
-        attributes: &Attributes,
-        raster: Raster,
-    ) -> Run {
+    pub(super) fn draw_arrays(&mut self, call: DrawCall<'_>) -> Run {
+        let DrawCall { first, count, instances, .. } = call;
         if first.saturating_add(count) > MAX_VERTICES {
             return Err(Stop::Skip(format!("the runner draws at most {MAX_VERTICES} vertices")));
         }
-        let (topology, indices) = primitive(mode, first, count)?;
-        if (topology == Topology::PATCH_LIST) != self.gl.stage_executable(Stage::TessEvaluation).is_some() {
+        let assembly = Assembly::of(call.mode, first..first + count)?;
+        let tessellates = call.pixels.is_none() && self.gl.stage_executable(Stage::TessEvaluation).is_some();
+        if (assembly.topology == Topology::PATCH_LIST) != tessellates {
             return Err(Stop::Fail("patches are drawn exactly when there is an evaluation shader".into()));
         }
-        let raster = Raster { topology, ..raster };
+        let raster = self.raster_for(call.raster, &assembly)?;
+        self.key.triangulated = assembly.triangulated;
+        self.key.draw_pixels = call.pixels;
+        self.update_draw_key(raster);
+        let variant = self.variant(false)?;
+
+        let (_, vertex_module) = &variant.stages()[0];
+        let mut vertices = Vec::new();
+        for vertex in 0..(first + count) as usize {
+            for input in &vertex_module.map.inputs {
+                call.attributes.append(&self.current, input, vertex, &mut vertices)?;
+            }
+        }
+        let depth = if self.depth_test { self.depth_buffer(self.draw_framebuffer.first)? } else { None };
+        let draw = Draw {
+            raster,
+            viewport: self.viewport(),
+            colors: self.draw_framebuffer.colors.clone(),
+            frame: self.draw_framebuffer.first,
+            depth,
+            feedback: call.feedback,
+            vertices,
+            first,
+            count,
+            indices: assembly.indices,
+            instances,
+        };
+        self.submit(variant, Work::Draw(draw))
+    }
+
+    /// Fits a call's state to its primitives and to the framebuffer.
+    fn raster_for(&self, mut raster: Raster, assembly: &Assembly) -> Run<Raster> {
+        raster.topology = assembly.topology;
+        if assembly.triangulated.is_some() {
+            if raster.polygon_mode == PolygonMode::LINE {
+                return Err(Stop::Skip("the runner cannot outline quads and polygons".into()));
+            }
+            // As where `GL_QUADS_FOLLOW_PROVOKING_VERTEX_CONVENTION` is false.
+            raster.first_provokes = false;
+        }
+        let target = self.draw_target();
+        if target.samples == 1 || !target.format.scalar().is_float() {
+            raster.alpha_to_coverage = false;
+            raster.alpha_to_one = false;
+        }
+        Ok(raster)
+    }
+
+    /// Sets the parts of the key and of the state values that follow from several of OpenGL's.
+    fn update_draw_key(&mut self, raster: Raster) {
+        let target = self.draw_target();
+        let (height, samples, flipped) = (target.height, target.samples, target.top_row_first);
+        self.fixed.set_framebuffer(height, samples, flipped);
+        self.key.single_sampled = samples == 1;
+
         let size = if self.program_point_size { PointSize::Program } else { PointSize::State };
         self.key.point_size = self.draws_points(raster).then_some(size);
         self.key.patch_vertices = raster.patch_vertices as u8;
-        self.fixed.set_framebuffer(self.draw_target().height, 1, false);
-        let variant = self.variant(false)?;
-        let (inputs, mut vertices) = (&variant.stages()[0].1.map.inputs, Vec::new());
-        for vertex in 0..(first + count) as usize {
-            inputs.iter().try_for_each(|input| attributes.append(&self.current, input, vertex, &mut vertices))?;
-        }
-        let (colors, viewport) = (self.draw_targets.clone(), self.viewport());
-        let depth = self.depth_test.then(|| self.depth_buffer()).transpose()?;
-        self.submit(
-            variant,
-            Work::Draw(Draw { raster, colors, viewport, depth, vertices, first, count, indices, instances }),
-        )
+        self.key.alpha_test = self.alpha_test.comparison(raster.alpha_to_one);
+        self.key.clamp_fragment_color = self.needs_fragment_clamp();
+    }
+
+    /// Whether the shader must apply `GL_CLAMP_FRAGMENT_COLOR`, which starts as `GL_FIXED_ONLY`.
+    fn needs_fragment_clamp(&self) -> bool {
+        let formats = || self.draw_framebuffer.images().map(|image| self.memory.images[image].format);
+        let clamps = self.gl.target().api() == Api::Compatibility && formats().all(Format::is_fixed_point);
+        // An unsigned buffer clamps by itself, which is enough unless something sees the colour before it does.
+        let seen_early = self.key.alpha_test != Comparison::Always || self.key.draw_pixels.is_some();
+        clamps && (seen_early || formats().any(Format::is_signed_fixed_point))
     }
 
     fn draws_points(&self, raster: Raster) -> bool {

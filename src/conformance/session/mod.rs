@@ -3,6 +3,10 @@
 
 mod bindings;
 mod draw;
+mod feedback;
+mod framebuffer;
+mod pixels;
+mod primitives;
 mod probe;
 mod queries;
 mod state;
@@ -20,10 +24,14 @@ use glslink::target::Api;
 use glslink::{Source, Stage};
 
 use super::case::Case;
-use super::image::{Color, Format, Image};
+use super::format::Format;
+use super::image::{Color, Image};
 use super::runner::LazyGpu;
 use super::vulkan::{Memory, Raster};
 use super::{Run, Stop, words};
+use framebuffer::Framebuffer;
+use pixels::Pixels;
+use state::AlphaTest;
 use textures::TextureObject;
 use vertices::Attributes;
 
@@ -44,13 +52,14 @@ pub struct Session<'a> {
     raster: Raster,
     program_point_size: bool,
     depth_test: bool,
+    alpha_test: AlphaTest,
+    pixels: Pixels,
 
     memory: Memory,
-    /// The draw buffers, which have one size.
-    draw_targets: Vec<usize>,
+    draw_framebuffer: Framebuffer,
     read_target: usize,
-    depth: Option<usize>,
-    /// The buffer at each binding point of the three interfaces of buffers.
+    window_depth: Option<usize>,
+    /// The buffer at each binding point of each interface of buffers.
     buffers: HashMap<(Interface, u32), usize>,
     /// Each unit's textures, one for each target. The last was bound last.
     textures: HashMap<u32, Vec<TextureObject>>,
@@ -95,13 +104,15 @@ impl<'a> Session<'a> {
             variants: [None, None],
             key,
             fixed: FixedState::default(),
-            raster: Raster { patch_vertices: 3, ..Raster::default() },
+            raster: Raster::default(),
             program_point_size: gl.target().api() == Api::Es,
             depth_test: false,
-            memory: Memory { images: vec![window], buffers: Vec::new() },
-            draw_targets: vec![WINDOW],
+            alpha_test: AlphaTest::default(),
+            pixels: Pixels::default(),
+            memory: Memory { images: vec![window], ..Memory::default() },
+            draw_framebuffer: Framebuffer::of(WINDOW),
             read_target: WINDOW,
-            depth: None,
+            window_depth: None,
             buffers: HashMap::new(),
             textures: HashMap::new(),
             active_unit: 0,
@@ -143,11 +154,15 @@ impl<'a> Session<'a> {
             ["subuniform", stage, uniform, function] => self.subroutine(queries::stage(stage)?, uniform, function),
             ["ubo", "array", "index", index] => words::count(index).map(|index| self.block_element = index),
             ["ssbo" | "atomic", ..] => self.buffer_command(words),
+            ["xfb", ref rest @ ..] => self.feedback_command(rest),
+            ["verify", "query_object", target, expected] => self.verify_query_object(target, expected),
             ["active" | "verify" | "program", ..] => self.query(words),
             ["texture", ref rest @ ..] => self.texture(rest),
             ["texparameter", _, ref rest @ ..] => self.texture_parameter(rest),
             ["image", "texture", unit, format] => self.bind_image(words::count(unit)?, Format::named(format)?),
             ["fb", ref rest @ ..] => self.framebuffer(rest),
+            ["blit", buffer, filter] => self.blit(buffer, filter),
+            ["pixel", ref rest @ ..] => self.pixel_transfer(rest),
             ["clear", ref rest @ ..] => self.clear(rest),
             ["draw", ref rest @ ..] => self.draw(rest),
             ["compute", ref groups @ ..] if groups.len() == 3 => self.dispatch(words::counts(groups)?),
@@ -159,7 +174,7 @@ impl<'a> Session<'a> {
     }
 
     fn draw_target(&self) -> &Image {
-        &self.memory.images[self.draw_targets[0]]
+        &self.memory.images[self.draw_framebuffer.first]
     }
 
     /// The viewport, which stays the window's size whatever is drawn to.

@@ -4,6 +4,7 @@ use glslink::linker::Interface;
 use glslink::nir::Scalar;
 
 use super::{Session, unknown_command};
+use crate::conformance::format::Texel;
 use crate::conformance::image::Image;
 use crate::conformance::words::{self, count, counts, floats};
 use crate::conformance::{Run, Stop};
@@ -15,6 +16,28 @@ fn expected(channels: &str, numbers: &[&str]) -> Run<Vec<f32>> {
         "rgba" => floats::<4>(numbers).map(Vec::from),
         _ => Err(unknown_command()),
     }
+}
+
+/// Fails at the first texel of a rectangle for which `mismatch` has something to say.
+fn check_each(
+    image: &Image,
+    [left, bottom, width, height]: [u32; 4],
+    mismatch: impl Fn(Texel) -> Option<String>,
+) -> Run {
+    if image.samples > 1 {
+        return Err(Stop::Fail("a multisampled framebuffer cannot be read; blit it to another first".into()));
+    }
+    if left.saturating_add(width) > image.width || bottom.saturating_add(height) > image.height {
+        return Err(Stop::Fail(format!("it reaches outside the frame of {} x {} pixels", image.width, image.height)));
+    }
+    for y in bottom..bottom + height {
+        for x in left..left + width {
+            if let Some(mismatch) = mismatch(image.texel(x, y)) {
+                return Err(Stop::Fail(format!("at ({x}, {y}) {mismatch}")));
+            }
+        }
+    }
+    Ok(())
 }
 
 impl Session<'_> {
@@ -32,7 +55,9 @@ impl Session<'_> {
                 self.check(frame, counts(&[x, y, width, height])?, &expected(channels, color)?)
             }
             ["depth", x, y, depth] => {
-                let buffer = self.depth_buffer()?;
+                let Some(buffer) = self.depth_buffer(self.read_target)? else {
+                    return Err(Stop::Fail("only the window has a depth buffer".into()));
+                };
                 self.check(&self.memory.images[buffer], [count(x)?, count(y)?, 1, 1], &floats::<1>(&[depth])?)
             }
             ["atomic", "counter", index, operator, value] => {
@@ -45,6 +70,7 @@ impl Session<'_> {
                 operator,
                 value,
             ),
+            ["xfb", "buffer", ty, binding, element, value] => self.probe_feedback(ty, binding, element, value),
             ["ssbo", ty, binding, offset, operator, value] => self.check_buffer(
                 Interface::ShaderStorageBlock,
                 counts(&[binding, offset])?,
@@ -64,16 +90,21 @@ impl Session<'_> {
     pub(super) fn relative_probe(&self, words: &[&str]) -> Run {
         let frame = self.frame();
         let pixels = |fraction: f32, side: u32| (fraction * side as f32) as u32;
+        let rect = |fractions: &[&str]| {
+            let [x, y, width, height] = floats(fractions)?;
+            let [across, up] = frame.size(0);
+            Run::Ok([pixels(x, across), pixels(y, up), pixels(width, across), pixels(height, up)])
+        };
         match *words {
+            ["rect", "rgba", "int", x, y, width, height, ref color @ ..] => {
+                let expected = words::integers::<4>(color)?;
+                check_each(frame, rect(&[x, y, width, height])?, |found| {
+                    let matches = found == expected.map(f64::from);
+                    (!matches).then(|| format!("expected {expected:?}, found {found:.0?}"))
+                })
+            }
             ["rect", channels, x, y, width, height, ref color @ ..] => {
-                let [x, y, width, height] = floats(&[x, y, width, height])?;
-                let rect = [
-                    pixels(x, frame.width),
-                    pixels(y, frame.height),
-                    pixels(width, frame.width),
-                    pixels(height, frame.height),
-                ];
-                self.check(frame, rect, &expected(channels, color)?)
+                self.check(frame, rect(&[x, y, width, height])?, &expected(channels, color)?)
             }
             [channels, x, y, ref color @ ..] => {
                 let (color, [x, y]) = (expected(channels, color)?, floats(&[x, y])?);
@@ -84,20 +115,12 @@ impl Session<'_> {
         }
     }
 
-    fn check(&self, image: &Image, [left, bottom, width, height]: [u32; 4], expected: &[f32]) -> Run {
-        if left.saturating_add(width) > image.width || bottom.saturating_add(height) > image.height {
-            return Err(Stop::Fail(format!(
-                "it reaches outside the frame of {} x {} pixels",
-                image.width, image.height
-            )));
-        }
-        for (x, y) in (bottom..bottom + height).flat_map(|y| (left..left + width).map(move |x| (x, y))) {
-            let found = &image.texel(x, y)[..expected.len()];
-            if !(0..expected.len()).all(|at| (found[at] - expected[at]).abs() <= self.tolerance[at]) {
-                return Err(Stop::Fail(format!("at ({x}, {y}) expected {expected:.3?}, found {found:.3?}")));
-            }
-        }
-        Ok(())
+    fn check(&self, image: &Image, rect: [u32; 4], expected: &[f32]) -> Run {
+        check_each(image, rect, |texel| {
+            let found = &texel.map(|value| value as f32)[..expected.len()];
+            let matches = (0..expected.len()).all(|at| (found[at] - expected[at]).abs() <= self.tolerance[at]);
+            (!matches).then(|| format!("expected {expected:.3?}, found {found:.3?}"))
+        })
     }
 
     fn check_buffer(
@@ -109,7 +132,7 @@ impl Session<'_> {
         value: &str,
     ) -> Run {
         let bytes = self.buffer_bytes(interface, binding, offset, if scalar.is_64_bit() { 8 } else { 4 })?;
-        let bits = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+        let bits = words::from_bytes(bytes);
         let expected_bits = words::bits(value, scalar)?;
         let [found, expected] = [bits, expected_bits].map(|bits| words::value(bits, scalar));
         // A double cannot tell all 64-bit integers apart.

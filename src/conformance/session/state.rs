@@ -1,14 +1,52 @@
-//! The commands that set fixed-function state, and those that choose and clear the framebuffer.
+//! The commands that set fixed-function state.
 
 use ash::vk;
-use glslink::nir::{Builtin, Dim, Slot, State, StateValue};
+use glslink::nir::lower::Comparison;
+use glslink::nir::{Builtin, Slot, State, StateValue};
 
-use super::{Session, WINDOW, unknown_command};
-use crate::conformance::image::{Format, Image};
+use super::{Session, unknown_command};
+use crate::conformance::image::Image;
 use crate::conformance::words::{count, floats};
 use crate::conformance::{Run, Stop};
 
-/// The number of a light or clip plane, of which there are eight.
+#[derive(Default)]
+pub(super) struct AlphaTest {
+    enabled: bool,
+    function: Comparison,
+    reference: f32,
+}
+
+impl AlphaTest {
+    /// What the shader must test. `GL_SAMPLE_ALPHA_TO_ONE` comes first, and so decides the test for every fragment.
+    pub fn comparison(&self, alpha_is_one: bool) -> Comparison {
+        let passes_one = match self.function {
+            _ if !self.enabled => return Comparison::Always,
+            function if !alpha_is_one => return function,
+            Comparison::Never | Comparison::Less => false,
+            Comparison::Equal | Comparison::LessEqual => self.reference == 1.0,
+            Comparison::Greater | Comparison::NotEqual => self.reference < 1.0,
+            Comparison::GreaterEqual | Comparison::Always => true,
+        };
+        if passes_one { Comparison::Always } else { Comparison::Never }
+    }
+}
+
+/// The function that an enumerant such as `GL_LEQUAL` names, for the state tracker and for Vulkan.
+fn comparison(name: &str) -> Run<(Comparison, vk::CompareOp)> {
+    Ok(match name {
+        "GL_NEVER" => (Comparison::Never, vk::CompareOp::NEVER),
+        "GL_LESS" => (Comparison::Less, vk::CompareOp::LESS),
+        "GL_EQUAL" => (Comparison::Equal, vk::CompareOp::EQUAL),
+        "GL_LEQUAL" => (Comparison::LessEqual, vk::CompareOp::LESS_OR_EQUAL),
+        "GL_GREATER" => (Comparison::Greater, vk::CompareOp::GREATER),
+        "GL_NOTEQUAL" => (Comparison::NotEqual, vk::CompareOp::NOT_EQUAL),
+        "GL_GEQUAL" => (Comparison::GreaterEqual, vk::CompareOp::GREATER_OR_EQUAL),
+        "GL_ALWAYS" => (Comparison::Always, vk::CompareOp::ALWAYS),
+        _ => return Err(Stop::Fail(format!("`{name}` is not a comparison"))),
+    })
+}
+
+/// The number of a light, clip plane or texture coordinate, of which there are eight.
 fn one_of_eight(word: &str) -> Run<u8> {
     word.parse().ok().filter(|&number| number < 8).ok_or_else(|| Stop::Fail(format!("`{word}` is not from 0 to 7")))
 }
@@ -20,6 +58,16 @@ impl Session<'_> {
             ["shade", "model", model @ ("flat" | "smooth")] => self.key.flat_shading = model == "flat",
             ["provoking", "vertex", end @ ("first" | "last")] => self.raster.first_provokes = end == "first",
             ["frontface", winding @ ("cw" | "ccw")] => self.raster.clockwise = winding == "cw",
+            ["depthfunc", function] => (_, self.raster.depth_function) = comparison(function)?,
+            ["alphafunc", function, reference] => {
+                let [reference] = floats(&[reference])?;
+                (self.alpha_test.function, _) = comparison(function)?;
+                self.alpha_test.reference = reference.clamp(0.0, 1.0);
+                self.fixed.set(State::AlphaReference, [self.alpha_test.reference, 0.0, 0.0, 0.0]);
+            }
+            ["texcoord", unit, ref coordinate @ ..] => {
+                self.set_texture_coordinate(one_of_eight(unit)?, floats(coordinate)?)
+            }
             ["polygon", "mode", "GL_FRONT_AND_BACK", mode] => {
                 self.raster.polygon_mode = match mode {
                     "GL_LINE" => vk::PolygonMode::LINE,
@@ -65,6 +113,12 @@ impl Session<'_> {
             "GL_VERTEX_PROGRAM_TWO_SIDE" => self.key.two_sided_color = on,
             "GL_PROGRAM_POINT_SIZE" | "GL_VERTEX_PROGRAM_POINT_SIZE" => self.program_point_size = on,
             "GL_DEPTH_TEST" => self.depth_test = on,
+            "GL_DEPTH_CLAMP" => self.raster.depth_clamp = on,
+            "GL_CULL_FACE" => self.raster.cull = if on { vk::CullModeFlags::BACK } else { vk::CullModeFlags::NONE },
+            "GL_ALPHA_TEST" => self.alpha_test.enabled = on,
+            "GL_SAMPLE_SHADING" => self.key.sample_shading = on,
+            "GL_SAMPLE_ALPHA_TO_COVERAGE" => self.raster.alpha_to_coverage = on,
+            "GL_SAMPLE_ALPHA_TO_ONE" => self.raster.alpha_to_one = on,
             _ => {
                 let plane = capability.strip_prefix("GL_CLIP_PLANE").or(capability.strip_prefix("GL_CLIP_DISTANCE"));
                 let plane = one_of_eight(plane.ok_or_else(unknown_command)?)?;
@@ -73,6 +127,15 @@ impl Session<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Sets the current coordinate of a unit, which is also the raster position's.
+    fn set_texture_coordinate(&mut self, unit: u8, coordinate: [f32; 4]) {
+        let attribute = Builtin::ALL[Builtin::MultiTexCoord0 as usize + usize::from(unit)];
+        self.current.set(Slot::Builtin(attribute, 0), &[coordinate]);
+        if unit == 0 {
+            self.fixed.set(State::RasterTexCoord, coordinate);
+        }
     }
 
     fn ortho(&mut self, [left, right, bottom, top]: [f32; 4]) {
@@ -91,61 +154,5 @@ impl Session<'_> {
             [0.0, 0.0, -2.0 * far * near / depth, 0.0],
         ];
         self.fixed.set_matrix(State::Projection, 0, columns);
-    }
-
-    pub(super) fn framebuffer(&mut self, words: &[&str]) -> Run {
-        let (draws, reads, words) = match *words {
-            ["draw", ref rest @ ..] => (true, false, rest),
-            ["read", ref rest @ ..] => (false, true, rest),
-            _ => (true, true, words),
-        };
-        let images: Vec<usize> = match *words {
-            ["winsys"] => vec![WINDOW],
-            ["tex", "2d" | "layered", ref units @ ..] if (1..=4).contains(&units.len()) && !units.contains(&"-1") => {
-                units.iter().map(|unit| Ok(self.bound_texture(count(unit)?)?.image)).collect::<Run<_>>()?
-            }
-            _ => return Err(unknown_command()),
-        };
-        let first = &self.memory.images[images[0]];
-        let suits = |it: &Image| {
-            it.dim == Dim::D2 && !it.format.is_depth() && (it.size(0), it.layers) == (first.size(0), first.layers)
-        };
-        if !images.iter().all(|&image| suits(&self.memory.images[image])) {
-            return Err(Stop::Skip("the runner draws only to two-dimensional colour textures of one size".into()));
-        }
-        if reads {
-            self.read_target = images[0];
-        }
-        if draws {
-            self.key.draw_buffers = images.len() as u8;
-            (self.draw_targets, self.depth) = (images, None);
-        }
-        Ok(())
-    }
-
-    pub(super) fn clear(&mut self, words: &[&str]) -> Run {
-        match *words {
-            ["color", ref color @ ..] => self.clear_color = floats(color)?,
-            ["depth", ref depth @ ..] => self.clear_depth = Some(floats::<1>(depth)?[0]),
-            [] => {
-                self.draw_targets.iter().for_each(|&image| self.memory.images[image].clear(self.clear_color));
-                if let Some(value) = self.clear_depth {
-                    let depth = self.depth_buffer()?;
-                    self.memory.images[depth].clear([value; 4]);
-                }
-            }
-            _ => return Err(unknown_command()),
-        }
-        Ok(())
-    }
-
-    /// The draw target's depth buffer, which is made on first use.
-    pub(super) fn depth_buffer(&mut self) -> Run<usize> {
-        let Image { width, height, layers, .. } = *self.draw_target();
-        let depth = match self.depth {
-            Some(depth) => depth,
-            None => self.add_image(Image::new(Format::DEPTH, Dim::D2, [width, height, layers], 1, |_| [1.0; 4])?),
-        };
-        Ok(*self.depth.insert(depth))
     }
 }

@@ -1,14 +1,15 @@
 //! piglit's test textures, and their parameters.
 
 use ash::vk;
-use glslink::nir::Dim;
 use glslink::nir::lower::DepthMode;
+use glslink::nir::{Dim, Scalar};
 use glslink::target::Api;
 
 use super::{Session, unknown_command};
-use crate::conformance::image::{Color, Format, Image};
+use crate::conformance::format::Format;
+use crate::conformance::image::{Color, Image};
 use crate::conformance::vulkan::Sampler;
-use crate::conformance::words::{count, counts, floats};
+use crate::conformance::words::{count, counts, floats, integers};
 use crate::conformance::{Run, Stop};
 
 const RGBW: [Color; 4] = [[1.0, 0.0, 0.0, 1.0], [0.0, 1.0, 0.0, 1.0], [0.0, 0.0, 1.0, 1.0], [1.0; 4]];
@@ -35,6 +36,40 @@ pub(super) struct TextureObject {
     pub target: (Dim, bool),
     pub sampler: Sampler,
     pub depth_mode: DepthMode,
+    /// Whether s, t and r wrap by `GL_CLAMP`.
+    pub clamp: [bool; 3],
+    /// Whether its texels are Y, U, V and alpha.
+    pub yuv: bool,
+}
+
+impl TextureObject {
+    /// The device's sampler. Under `GL_CLAMP` the shader clamps the coordinate, and a linear filter meets the border.
+    pub fn device_sampler(&self) -> Sampler {
+        let mut sampler = self.sampler;
+        let linear = sampler.min == vk::Filter::LINEAR || sampler.mag == vk::Filter::LINEAR;
+        for (wrap, clamp) in sampler.wrap.iter_mut().zip(self.clamp) {
+            if clamp && linear {
+                *wrap = vk::SamplerAddressMode::CLAMP_TO_BORDER;
+            }
+        }
+        sampler
+    }
+}
+
+/// piglit's integer texture, which folds its two constants into the channels that the format has.
+fn integer_texture(format: Format, [width, height]: [u32; 2], [b, a]: [i32; 2]) -> Run<Image> {
+    if format.scalar() == Scalar::Float {
+        return Err(Stop::Fail("an integer texture needs an integer format".into()));
+    }
+    Image::new(format, Dim::D2, [width, height, 1], 1, |[x, y, ..]| {
+        let (x, y) = (x as i32, y as i32);
+        match format.channels() {
+            1 => [x.wrapping_add(y.wrapping_mul(b)).wrapping_add(a), 0, 0, 1],
+            2 => [x.wrapping_add(b), y.wrapping_add(a), 0, 1],
+            3 => [x, y, b.wrapping_add(a), 1],
+            _ => [x, y, b, a],
+        }
+    })
 }
 
 /// Bottom left, bottom right, top left and top right: tiles of a size, repeated as far as the image reaches.
@@ -84,10 +119,11 @@ fn paint(kind: &[&str], words: &[&str], sampler: &mut Sampler) -> Run<(Image, bo
             tiles(Format::RGBA8, counts(&words[1..])?, counts(&words[3..])?, colors(rest)?)
         }
         (["integer"], [_, _, _, _, format]) => {
-            let ([width, height], [blue, alpha]) = (counts(words)?, floats(&words[2..])?);
-            Image::new(Format::named(format)?, Dim::D2, [width, height, 1], 1, |at| {
-                [at[0] as f32, at[1] as f32, blue, alpha]
-            })
+            integer_texture(Format::named(format)?, counts(words)?, integers(&words[2..])?)
+        }
+        (["external"], _) => {
+            let texels: [Color; 4] = colors(words)?;
+            Image::new(Format::RGBA8, Dim::External, [2, 2, 1], 1, |[x, y, ..]| texels[(x + 2 * y) as usize])
         }
         (["storage"], ["2D", format, size @ ..]) => {
             let [levels, width, height] = counts(size)?;
@@ -115,7 +151,9 @@ impl Session<'_> {
         let (image, arrayed) = paint(&words[..unit], &words[unit + 1..], &mut sampler)?;
         let depth_mode =
             if self.gl.target().api() == Api::Compatibility { DepthMode::Luminance } else { DepthMode::Red };
-        let object = TextureObject { target: (image.dim, arrayed), image: self.add_image(image), sampler, depth_mode };
+        let target = (image.dim, arrayed);
+        let image = self.add_image(image);
+        let object = TextureObject { image, target, sampler, depth_mode, clamp: [false; 3], yuv: false };
         self.active_unit = count(words[unit])?;
         self.textures.entry(self.active_unit).or_default().push(object);
         Ok(())
@@ -136,7 +174,7 @@ impl Session<'_> {
     }
 
     pub(super) fn texture_parameter(&mut self, words: &[&str]) -> Run {
-        let TextureObject { sampler, depth_mode, .. } = self.bound_texture(self.active_unit)?;
+        let TextureObject { sampler, depth_mode, clamp, yuv, .. } = self.bound_texture(self.active_unit)?;
         let [name, value, ..] = *words else { return Err(unknown_command()) };
         match name {
             "mag" => sampler.mag = vk::Filter::from_raw(choice(value, "nearest linear")?),
@@ -150,9 +188,13 @@ impl Session<'_> {
                     .map(vk::SamplerMipmapMode::from_raw);
             }
             "wrap_s" | "wrap_t" | "wrap_r" => {
+                let axis = choice(&name[5..], "s t r")? as usize;
+                clamp[axis] = value == "clamp";
+                let value = if clamp[axis] { "clamp_to_edge" } else { value };
                 let mode = choice(value, "repeat mirrored_repeat clamp_to_edge clamp_to_border")?;
-                sampler.wrap[choice(&name[5..], "s t r")? as usize] = vk::SamplerAddressMode::from_raw(mode);
+                sampler.wrap[axis] = vk::SamplerAddressMode::from_raw(mode);
             }
+            "color_model" if matches!(value, "rgb" | "yuv") => *yuv = value == "yuv",
             "swizzle_r" | "swizzle_g" | "swizzle_b" | "swizzle_a" => {
                 let source = choice(value, "identity zero one red green blue alpha")?;
                 sampler.swizzle[choice(&name[8..], "r g b a")? as usize] = vk::ComponentSwizzle::from_raw(source);

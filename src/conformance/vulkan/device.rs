@@ -3,17 +3,20 @@
 use std::collections::HashMap;
 use std::ffi::CStr;
 
+use ash::prelude::VkResult;
 use ash::{ext, khr, vk};
 use glslink::nir::lower::Indirect;
 use glslink::spirv::Backend;
 
+use super::multisample::Samples;
 use super::pipeline::{Pipeline, PipelineKey};
 use crate::conformance::Stop;
 
 const INSTALL: &str = "install a driver, such as lavapipe (apt-get install mesa-vulkan-drivers libvulkan1)";
 
 /// What OpenGL's rules or its shaders need, where the device has it.
-const EXTENSIONS: [&CStr; 6] = [
+const EXTENSIONS: [&CStr; 7] = [
+    ext::transform_feedback::NAME,
     ext::provoking_vertex::NAME,
     ext::line_rasterization::NAME,
     ext::custom_border_color::NAME,
@@ -26,6 +29,8 @@ const EXTENSIONS: [&CStr; 6] = [
 pub struct Gpu {
     /// Keeps the loader's library open.
     _entry: ash::Entry,
+    instance: ash::Instance,
+    physical: vk::PhysicalDevice,
     pub(super) device: ash::Device,
     pub(super) queue: vk::Queue,
     pub(super) pool: vk::CommandPool,
@@ -34,14 +39,21 @@ pub struct Gpu {
     pub(super) last_provokes: bool,
     pub(super) bresenham_lines: bool,
     pub(super) custom_borders: bool,
+    /// The functions of transform feedback, if the device has it with its queries.
+    pub(super) feedback: Option<ext::transform_feedback::DeviceFn>,
     pub(super) pipelines: HashMap<PipelineKey, Pipeline>,
+    /// Those of each multisampled image, by its position in the case's memory.
+    pub(super) samples: HashMap<usize, Samples>,
     /// The back end, with the lowerings that this device needs.
     pub backend: Backend,
 }
 
 impl From<vk::Result> for Stop {
     fn from(error: vk::Result) -> Self {
-        Self::Fail(format!("the Vulkan driver answered {error:?}"))
+        match error {
+            vk::Result::ERROR_FORMAT_NOT_SUPPORTED => Self::Skip("the device cannot use a format in this way".into()),
+            _ => Self::Fail(format!("the Vulkan driver answered {error:?}")),
+        }
     }
 }
 
@@ -76,9 +88,11 @@ impl Gpu {
         let mut lines = vk::PhysicalDeviceLineRasterizationFeaturesEXT::default();
         let mut borders = vk::PhysicalDeviceCustomBorderColorFeaturesEXT::default();
         let mut clock = vk::PhysicalDeviceShaderClockFeaturesKHR::default();
+        let mut capture = vk::PhysicalDeviceTransformFeedbackFeaturesEXT::default();
         let mut features =
             vk::PhysicalDeviceFeatures2::default().push_next(&mut core.0).push_next(&mut core.1).push_next(&mut newest);
-        let optional: [(_, &mut dyn vk::ExtendsPhysicalDeviceFeatures2); 4] = [
+        let optional: [(_, &mut dyn vk::ExtendsPhysicalDeviceFeatures2); 5] = [
+            (ext::transform_feedback::NAME, &mut capture),
             (ext::provoking_vertex::NAME, &mut provoking),
             (ext::line_rasterization::NAME, &mut lines),
             (ext::custom_border_color::NAME, &mut borders),
@@ -105,8 +119,12 @@ impl Gpu {
                 device.create_command_pool(&vk::CommandPoolCreateInfo::default().queue_family_index(family), None)?;
             (pool, device.get_device_queue(family, 0), instance.get_physical_device_memory_properties(physical), device)
         };
+        let captures = capture.transform_feedback != 0 && counts_captures(instance, physical);
+        let feedback = captures.then(|| ext::transform_feedback::Device::new(instance, &device).fp().clone());
         Ok(Self {
             _entry: entry,
+            instance: instance.clone(),
+            physical,
             device,
             queue,
             pool,
@@ -115,15 +133,46 @@ impl Gpu {
             last_provokes: provoking.provoking_vertex_last != 0,
             bresenham_lines: lines.bresenham_lines != 0,
             custom_borders: borders.custom_border_colors != 0,
+            feedback,
             pipelines: HashMap::new(),
+            samples: HashMap::new(),
             backend,
         })
     }
 
-    /// Destroys the pipelines of the case that has ended.
-    pub fn forget_pipelines(&mut self) {
-        self.pipelines.drain().for_each(|(_, pipeline)| pipeline.destroy(&self.device));
+    /// What the device allows of such an image, or `ERROR_FORMAT_NOT_SUPPORTED`.
+    pub(super) fn image_limits(
+        &self,
+        format: vk::Format,
+        kind: vk::ImageType,
+        usage: vk::ImageUsageFlags,
+    ) -> VkResult<vk::ImageFormatProperties> {
+        let tiling = vk::ImageTiling::OPTIMAL;
+        let flags = vk::ImageCreateFlags::empty();
+        // SAFETY: `physical` is a device of this instance.
+        unsafe {
+            self.instance.get_physical_device_image_format_properties(self.physical, format, kind, tiling, usage, flags)
+        }
     }
+
+    /// Destroys the pipelines and the samples of the case that has ended.
+    pub fn end_case(&mut self) {
+        for (_, pipeline) in self.pipelines.drain() {
+            pipeline.destroy(&self.device);
+        }
+        for (_, samples) in self.samples.drain() {
+            samples.objects.destroy(&self.device);
+        }
+    }
+}
+
+/// Whether a device that has transform feedback also has its queries.
+fn counts_captures(instance: &ash::Instance, physical: vk::PhysicalDevice) -> bool {
+    let mut feedback = vk::PhysicalDeviceTransformFeedbackPropertiesEXT::default();
+    let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut feedback);
+    // SAFETY: the device has the extension, and so knows the structure.
+    unsafe { instance.get_physical_device_properties2(physical, &mut properties) };
+    feedback.transform_feedback_queries != 0
 }
 
 fn unindexed(features: &vk::PhysicalDeviceFeatures) -> Indirect {

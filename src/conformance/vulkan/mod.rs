@@ -1,10 +1,13 @@
 //! Runs one draw or dispatch on a Vulkan device.
 //!
 //! Images and buffers live in host [`Memory`]. Each [`Job`] uploads what it uses, runs, and downloads what it may have
-//! written, so that no state but pipelines outlives it. The copies cost little beside compiling a pipeline.
+//! written, so that only pipelines and the samples of multisampled images outlive it. The copies cost little beside
+//! compiling a pipeline.
 #![expect(unsafe_code, reason = "every call into the Vulkan loader is unsafe")]
 
 mod device;
+mod feedback;
+mod multisample;
 mod pipeline;
 mod record;
 mod scope;
@@ -24,6 +27,16 @@ use super::image::Image;
 pub struct Memory {
     pub images: Vec<Image>,
     pub buffers: Vec<Vec<u8>>,
+    /// What the last draw with transform feedback counted.
+    pub primitives: Option<Primitives>,
+}
+
+/// The primitives of stream 0.
+#[derive(Clone, Copy)]
+pub struct Primitives {
+    pub generated: u64,
+    /// Those that fitted the feedback buffers.
+    pub written: u64,
 }
 
 pub struct Job {
@@ -62,9 +75,14 @@ pub enum Work {
 pub struct Draw {
     pub raster: Raster,
     pub viewport: [u32; 2],
-    pub colors: Vec<usize>,
+    /// The image of each draw buffer that has one.
+    pub colors: Vec<Option<usize>>,
+    /// One of those images. The others share its size, its samples and its order of rows.
+    pub frame: usize,
     /// The depth buffer, if the depth test is on.
     pub depth: Option<usize>,
+    /// The binding point and the buffer of each that transform feedback writes.
+    pub feedback: Vec<(u32, usize)>,
     /// For each vertex, four words for each of the vertex module's inputs.
     pub vertices: Vec<u8>,
     pub first: u32,
@@ -75,11 +93,37 @@ pub struct Draw {
 }
 
 /// The state that a graphics pipeline is built with.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Raster {
     pub topology: vk::PrimitiveTopology,
     pub patch_vertices: u32,
     pub polygon_mode: vk::PolygonMode,
     pub clockwise: bool,
     pub first_provokes: bool,
+    pub cull: vk::CullModeFlags,
+    /// `GL_RASTERIZER_DISCARD`
+    pub discard: bool,
+    pub depth_clamp: bool,
+    pub depth_function: vk::CompareOp,
+    pub alpha_to_coverage: bool,
+    pub alpha_to_one: bool,
+}
+
+impl Default for Raster {
+    /// OpenGL's initial state.
+    fn default() -> Self {
+        Self {
+            topology: vk::PrimitiveTopology::POINT_LIST,
+            patch_vertices: 3,
+            polygon_mode: vk::PolygonMode::FILL,
+            clockwise: false,
+            first_provokes: false,
+            cull: vk::CullModeFlags::NONE,
+            discard: false,
+            depth_clamp: false,
+            depth_function: vk::CompareOp::LESS,
+            alpha_to_coverage: false,
+            alpha_to_one: false,
+        }
+    }
 }

@@ -9,7 +9,7 @@ use glslink::spirv::{BindingKind, Module};
 use glslink::st::Variant;
 
 use super::scope::Scope;
-use super::{Gpu, Raster};
+use super::{Draw, Gpu, Memory, Raster};
 
 /// The address of a variant, which its pipeline keeps alive, and how it draws.
 pub(super) type PipelineKey = (usize, Option<Target>);
@@ -17,8 +17,26 @@ pub(super) type PipelineKey = (usize, Option<Target>);
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Target {
     pub raster: Raster,
-    pub colors: Vec<vk::Format>,
-    pub depth: vk::Format,
+    /// The format of each draw buffer that has an image, and the channels to write.
+    pub colors: Vec<Option<(vk::Format, vk::ColorComponentFlags)>>,
+    pub depth: Option<vk::Format>,
+    pub samples: u32,
+    pub top_row_first: bool,
+}
+
+impl Target {
+    pub fn of(draw: &Draw, memory: &Memory) -> Self {
+        let format = |image: usize| memory.images[image].format;
+        let attachment = |image| (format(image).vulkan, format(image).write_mask());
+        let frame = &memory.images[draw.frame];
+        Self {
+            raster: draw.raster,
+            colors: draw.colors.iter().map(|color| color.map(attachment)).collect(),
+            depth: draw.depth.map(|depth| format(depth).vulkan),
+            samples: frame.samples,
+            top_row_first: frame.top_row_first,
+        }
+    }
 }
 
 pub(super) struct Pipeline {
@@ -51,6 +69,9 @@ impl Pipeline {
                 let binding = vk::DescriptorSetLayoutBinding::default().binding(it.binding).stage_flags(flag);
                 binding.descriptor_type(descriptor_type(it.kind)).descriptor_count(it.count)
             }));
+            if stage.stage() == glslink::Stage::Fragment && target.is_some_and(|target| target.raster.discard) {
+                continue;
+            }
             // SAFETY: the back end's modules are what is under test; a worker process contains any harm.
             let code = unsafe {
                 device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&module.words), None)
@@ -106,7 +127,7 @@ fn graphics(
     vertex: &Module,
     stages: &[vk::PipelineShaderStageCreateInfo<'_>],
     layout: vk::PipelineLayout,
-    &Target { raster, ref colors, depth }: &Target,
+    &Target { raster, ref colors, depth, samples, top_row_first }: &Target,
 ) -> VkResult<vk::Pipeline> {
     let attributes = attributes(vertex);
     let buffers = [vk::VertexInputBindingDescription::default().stride(16 * attributes.len() as u32)];
@@ -122,11 +143,15 @@ fn graphics(
     let viewport =
         vk::PipelineViewportStateCreateInfo::default().viewport_count(gpu.viewports).scissor_count(gpu.viewports);
 
-    // The bottom row comes first, which mirrors the winding.
-    let front = if raster.clockwise { vk::FrontFace::COUNTER_CLOCKWISE } else { vk::FrontFace::CLOCKWISE };
+    // With the bottom row first, the winding is mirrored.
+    let clockwise = if top_row_first { raster.clockwise } else { !raster.clockwise };
+    let front = if clockwise { vk::FrontFace::CLOCKWISE } else { vk::FrontFace::COUNTER_CLOCKWISE };
     let mut rasterizer = vk::PipelineRasterizationStateCreateInfo::default()
         .polygon_mode(raster.polygon_mode)
         .front_face(front)
+        .cull_mode(raster.cull)
+        .rasterizer_discard_enable(raster.discard)
+        .depth_clamp_enable(raster.depth_clamp)
         .line_width(1.0);
     let mut last = vk::PipelineRasterizationProvokingVertexStateCreateInfoEXT::default()
         .provoking_vertex_mode(vk::ProvokingVertexModeEXT::LAST_VERTEX);
@@ -135,27 +160,35 @@ fn graphics(
     if gpu.last_provokes && !raster.first_provokes {
         rasterizer = rasterizer.push_next(&mut last);
     }
-    if gpu.bresenham_lines {
+    // OpenGL's multisampled lines are rectangles, as Vulkan's are by default.
+    if gpu.bresenham_lines && samples == 1 {
         rasterizer = rasterizer.push_next(&mut lines);
     }
 
-    let samples = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
-    let tests = depth != vk::Format::UNDEFINED;
+    // Sample shading is left off, since a module that needs it says so itself.
+    let multisample = vk::PipelineMultisampleStateCreateInfo::default()
+        .rasterization_samples(vk::SampleCountFlags::from_raw(samples))
+        .alpha_to_coverage_enable(raster.alpha_to_coverage)
+        .alpha_to_one_enable(raster.alpha_to_one);
+    let tests = depth.is_some();
     let depth_test = vk::PipelineDepthStencilStateCreateInfo::default()
         .depth_test_enable(tests)
         .depth_write_enable(tests)
-        .depth_compare_op(vk::CompareOp::LESS);
-    let attachments = vec![
-        vk::PipelineColorBlendAttachmentState::default()
-            .color_write_mask(vk::ColorComponentFlags::RGBA);
-        colors.len()
-    ];
+        .depth_compare_op(raster.depth_function);
+    let mut formats = Vec::new();
+    let mut attachments = Vec::new();
+    for color in colors {
+        let (format, mask) = color.unwrap_or((vk::Format::UNDEFINED, vk::ColorComponentFlags::empty()));
+        formats.push(format);
+        attachments.push(vk::PipelineColorBlendAttachmentState::default().color_write_mask(mask));
+    }
     let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&attachments);
     let dynamic = vk::PipelineDynamicStateCreateInfo::default()
         .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
 
-    let mut rendering =
-        vk::PipelineRenderingCreateInfo::default().color_attachment_formats(colors).depth_attachment_format(depth);
+    let mut rendering = vk::PipelineRenderingCreateInfo::default()
+        .color_attachment_formats(&formats)
+        .depth_attachment_format(depth.unwrap_or(vk::Format::UNDEFINED));
     let info = vk::GraphicsPipelineCreateInfo::default()
         .stages(stages)
         .vertex_input_state(&input)
@@ -163,7 +196,7 @@ fn graphics(
         .tessellation_state(&patches)
         .viewport_state(&viewport)
         .rasterization_state(&rasterizer)
-        .multisample_state(&samples)
+        .multisample_state(&multisample)
         .depth_stencil_state(&depth_test)
         .color_blend_state(&blend)
         .dynamic_state(&dynamic)

@@ -7,25 +7,26 @@ use ash::prelude::VkResult;
 use ash::vk;
 use glslink::nir::{Dim, Scalar, Texture};
 
+use super::feedback::Capture;
+use super::multisample::Samples;
 use super::pipeline::{Pipeline, Target, descriptor_type};
 use super::scope::{Buffer, Scope, whole};
 use super::{Descriptor, Draw, Gpu, Job, Memory, Work};
 use crate::conformance::image::Image;
 
 /// Every image stays in this layout.
-const LAYOUT: vk::ImageLayout = vk::ImageLayout::GENERAL;
+pub(super) const LAYOUT: vk::ImageLayout = vk::ImageLayout::GENERAL;
 
 impl Gpu {
     pub fn run(&mut self, job: &Job, memory: &mut Memory) -> VkResult<()> {
-        let format = |image: usize| memory.images[image].format.vulkan;
-        let target = match &job.work {
-            Work::Draw(draw) => Some(Target {
-                raster: draw.raster,
-                colors: draw.colors.iter().copied().map(format).collect(),
-                depth: draw.depth.map(format).unwrap_or_default(),
-            }),
-            Work::Dispatch(_) => None,
-        };
+        let mut target = None;
+        if let Work::Draw(draw) = &job.work {
+            target = Some(Target::of(draw, memory));
+            let frame = &memory.images[draw.frame];
+            if frame.samples > 1 && !self.samples.contains_key(&draw.frame) {
+                self.samples.insert(draw.frame, Samples::new(self, frame)?);
+            }
+        }
         let key = (Arc::as_ptr(&job.variant).addr(), target);
         if !self.pipelines.contains_key(&key) {
             let pipeline = Pipeline::new(self, &job.variant, key.1.as_ref())?;
@@ -38,13 +39,22 @@ impl Gpu {
     }
 }
 
-struct Recording<'a> {
-    scope: Scope<'a>,
-    device: &'a ash::Device,
-    commands: vk::CommandBuffer,
-    /// By position in the memory: each image, the buffer that it travels through, and whether it may be written.
-    images: BTreeMap<usize, (vk::Image, Buffer, bool)>,
-    buffers: BTreeMap<usize, Buffer>,
+pub(super) struct Recording<'a> {
+    pub scope: Scope<'a>,
+    pub device: &'a ash::Device,
+    pub commands: vk::CommandBuffer,
+    /// By position in the memory.
+    images: BTreeMap<usize, DeviceImage>,
+    pub buffers: BTreeMap<usize, Buffer>,
+    capture: Option<Capture>,
+}
+
+#[derive(Clone, Copy)]
+struct DeviceImage {
+    handle: vk::Image,
+    /// The buffer that it travels through.
+    staging: Buffer,
+    written: bool,
 }
 
 impl Drop for Recording<'_> {
@@ -62,11 +72,18 @@ impl<'a> Recording<'a> {
         let commands = unsafe { device.allocate_command_buffers(&info) }?[0];
         // SAFETY: the buffer is new.
         unsafe { device.begin_command_buffer(commands, &vk::CommandBufferBeginInfo::default()) }?;
-        Ok(Self { scope: Scope::new(gpu), device, commands, images: BTreeMap::new(), buffers: BTreeMap::new() })
+        Ok(Self {
+            scope: Scope::new(gpu),
+            device,
+            commands,
+            images: BTreeMap::new(),
+            buffers: BTreeMap::new(),
+            capture: None,
+        })
     }
 
     /// Orders all that came before against all that follows, the host included.
-    fn barrier(&self, images: &[vk::ImageMemoryBarrier<'_>]) {
+    pub fn barrier(&self, images: &[vk::ImageMemoryBarrier<'_>]) {
         use vk::{AccessFlags as Access, PipelineStageFlags as Stages};
         let after = Access::MEMORY_READ | Access::MEMORY_WRITE | Access::HOST_READ;
         let memory = [vk::MemoryBarrier::default().src_access_mask(Access::MEMORY_WRITE).dst_access_mask(after)];
@@ -85,12 +102,22 @@ impl<'a> Recording<'a> {
         };
     }
 
+    /// Puts an image in the layout, ready to be filled.
+    pub fn discard_contents(&self, handle: vk::Image, image: &Image) {
+        let transition =
+            vk::ImageMemoryBarrier::default().image(handle).subresource_range(whole(image)).new_layout(LAYOUT);
+        self.barrier(&[transition.dst_access_mask(vk::AccessFlags::TRANSFER_WRITE)]);
+    }
+
     fn upload(&mut self, job: &Job, memory: &Memory) -> VkResult<()> {
         use vk::ImageUsageFlags as Use;
         let mut uses: BTreeMap<usize, Use> = BTreeMap::new();
         if let Work::Draw(draw) = &job.work {
-            uses.extend(draw.colors.iter().map(|&color| (color, Use::COLOR_ATTACHMENT)));
+            uses.extend(draw.colors.iter().flatten().map(|&color| (color, Use::COLOR_ATTACHMENT)));
             uses.extend(draw.depth.map(|depth| (depth, Use::DEPTH_STENCIL_ATTACHMENT)));
+            for &(_, buffer) in &draw.feedback {
+                self.buffers.insert(buffer, self.scope.buffer(&memory.buffers[buffer])?);
+            }
         }
         for descriptor in job.descriptors.iter().flat_map(|(_, elements)| elements) {
             match *descriptor {
@@ -104,18 +131,28 @@ impl<'a> Recording<'a> {
         }
         for (index, usage) in uses {
             let image = &memory.images[index];
-            let (handle, staging) = (self.scope.image(image, usage)?, self.scope.buffer(&image.bytes)?);
-            let transition =
-                vk::ImageMemoryBarrier::default().image(handle).subresource_range(whole(image)).new_layout(LAYOUT);
-            self.barrier(&[transition.dst_access_mask(vk::AccessFlags::TRANSFER_WRITE)]);
-            // SAFETY: the regions cover exactly the image and the buffer.
-            unsafe {
-                self.device.cmd_copy_buffer_to_image(self.commands, staging.handle, handle, LAYOUT, &regions(image))
+            let staging = self.scope.buffer(&image.bytes)?;
+            let handle = match self.scope.gpu.samples.get(&index) {
+                Some(samples) => {
+                    if image.cleared {
+                        self.clear_samples(samples.handle, image);
+                    }
+                    samples.handle
+                }
+                None => self.upload_image(image, usage, staging)?,
             };
-            self.images.insert(index, (handle, staging, usage != Use::SAMPLED));
+            self.images.insert(index, DeviceImage { handle, staging, written: usage != Use::SAMPLED });
         }
         self.barrier(&[]);
         Ok(())
+    }
+
+    fn upload_image(&mut self, image: &Image, usage: vk::ImageUsageFlags, staging: Buffer) -> VkResult<vk::Image> {
+        let handle = self.scope.image(image, usage, 1)?;
+        self.discard_contents(handle, image);
+        // SAFETY: the regions cover exactly the image and the buffer.
+        unsafe { self.device.cmd_copy_buffer_to_image(self.commands, staging.handle, handle, LAYOUT, &regions(image)) };
+        Ok(handle)
     }
 
     fn work(&mut self, job: &Job, pipeline: &Pipeline, memory: &Memory) -> VkResult<()> {
@@ -168,11 +205,12 @@ impl<'a> Recording<'a> {
             Descriptor::Storage(index) => buffer[0].buffer = self.buffers[&index].handle,
             Descriptor::Sampled(index, texture, ref sampler) => {
                 image[0].image_view =
-                    self.scope.view(self.images[&index].0, &memory.images[index], texture, Some(sampler))?;
+                    self.scope.view(self.images[&index].handle, &memory.images[index], texture, Some(sampler))?;
                 image[0].sampler = self.scope.sampler(sampler, &memory.images[index], texture.shadow)?;
             }
             Descriptor::StorageImage(index, texture) => {
-                image[0].image_view = self.scope.view(self.images[&index].0, &memory.images[index], texture, None)?;
+                image[0].image_view =
+                    self.scope.view(self.images[&index].handle, &memory.images[index], texture, None)?;
             }
         }
         // SAFETY: the descriptor's type says which of the two is read, and that one is filled in.
@@ -180,20 +218,25 @@ impl<'a> Recording<'a> {
         Ok(())
     }
 
-    fn attachment(&mut self, index: usize, memory: &Memory) -> VkResult<vk::RenderingAttachmentInfo<'static>> {
+    fn attachment(&mut self, index: Option<usize>, memory: &Memory) -> VkResult<vk::RenderingAttachmentInfo<'static>> {
+        let Some(index) = index else { return Ok(vk::RenderingAttachmentInfo::default()) };
         let texture = Texture { dim: Dim::D2, arrayed: true, shadow: false, texel: Scalar::Float };
-        let view = self.scope.view(self.images[&index].0, &memory.images[index], texture, None)?;
+        let view = self.scope.view(self.images[&index].handle, &memory.images[index], texture, None)?;
         // The default operations are to load and to store.
         Ok(vk::RenderingAttachmentInfo::default().image_view(view).image_layout(LAYOUT))
     }
 
     fn draw(&mut self, draw: &Draw, memory: &Memory) -> VkResult<()> {
-        let Image { width, height, layers, .. } = memory.images[draw.colors[0]];
+        let Image { width, height, layers, top_row_first, .. } = memory.images[draw.frame];
         let area = vk::Rect2D::from(vk::Extent2D { width, height });
-        let ([width, height], viewports) = (draw.viewport.map(|side| side as f32), self.scope.gpu.viewports as usize);
-        let viewport = vk::Viewport::default().width(width).height(height).max_depth(1.0);
+        let viewports = self.scope.gpu.viewports as usize;
+        let [across, up] = draw.viewport.map(|side| side as f32);
+        let mut viewport = vk::Viewport::default().width(across).height(up).max_depth(1.0);
+        if top_row_first {
+            viewport = viewport.y(height as f32).height(-up);
+        }
         let colors = draw.colors.iter().map(|&color| self.attachment(color, memory)).collect::<VkResult<Vec<_>>>()?;
-        let depth = draw.depth.map(|depth| self.attachment(depth, memory)).transpose()?.unwrap_or_default();
+        let depth = self.attachment(draw.depth, memory)?;
         let rendering = vk::RenderingInfo::default()
             .render_area(area)
             .layer_count(layers)
@@ -202,6 +245,9 @@ impl<'a> Recording<'a> {
         let vertices = self.scope.buffer(&draw.vertices)?;
         let bytes: Vec<u8> = draw.indices.iter().flatten().flat_map(|index| index.to_le_bytes()).collect();
         let (indices, device, commands) = (self.scope.buffer(&bytes)?, self.device, self.commands);
+        if !draw.feedback.is_empty() {
+            self.capture = Some(Capture::new(self, &draw.feedback)?);
+        }
         // SAFETY: the pipeline was built for these attachments, and the buffer holds every vertex that is drawn.
         unsafe {
             device.cmd_begin_rendering(commands, &rendering);
@@ -209,22 +255,32 @@ impl<'a> Recording<'a> {
             device.cmd_set_scissor(commands, 0, &vec![area; viewports]);
             device.cmd_bind_vertex_buffers(commands, 0, &[vertices.handle], &[0]);
             device.cmd_bind_index_buffer(commands, indices.handle, 0, vk::IndexType::UINT32);
+            if let Some(capture) = &self.capture {
+                capture.begin(self);
+            }
             match &draw.indices {
                 Some(indices) => device.cmd_draw_indexed(commands, indices.len() as u32, draw.instances, 0, 0, 0),
                 None => device.cmd_draw(commands, draw.count, draw.instances, draw.first, 0),
+            }
+            if let Some(capture) = &self.capture {
+                capture.end(self);
             }
             device.cmd_end_rendering(commands);
         }
         Ok(())
     }
 
-    fn finish(self, memory: &mut Memory) -> VkResult<()> {
-        let written = || self.images.iter().filter(|(_, (.., written))| *written);
+    fn finish(mut self, memory: &mut Memory) -> VkResult<()> {
+        let mut written = std::mem::take(&mut self.images);
+        written.retain(|_, image| image.written);
         self.barrier(&[]);
-        for (&index, &(handle, staging, _)) in written() {
-            let regions = regions(&memory.images[index]);
+        for (&index, &DeviceImage { handle, staging, .. }) in &written {
+            let image = &memory.images[index];
+            let source = if image.samples > 1 { self.resolve(handle, image)? } else { handle };
             // SAFETY: the regions cover exactly the image and the buffer.
-            unsafe { self.device.cmd_copy_image_to_buffer(self.commands, handle, LAYOUT, staging.handle, &regions) };
+            unsafe {
+                self.device.cmd_copy_image_to_buffer(self.commands, source, LAYOUT, staging.handle, &regions(image))
+            };
         }
         self.barrier(&[]);
         let queue = self.scope.gpu.queue;
@@ -238,12 +294,17 @@ impl<'a> Recording<'a> {
             )?;
             self.device.queue_wait_idle(queue)?;
         }
-        written().for_each(|(&index, &(_, staging, _))| {
-            memory.images[index].bytes.copy_from_slice(self.scope.read(staging))
-        });
-        self.buffers
-            .iter()
-            .for_each(|(&index, &buffer)| memory.buffers[index].copy_from_slice(self.scope.read(buffer)));
+        for (index, DeviceImage { staging, .. }) in written {
+            let image = &mut memory.images[index];
+            image.bytes.copy_from_slice(self.scope.read(staging));
+            image.cleared = false;
+        }
+        for (&index, &buffer) in &self.buffers {
+            memory.buffers[index].copy_from_slice(self.scope.read(buffer));
+        }
+        if let Some(capture) = &self.capture {
+            memory.primitives = Some(capture.primitives(self.device)?);
+        }
         Ok(())
     }
 }

@@ -15,25 +15,42 @@ pub(super) struct Scope<'a> {
     destructors: Vec<Destructor>,
 }
 
+/// Objects that outlive the scope that made them.
+pub(super) struct Kept(Vec<Destructor>);
+
+impl Kept {
+    /// Destroys them. No job may be running.
+    pub fn destroy(self, device: &ash::Device) {
+        for destroy in self.0.into_iter().rev() {
+            destroy(device);
+        }
+    }
+}
+
 /// A buffer that the host can read and write.
 #[derive(Clone, Copy)]
 pub(super) struct Buffer {
     pub handle: vk::Buffer,
     mapped: *mut u8,
-    size: usize,
+    pub size: usize,
 }
 
 impl Drop for Scope<'_> {
     fn drop(&mut self) {
         // SAFETY: the queue is this device's. If waiting fails the device is lost, and destroying is still allowed.
         _ = unsafe { self.gpu.device.queue_wait_idle(self.gpu.queue) };
-        self.destructors.drain(..).rev().for_each(|destroy| destroy(&self.gpu.device));
+        Kept(std::mem::take(&mut self.destructors)).destroy(&self.gpu.device);
     }
 }
 
 impl<'a> Scope<'a> {
     pub fn new(gpu: &'a Gpu) -> Self {
         Self { gpu, destructors: Vec::new() }
+    }
+
+    /// Ends the scope, and leaves its objects to the caller.
+    pub fn keep(mut self) -> Kept {
+        Kept(std::mem::take(&mut self.destructors))
     }
 
     /// Takes charge of a new object of this device, given the function that destroys its kind.
@@ -64,12 +81,15 @@ impl<'a> Scope<'a> {
 
     pub fn buffer(&mut self, bytes: &[u8]) -> VkResult<Buffer> {
         use vk::BufferUsageFlags as Use;
-        let usage = Use::TRANSFER_SRC
+        let mut usage = Use::TRANSFER_SRC
             | Use::TRANSFER_DST
             | Use::UNIFORM_BUFFER
             | Use::STORAGE_BUFFER
             | Use::VERTEX_BUFFER
             | Use::INDEX_BUFFER;
+        if self.gpu.feedback.is_some() {
+            usage |= Use::TRANSFORM_FEEDBACK_BUFFER_EXT;
+        }
         let (device, info) =
             (&self.gpu.device, vk::BufferCreateInfo::default().size(bytes.len().max(4) as u64).usage(usage));
         let visible = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
@@ -90,13 +110,15 @@ impl<'a> Scope<'a> {
         unsafe { std::slice::from_raw_parts(buffer.mapped, buffer.size) }
     }
 
-    pub fn image(&mut self, image: &Image, usage: vk::ImageUsageFlags) -> VkResult<vk::Image> {
+    pub fn image(&mut self, image: &Image, usage: vk::ImageUsageFlags, samples: u32) -> VkResult<vk::Image> {
         let (kind, flags) = match image.dim {
             Dim::D1 => (vk::ImageType::TYPE_1D, vk::ImageCreateFlags::empty()),
             Dim::D3 => (vk::ImageType::TYPE_3D, vk::ImageCreateFlags::empty()),
             Dim::Cube => (vk::ImageType::TYPE_2D, vk::ImageCreateFlags::CUBE_COMPATIBLE),
             _ => (vk::ImageType::TYPE_2D, vk::ImageCreateFlags::empty()),
         };
+        // It fails if the device lacks the format for this use.
+        _ = self.gpu.image_limits(image.format.vulkan, kind, usage)?;
         let info = vk::ImageCreateInfo::default()
             .flags(flags)
             .image_type(kind)
@@ -108,7 +130,7 @@ impl<'a> Scope<'a> {
             })
             .mip_levels(image.levels)
             .array_layers(image.array_layers())
-            .samples(vk::SampleCountFlags::TYPE_1)
+            .samples(vk::SampleCountFlags::from_raw(samples))
             .usage(usage | vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST);
         let device = &self.gpu.device;
         // SAFETY: `Image` bounds its sizes by what Vulkan guarantees, and the memory meets the requirements.
