@@ -11,7 +11,13 @@ use serde_json::Value;
 
 fn main() -> Result<()> {
     let drawn = cases_in("tests/draws")?;
-    let validated = [drawn.clone(), cases_in("tests/spirv")?].concat();
+    let mut validated = cases_in("tests/spirv")?;
+    for case in &drawn {
+        // A case that draws only with generated stages has nothing to link.
+        if std::fs::read_to_string(case)?.contains(" shader]") {
+            validated.push(case.clone());
+        }
+    }
     let (first, required) = (glslink("test", &drawn[0], &[])?, std::env::var_os("GLSLINK_REQUIRE_VULKAN").is_some());
     let no_vulkan = first["reason"].as_str().filter(|reason| first["result"] == "skip" && reason.contains("Vulkan"));
     let no_validator = Command::new("spirv-val").arg("--version").output().is_err().then_some("there is no spirv-val");
