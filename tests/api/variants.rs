@@ -149,3 +149,33 @@ fn matrices_and_products_are_derived_from_the_state_that_is_set() {
     assert_eq!(column(State::NormalMatrix, 0)[..3], [0.0, 0.5, 0.0]);
     assert_eq!(column(State::FrontDiffuseProduct, 0), [0.8, 0.8, 0.8, 1.0]);
 }
+
+#[test]
+fn only_the_last_stage_before_the_rasterizer_captures() {
+    let vertex = "#version 440\nlayout(xfb_offset = 0) out float early; void main() { early = 1.0; }";
+    let geometry = "#version 440\nlayout(points) in; layout(points, max_vertices = 1) out;
+        layout(xfb_offset = 0) out float late; void main() { late = 2.0; EmitVertex(); }";
+    let first = link(&[(Stage::Vertex, vertex)], LowerIo::Finalize);
+    let second = link(&[(Stage::Vertex, vertex), (Stage::Geometry, geometry)], LowerIo::Finalize);
+    let captures = |shaders: &[&Shader]| {
+        let mut variants = Variants::new(shaders.iter().copied().cloned(), IrDriver::default()).unwrap();
+        let variant = variants.get(&Key::default()).unwrap();
+        variant.stages().iter().map(|(stage, ())| stage.ir().xfb.outputs.len()).collect::<Vec<_>>()
+    };
+    assert_eq!(captures(&[&first.stages[0].shader]), [1]);
+    assert_eq!(captures(&[&first.stages[0].shader, &second.stages[1].shader]), [0, 1]);
+}
+
+#[test]
+fn a_sampler_array_is_split_only_when_its_elements_need_different_code() {
+    let fragment = "#version 400\nuniform sampler2D maps[2]; uniform int which; out vec4 color;
+        void main() { color = texture(maps[which], gl_FragCoord.xy); }";
+    let program = link(&[(Stage::Fragment, fragment)], LowerIo::Finalize);
+    let mut variants = Variants::of(&program, IrDriver::default()).unwrap();
+    let lookups = |yuv| {
+        let mut key = Key::default();
+        key.textures_mut(Stage::Fragment).yuv = yuv;
+        variants.get(&key).unwrap().stages()[0].0.ir().to_string().matches("= tex(").count()
+    };
+    assert_eq!([0b00, 0b01, 0b10, 0b11].map(lookups), [1, 2, 2, 1]);
+}
