@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use crate::frontend::analysis::Analysis;
 use crate::linker::{self, LinkOptions, LinkedProgram};
 use crate::nir::interface::Object;
 use crate::target::Api;
@@ -78,6 +79,12 @@ pub fn implied_target(source: &Source, preamble: &Preamble) -> Target {
 pub fn compile(stage: Stage, source: &Source, target: &Target, preamble: &Preamble) -> CompiledShader {
     let (object, diagnostics) = frontend::compile(stage, source, target, preamble);
     CompiledShader { stage, object: object.map(Arc::new), diagnostics }
+}
+
+/// Compiles one shader as [`compile`] does, and also tells what it declares and uses, even if it has errors.
+pub fn analyze(stage: Stage, source: &Source, target: &Target, preamble: &Preamble) -> (CompiledShader, Analysis) {
+    let (object, diagnostics, analysis) = frontend::analyze(stage, source, target, preamble);
+    (CompiledShader { stage, object: object.map(Arc::new), diagnostics }, analysis)
 }
 
 /// Links shaders that were compiled for `target`. The program holds the resource list, and each stage's IR.

@@ -32,8 +32,8 @@ pub mod st;
 mod stage;
 pub mod target;
 
-pub use api::{CompiledShader, Outcome, Status, check, compile, implied_target, link};
+pub use api::{CompiledShader, Outcome, Status, analyze, check, compile, implied_target, link};
 pub use diagnostics::{Diagnostic, Source};
-pub use frontend::{Header, Includer, Preamble, preprocess};
+pub use frontend::{Header, Includer, Preamble, analysis, preprocess};
 pub use stage::Stage;
 pub use target::Target;

@@ -8,7 +8,7 @@ pub const TOKENS: usize = 4 << 20;
 pub const EXPANSION_WORK: usize = 16 << 20;
 /// Nesting of includes, of macro calls in arguments, and of `#if` expressions.
 pub const PREPROCESSOR_NESTING: usize = 200;
-/// Depth of one declaration's syntax tree. Each operator in a chain adds a level.
+/// Nesting in one declaration, and likewise the length of a chain of operators or of `else if`.
 pub const SYNTAX_DEPTH: u32 = 50_000;
 /// Nesting of arrays and structures.
 pub const TYPE_DEPTH: u32 = 64;

@@ -1,8 +1,14 @@
 //! Compiles one shader object: source text to deref IR and its interface.
 //!
-//! `preprocess` turns the sources into one list of tokens. `parse` hands them to glsl-lang's grammar one
-//! external declaration at a time, and `check` checks and lowers each in a single walk. This layer uses only `nir`.
+//! | Step | Does |
+//! |---|---|
+//! | `preprocess` | Turns the sources into one list of tokens |
+//! | `parse` | Builds the syntax tree of one external declaration at a time |
+//! | `check` | Checks that tree and lowers it, in a single walk |
+//!
+//! Each step recovers from an error, so that the next still runs. This layer uses only `nir`.
 
+pub mod analysis;
 mod builtins;
 mod check;
 mod keywords;
@@ -18,6 +24,7 @@ mod token;
 pub use preamble::{Header, Includer, Preamble};
 pub(crate) use preprocess::find_version;
 
+use self::analysis::{Analysis, Recorder};
 use crate::diagnostics::{Diagnostic, Source};
 use crate::nir::interface::Object;
 use crate::{Stage, Target};
@@ -29,14 +36,35 @@ pub(crate) fn compile(
     target: &Target,
     preamble: &Preamble,
 ) -> (Option<Object>, Vec<Diagnostic>) {
-    let (unit, mut report) = preprocess::run(stage, source, target, preamble);
-    // After a fault in a directive, the tokens are not the ones that the author meant.
-    let object = if report.has_errors() { None } else { check::run(&unit, target, &mut report) };
-    (object, report.diagnostics)
+    run(stage, source, target, preamble, None)
+}
+
+/// Compiles a shader object, and records what an editor wants to know of it.
+pub(crate) fn analyze(
+    stage: Stage,
+    source: &Source,
+    target: &Target,
+    preamble: &Preamble,
+) -> (Option<Object>, Vec<Diagnostic>, Analysis) {
+    let mut recorder = Recorder::default();
+    let (object, diagnostics) = run(stage, source, target, preamble, Some(&mut recorder));
+    (object, diagnostics, recorder.finish())
+}
+
+fn run(
+    stage: Stage,
+    source: &Source,
+    target: &Target,
+    preamble: &Preamble,
+    mut recorder: Option<&mut Recorder>,
+) -> (Option<Object>, Vec<Diagnostic>) {
+    let (unit, mut reporter) = preprocess::run(stage, source, target, preamble, recorder.as_deref_mut());
+    let object = check::run(&unit, target, &mut reporter, recorder);
+    (object, reporter.into_diagnostics())
 }
 
 /// A shader's text with its directives carried out and its macros expanded, and what went wrong on the way.
 pub fn preprocess(stage: Stage, source: &Source, target: &Target, preamble: &Preamble) -> (String, Vec<Diagnostic>) {
-    let (unit, report) = preprocess::run(stage, source, target, preamble);
-    (unit.to_string(), report.diagnostics)
+    let (unit, reporter) = preprocess::run(stage, source, target, preamble, None);
+    (unit.to_string(), reporter.into_diagnostics())
 }

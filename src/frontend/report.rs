@@ -31,16 +31,37 @@ impl From<&Token> for Site {
 }
 
 #[derive(Debug, Default)]
-pub struct Report {
+pub struct Reporter {
     pub sources: SourceMap,
-    pub diagnostics: Vec<Diagnostic>,
+    /// Each diagnostic, with the position at which it was found.
+    diagnostics: Vec<(usize, Diagnostic)>,
+    /// The index of the token that the current phase has come to.
+    position: usize,
     errors: usize,
     warnings: usize,
-    /// Whether the latest diagnostic was over the limit, so that its help and notes go too.
+    /// Whether the latest diagnostic was left out, so that its help and notes go too.
     dropped: bool,
 }
 
-impl Report {
+impl Reporter {
+    /// Says how far the current phase has come, so that the diagnostics of all phases can be put in the source's order.
+    #[inline]
+    pub fn move_to(&mut self, token: usize) {
+        self.position = token;
+    }
+
+    pub fn into_diagnostics(mut self) -> Vec<Diagnostic> {
+        self.diagnostics.sort_by_key(|&(position, _)| position);
+        self.diagnostics.into_iter().map(|(_, diagnostic)| diagnostic).collect()
+    }
+
+    /// Leaves out an error that only follows from an earlier one.
+    pub fn suppress(&mut self) -> Reported {
+        debug_assert!(self.has_errors());
+        self.dropped = true;
+        Reported(())
+    }
+
     pub fn has_errors(&self) -> bool {
         self.errors > 0
     }
@@ -56,7 +77,7 @@ impl Report {
         self.dropped = *count > limits::DIAGNOSTICS;
         if !self.dropped {
             let Site { span, in_macro } = site.into();
-            self.diagnostics.push(diagnostic.at_span(&self.sources, span));
+            self.diagnostics.push((self.position, diagnostic.at_span(&self.sources, span)));
             if let Some(start) = in_macro {
                 self.note(Span { start, end: start + 1 }, "expanded from this macro");
             }
@@ -71,14 +92,14 @@ impl Report {
 
     /// Adds a second place to the latest diagnostic.
     pub fn note(&mut self, span: Span, message: impl Into<String>) {
-        if let Some(latest) = self.diagnostics.pop_if(|_| !self.dropped) {
-            self.diagnostics.push(latest.with_related(self.sources.locate(span), message));
+        if let Some((position, latest)) = self.diagnostics.pop_if(|_| !self.dropped) {
+            self.diagnostics.push((position, latest.with_related(self.sources.locate(span), message)));
         }
     }
 
     /// Adds help to the latest diagnostic, working it out only if that diagnostic was kept.
     pub fn help(&mut self, help: impl FnOnce() -> Option<String>) {
-        if let Some(latest) = self.diagnostics.last_mut().filter(|_| !self.dropped) {
+        if let Some((_, latest)) = self.diagnostics.last_mut().filter(|_| !self.dropped) {
             latest.help = help();
         }
     }

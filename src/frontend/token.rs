@@ -16,6 +16,8 @@ macro_rules! punctuators {
             Stray,
             /// The start of a comment that never ends.
             OpenComment,
+            /// What a faulty macro, or a faulty use of one, left. Its error has been reported.
+            Faulty,
             /// Inside the macro expander: where a macro's replacement ends.
             EndOfMacro,
             /// Inside the macro expander: where an argument or a directive's line ends.
@@ -42,6 +44,15 @@ punctuators! {
     Ampersand "&" Bar "|" Caret "^" ShiftLeft "<<" ShiftRight ">>" AndAnd "&&" OrOr "||" XorXor "^^"
     Assign "=" PlusAssign "+=" MinusAssign "-=" StarAssign "*=" SlashAssign "/=" PercentAssign "%="
     AndAssign "&=" OrAssign "|=" XorAssign "^=" ShiftLeftAssign "<<=" ShiftRightAssign ">>="
+}
+
+impl Kind {
+    /// Whether it is `=`, or an operator such as `+=`.
+    pub fn is_assignment(self) -> bool {
+        use Kind::*;
+        matches!(self, Assign | PlusAssign | MinusAssign | StarAssign | SlashAssign | PercentAssign)
+            || matches!(self, AndAssign | OrAssign | XorAssign | ShiftLeftAssign | ShiftRightAssign)
+    }
 }
 
 bitflags::bitflags! {
@@ -74,6 +85,36 @@ pub struct Token {
     pub span: Span,
     /// Where it is spelled. That differs from the span's start only in a macro's replacement.
     pub spelled_at: u32,
+}
+
+/// The indices of the tokens of a piece of syntax.
+#[derive(Clone, Copy, Debug)]
+pub struct TokenRange {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl TokenRange {
+    pub fn one(index: u32) -> Self {
+        Self { start: index, end: index + 1 }
+    }
+
+    pub fn first(self) -> Self {
+        Self::one(self.start)
+    }
+
+    pub fn last(self) -> Self {
+        Self::one(self.end - 1)
+    }
+
+    /// The tokens of this range that follow a part of it.
+    pub fn after(self, part: Self) -> Self {
+        Self { start: part.end, end: self.end }
+    }
+
+    pub fn indices(self) -> std::ops::Range<usize> {
+        self.start as usize..self.end as usize
+    }
 }
 
 /// The distinct spellings of one shader object. Everything known of a name is in tables indexed by its symbol.

@@ -82,6 +82,10 @@ impl<K: Id, V> SideTable<K, V> {
         &self.entries
     }
 
+    pub fn into_values(self) -> Vec<V> {
+        self.entries
+    }
+
     pub fn values_mut(&mut self) -> &mut [V] {
         &mut self.entries
     }

@@ -26,12 +26,17 @@ fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
 #[test]
 fn deep_code_below_the_limit_links() {
     // The smaller depths straddle the point at which the front end moves to a stack of its own.
-    for depth in [20, 30, 45, 90, 2000] {
+    for depth in [20, 30, 61, 62, 63, 90, 2000] {
         for body in [
             format!("x = u{};", " + x".repeat(depth)),
             format!("x = {}u{};", "sin(".repeat(depth), ")".repeat(depth)),
             format!("x = {}u{};", "float(".repeat(depth), ")".repeat(depth)),
+            format!("x = {}u{};", "(u + ".repeat(depth / 2), ")".repeat(depth / 2)),
+            format!("x = {}u{};", "k == 1 ? ".repeat(depth), " : x".repeat(depth)),
+            format!("int a[1] = int[](0); x = {}0{};", "a[".repeat(depth), "]".repeat(depth)),
             format!("{}x = 1.0;{}", "{".repeat(depth), "}".repeat(depth)),
+            format!("{}x = 1.0;", "for (; x < u;) ".repeat(depth.min(200))),
+            format!("{}x = 1.0;{}", "switch (k) { default: ".repeat(depth.min(200)), "}".repeat(depth.min(200))),
             lines(depth, |index| format!("if (k == {index}) x = sin(x); else")) + ";",
             format!("x = {} u;", lines(depth, |index| format!("k == {index} ? x :"))),
         ] {

@@ -1,9 +1,11 @@
 //! Holds the front end to answers that were worked out apart from it, and its tables to having a case for each row.
 
+mod analysis;
 mod extensions;
 mod instructions;
 mod messages;
 mod numbers;
+mod recovery;
 mod source_text;
 mod table;
 mod values;

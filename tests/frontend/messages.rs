@@ -14,13 +14,11 @@ use crate::assert_no_faults;
 use crate::source_text::{self, Text};
 
 /// The text that needs no case, and why.
-const EXEMPT: [(&str, &str); 6] = [
+const EXEMPT: [(&str, &str); 4] = [
     ("#version {}{profile}", "`preprocess` writes it into its output"),
     ("\n#extension {} : enable", "`preprocess` writes it into its output"),
     ("\n#pragma STDGL invariant(all)", "`preprocess` writes it into its output"),
     ("there is no room for code that nests this deep: {why}", "the system must refuse to start a thread"),
-    ("this needs `{variable}`", "every shader that has `ftransform` has the variables that it reads"),
-    ("a `switch` cannot be empty", "a case would hold a wrong verdict: WebGL's conformance suite accepts it"),
 ];
 
 /// Writes a shader.

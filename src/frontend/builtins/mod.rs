@@ -5,6 +5,7 @@ mod formula;
 mod functions;
 mod image;
 pub mod matrix;
+mod precision;
 mod signature;
 #[cfg(test)]
 mod tests;
@@ -14,6 +15,7 @@ mod variables;
 use smallvec::SmallVec;
 
 pub use self::constants::constant;
+pub use self::precision::{CallPrecisions, call_precisions, precision};
 use self::signature::Row;
 use self::texture::Sampling;
 pub use self::variables::{

@@ -1,358 +1,187 @@
 //! Checks a shader's syntax tree against the rules of its dialect, and lowers it to IR in the same walk.
 //!
-//! An error gives [`Reported`], which its users pass on in silence; checking resumes at the next statement or
-//! declarator. A name whose declaration failed stays poisoned, so each fault is reported once.
+//! Three walkers share the work, and each uses only those below it:
+//!
+//! | Walker | Reads | Owns |
+//! |---|---|---|
+//! | `statements` | A function's body | The loops and switches that are open, and whether code can be reached |
+//! | `declarations` | Variables, blocks, functions and their qualifiers | The defaults that later declarations inherit |
+//! | `expressions` | Expressions and the names of types | Constant tables, and the count of effects |
+//!
+//! What they find out goes into these parts:
+//!
+//! | Part | Holds |
+//! |---|---|
+//! | `context` | The tokens, the dialect, the types and the diagnostics |
+//! | `names` | What each name means, and how each variable is used |
+//! | `globals` | The IR's variables, and the interface that the linker reads |
+//! | `functions` | Each function's signature and finished code |
+//! | `builder` | The code of the current function |
+//!
+//! An error gives [`Reported`](super::report::Reported), which its users pass on in silence. Checking resumes at the
+//! next statement or declarator. A name whose declaration failed stays poisoned, so each fault is reported once.
 
-/// Reports an error at a place, and gives its `Reported`.
+/// Reports an error at some tokens, and gives its `Reported`.
 macro_rules! error {
-    ($checker:ident, $code:ident, $at:expr, $($message:tt)+) => {{
-        let (site, message) = ($checker.site($at), format!($($message)+));
-        $checker.report.error($crate::diagnostics::codes::$code, site, message)
+    ($cx:expr, $code:ident, $at:expr, $($message:tt)+) => {{
+        let message = format!($($message)+);
+        let at = $at;
+        $cx.error($crate::diagnostics::codes::$code, at, message)
     }};
 }
 
 /// Reports an error and returns it.
 macro_rules! bail {
-    ($($report:tt)+) => { return Err(error!($($report)+)) };
+    ($($error:tt)+) => { return Err(error!($($error)+)) };
 }
 
-/// Reports an error and returns it, unless a condition holds.
-macro_rules! ensure {
-    ($holds:expr, $($report:tt)+) => {
-        let holds: bool = $holds;
-        if !holds {
-            bail!($($report)+);
-        }
-    };
-}
-
-mod access;
-mod block;
-mod builtin_call;
-mod call;
-mod construct;
-mod convert;
-mod declaration;
-mod expression;
+mod builder;
+mod context;
+mod declarations;
+mod expressions;
 mod finish;
-mod function;
-mod initializer;
-mod layout;
-mod operand;
-mod operator;
-mod predeclared;
-mod qualifier;
-mod redeclare;
-mod scope;
-mod stage_layout;
-mod statement;
-mod switch;
-mod types;
-mod variable;
-mod varying;
+mod functions;
+mod globals;
+mod names;
+mod stack;
+mod statements;
+mod type_rules;
 mod webgl;
 
-use glsl_lang::ast::{self, Node, NodeContent};
-use glsl_lang::parse::ParseContext;
-use rustc_hash::FxHashMap;
-use smol_str::SmolStr;
+use glsl_lang::ast;
 
-use self::function::{Body, Prototype};
-use self::operand::Tables;
-use self::scope::{Binding, Scopes};
-use self::stage_layout::Defaults;
-use super::builtins::Family;
-use super::keywords::Word;
-use super::language::{self as feature, Feature, Language};
-use super::limits;
-use super::parse::Syntax;
+use self::builder::Builder;
+use self::context::Context;
+use self::declarations::{Declarations, Defaults};
+use self::expressions::{Evaluation, Expressions};
+use self::functions::Functions;
+use self::globals::Globals;
+use self::names::Names;
+use self::statements::Statements;
+use super::analysis::Recorder;
+use super::language as feature;
+use super::parse::{Grammar, Item, Parsed, Syntax};
 use super::preprocess::Unit;
-use super::report::{Checked, Report, Reported, Site};
-use super::token::{Kind, Symbol, Token};
-use crate::diagnostics::{Code, Diagnostic, SourceMap, Span, codes};
-use crate::nir::interface::{Interface, LayoutSpans, Object};
-use crate::nir::{FuncId, Function, Shader, Type};
+use super::report::{Checked, Reporter};
+use super::token::TokenRange;
+use super::{limits, parse};
+use crate::diagnostics::{Diagnostic, codes};
+use crate::nir::Function;
+use crate::nir::interface::Object;
 use crate::{Stage, Target};
 
-/// A range of token indices.
-#[derive(Clone, Copy, Debug, Default)]
-struct At {
-    start: u32,
-    end: u32,
-}
-
-impl At {
-    fn token(index: usize) -> Self {
-        Self { start: index as u32, end: index as u32 + 1 }
-    }
-}
-
-#[inline]
-fn at<T: NodeContent>(node: &Node<T>) -> At {
-    node.span.map_or_else(At::default, |span| At { start: span.range().start().into(), end: span.range().end().into() })
-}
-
 struct Checker<'a> {
-    unit: &'a Unit,
-    words: &'a [Word],
-    language: Language,
-    target: &'a Target,
-    report: &'a mut Report,
-
-    ir: Shader,
-    interface: Interface,
-    /// The function being built. Between functions it is the one that initialises the globals.
-    code: Function,
-    body: Body,
-    /// Counts what may have changed a variable, so that an earlier operand knows to take its value first.
-    effects: u32,
-    /// Counts uses of the operator `,`.
-    sequences: u32,
-
-    scopes: Scopes,
-    bindings: Vec<Binding>,
-    builtin_bindings: Vec<(&'static str, usize)>,
-    /// What is known of each function beyond its signature, by its id.
-    prototypes: Vec<Prototype>,
-    overloads: FxHashMap<Symbol, Vec<FuncId>>,
-    subroutine_types: FxHashMap<Type, Prototype>,
-    /// The built-in functions of each name that has been looked up.
-    families: FxHashMap<Symbol, Option<Family>>,
+    cx: Context<'a>,
+    names: Names,
+    globals: Globals,
+    functions: Functions,
+    /// Between functions, this builds the one that initialises the globals.
+    code: Builder,
     defaults: Defaults,
-    /// The members of each structure, with those of the structures in it.
-    member_counts: FxHashMap<Type, u32>,
-    member_positions: FxHashMap<(Type, Symbol), usize>,
-    tables: Tables,
-    expanded_components: u64,
-    /// Whether a variable's type changed after derefs of it were made.
-    resized: bool,
+    evaluation: Evaluation,
 }
 
-/// The syntax depth that any caller's stack has room for. A deeper shader gets a thread with a stack to match.
-const SHALLOW: u32 = 96;
-const STACK_PER_LEVEL: usize = 8 << 10;
-
-pub fn run(unit: &Unit, target: &Target, report: &mut Report) -> Option<Object> {
+pub fn run(unit: &Unit, target: &Target, reporter: &mut Reporter, recorder: Option<&mut Recorder>) -> Option<Object> {
+    if unit.tokens.is_empty() && unit.is_cut_short {
+        return None;
+    }
     let syntax = Syntax::new(unit);
-    let depths = syntax.declarations().iter().map(|declaration| declaration.depth);
-    let depth = depths.filter(|&depth| depth <= limits::SYNTAX_DEPTH).max().unwrap_or(0);
-    let mut check = || Checker::new(unit, &syntax.words, target, report).shader(&syntax);
-    if depth <= SHALLOW {
-        return check();
-    }
-    let thread = std::thread::Builder::new().stack_size((1 << 20) + depth as usize * STACK_PER_LEVEL);
-    let outcome = std::thread::scope(|scope| thread.spawn_scoped(scope, check).map(|running| running.join()));
-    match outcome {
-        Ok(finished) => finished.unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-        Err(why) => {
-            report.error(
-                codes::TOO_COMPLEX,
-                unit.start,
-                format!("there is no room for code that nests this deep: {why}"),
-            );
-            None
-        }
-    }
+    let mut checker = Checker {
+        cx: Context::new(&syntax, target, reporter, recorder),
+        names: Names::new(unit),
+        globals: Globals::new(unit),
+        functions: Functions::default(),
+        code: Builder::new(Function::new(finish::INITIALIZER)),
+        defaults: Defaults::default(),
+        evaluation: Evaluation::default(),
+    };
+    checker.check_stage_exists().ok()?;
+    checker.translation_unit().ok()?;
+    checker.finish()
 }
 
 impl<'a> Checker<'a> {
-    fn new(unit: &'a Unit, words: &'a [Word], target: &'a Target, report: &'a mut Report) -> Self {
-        let language = unit.language;
-        let mut version = language.version;
-        version.compatibility = language.is_compatibility();
-        let interface = Interface {
-            sources: SourceMap::default(),
-            start: unit.start,
-            version,
-            extensions: language.enabled,
-            declarations: Vec::new(),
-            blocks: Vec::new(),
-            functions: Vec::new(),
-            initializer: FuncId(0),
-            layout_spans: LayoutSpans::default(),
-            invariant_all: unit.invariant_all,
-            has_xfb_qualifiers: false,
-            stream_uses: Vec::new(),
-        };
-        Self {
-            unit,
-            words,
-            language,
-            target,
-            report,
-            ir: Shader::new(language.stage),
-            interface,
-            code: Function::new(finish::INITIALIZER),
-            body: Body::default(),
-            effects: 0,
-            sequences: 0,
-            scopes: Scopes::new(words.len(), &language),
-            bindings: Vec::new(),
-            builtin_bindings: Vec::new(),
-            prototypes: Vec::new(),
-            overloads: FxHashMap::default(),
-            subroutine_types: FxHashMap::default(),
-            families: FxHashMap::default(),
-            defaults: Defaults::default(),
-            member_counts: FxHashMap::default(),
-            member_positions: FxHashMap::default(),
-            tables: FxHashMap::default(),
-            expanded_components: 0,
-            resized: false,
-        }
+    #[inline]
+    fn declarations(&mut self) -> Declarations<'_, 'a> {
+        let Self { cx, names, globals, functions, code, defaults, evaluation } = self;
+        Declarations { cx, names, globals, functions, code, defaults, evaluation }
     }
 
-    fn shader(mut self, syntax: &Syntax<'_>) -> Option<Object> {
-        self.check_stage_exists();
-        if self.report.has_errors() {
-            return None;
-        }
-        let context = ParseContext::new();
-        for declaration in syntax.declarations() {
-            let (tokens, first) = (declaration.tokens.clone(), At::token(declaration.tokens.start));
-            let parsed = if declaration.depth > limits::SYNTAX_DEPTH {
-                Err(error!(
-                    self,
-                    TOO_COMPLEX,
-                    first,
-                    "this nests or chains deeper than the limit of {}",
-                    limits::SYNTAX_DEPTH
-                ))
-            } else {
-                syntax.parse(declaration, &context, self.report)
-            };
-            match parsed.as_deref() {
-                Ok([]) => self.stray_semicolon(first),
-                Ok(nodes) => nodes.iter().for_each(|node| self.external_declaration(node)),
-                Err(&reported) => self.poison_names(tokens, reported),
-            }
-            if self.report.is_full() {
-                break;
-            }
-        }
-        self.finish()
+    #[inline]
+    fn expressions(&mut self) -> Expressions<'_, 'a> {
+        let Self { cx, names, globals, functions, code, evaluation, .. } = self;
+        Expressions { cx, names, globals, functions, code, evaluation }
     }
 
-    fn check_stage_exists(&mut self) {
-        let (stage, version) = (self.language.stage, self.language.version);
+    fn check_stage_exists(&mut self) -> Checked<()> {
+        let cx = &mut self.cx;
+        let stage = cx.stage();
         let needed = match stage {
-            Stage::Vertex | Stage::Fragment => return,
+            Stage::Vertex | Stage::Fragment => return Ok(()),
             Stage::Geometry => feature::GEOMETRY,
             Stage::TessControl | Stage::TessEvaluation => feature::TESSELLATION,
             Stage::Compute => feature::COMPUTE,
         };
-        if !self.has(needed) {
-            // Desktop drivers go by their own version here, not by the shader's.
-            let is_error = self.target.is_strict() || version.es || stage == Stage::Compute;
-            let message = format!("{version} has no {stage} shaders");
-            self.report.add(Diagnostic::leniency(is_error, codes::UNAVAILABLE, message), self.unit.start);
-            self.report.help(|| self.language.how_to_get(needed));
+        if cx.has(needed) {
+            return Ok(());
         }
+        // Desktop drivers go by their own version here, not by the shader's.
+        let is_error = cx.target.is_strict() || cx.is_es() || stage == Stage::Compute;
+        let message = format!("{} has no {stage} shaders", cx.version());
+        cx.reporter.move_to(0);
+        cx.reporter.add(Diagnostic::leniency(is_error, codes::UNAVAILABLE, message), cx.unit.start);
+        cx.reporter.help(|| cx.language.how_to_get(needed));
+        if is_error { Err(cx.reporter.suppress()) } else { Ok(()) }
     }
 
-    fn stray_semicolon(&mut self, at: At) {
-        if !self.language.version.at_least(460, feature::NEVER) {
-            self.leniency(
-                codes::STRAY_SEMICOLON,
-                at,
-                format!("{} has no empty global declaration", self.language.version),
-            );
+    fn translation_unit(&mut self) -> Checked<()> {
+        let grammar = Grammar::new();
+        let mut next = 0;
+        let mut unreadable = 0;
+        // The errors of faulty macros are not counted again, so unreadable declarations have a limit of their own.
+        while next < self.cx.unit.tokens.len() && !self.cx.reporter.is_full() && unreadable <= limits::DIAGNOSTICS {
+            let outcome = stack::with_room(self, next, &grammar)?;
+            next = outcome.end;
+            unreadable += usize::from(outcome.is_unreadable);
         }
+        Ok(())
     }
 
-    fn external_declaration(&mut self, node: &ast::ExternalDeclaration) {
-        let _ = match &node.content {
-            ast::ExternalDeclarationData::FunctionDefinition(definition) => self.function_definition(definition),
-            ast::ExternalDeclarationData::Declaration(declaration) => self.declaration(declaration),
-            // The grammar never sees a directive.
-            ast::ExternalDeclarationData::Preprocessor(_) => Ok(()),
+    /// Checks the declaration that starts at a token.
+    fn external_declaration(&mut self, start: usize, parsed: &Parsed) {
+        for error in &parsed.errors {
+            error.report(self.cx.syntax, self.cx.reporter);
+        }
+        self.cx.note_syntax_errors(parsed);
+        for statement in &parsed.damaged {
+            self.names.doubt(&self.cx, TokenRange { start: statement.start, end: statement.end });
+        }
+        self.cx.reporter.move_to(start);
+        // Each error has been reported, and the next declaration is checked in any case.
+        let _ = match &parsed.item {
+            Item::Declaration(declaration) => self.declarations().declaration(declaration),
+            Item::Function(definition) => self.function_definition(definition),
+            Item::Empty => {
+                self.stray_semicolon(TokenRange::one(start as u32));
+                Ok(())
+            }
+            Item::Unreadable(tokens) => {
+                self.names.distrust(&self.cx, TokenRange { start: tokens.start as u32, end: tokens.end as u32 });
+                Ok(())
+            }
         };
     }
 
-    #[inline]
-    fn token(&self, at: At) -> &'a Token {
-        &self.unit.tokens[at.start as usize]
-    }
-
-    fn kind_at(&self, index: u32) -> Option<Kind> {
-        self.unit.tokens.get(index as usize).map(|token| token.kind)
-    }
-
-    #[inline]
-    fn symbol(&self, at: At) -> Symbol {
-        self.token(at).symbol
-    }
-
-    /// The spelling of the word at `at`.
-    fn name(&self, at: At) -> &'a SmolStr {
-        self.unit.symbols.text(self.symbol(at))
-    }
-
-    fn spelling(&self, at: At) -> &'a str {
-        self.unit.symbols.spelling(self.token(at))
-    }
-
-    fn span(&self, at: At) -> Span {
-        let (first, last) = (self.token(at).span, self.unit.tokens[at.end.max(at.start + 1) as usize - 1].span);
-        Span { start: first.start, end: last.end.max(first.end) }
-    }
-
-    fn site(&self, at: At) -> Site {
-        Site { span: self.span(at), ..self.token(at).into() }
-    }
-
-    /// A type's name in backquotes.
-    fn show(&self, ty: Type) -> String {
-        format!("`{}`", self.ir.types.display(ty))
-    }
-
-    #[inline]
-    fn has(&self, feature: Feature) -> bool {
-        self.language.has(feature)
-    }
-
-    fn is_es(&self) -> bool {
-        self.language.version.es
-    }
-
-    /// Checks that the dialect has a feature. `what` completes "GLSL 1.10 does not have ...".
-    #[inline]
-    fn require(&mut self, feature: Feature, at: At, what: impl std::fmt::Display) -> Checked<()> {
-        if !self.has(feature) {
-            return Err(self.unavailable(feature, at, &what));
+    fn stray_semicolon(&mut self, at: TokenRange) {
+        let version = self.cx.version();
+        if !version.at_least(460, feature::NEVER) {
+            self.cx.leniency(codes::STRAY_SEMICOLON, at, format!("{version} has no empty global declaration"));
         }
-        if let Some(extension) = self.language.warns_of(feature) {
-            self.warn(codes::EXTENSION_USED, at, format!("this uses `{}`", extension.name()));
-        }
-        Ok(())
     }
 
-    #[cold]
-    fn unavailable(&mut self, feature: Feature, at: At, what: &dyn std::fmt::Display) -> Reported {
-        let reported = error!(self, UNAVAILABLE, at, "{} does not have {what}", self.language.version);
-        self.report.help(|| self.language.how_to_get(feature));
-        reported
-    }
-
-    fn warn(&mut self, code: Code, at: At, message: String) {
-        self.report.add(Diagnostic::warning(code, message), self.site(at));
-    }
-
-    fn leniency(&mut self, code: Code, at: At, message: String) {
-        self.report.add(Diagnostic::leniency(self.target.is_strict(), code, message), self.site(at));
-    }
-
-    /// Counts the scalars of an aggregate that is about to be spelled out one by one.
-    fn expand(&mut self, ty: Type, at: At) -> Checked<()> {
-        self.expanded_components += u64::from(self.ir.types.components(ty));
-        let limit = limits::EXPANDED_COMPONENTS;
-        ensure!(
-            self.expanded_components <= limit,
-            self,
-            TOO_COMPLEX,
-            at,
-            "constant and compared aggregates exceed the limit of {limit} scalars"
-        );
-        Ok(())
+    fn function_definition(&mut self, definition: &ast::FunctionDefinition) -> Checked<()> {
+        let open = self.declarations().begin_function(definition);
+        let ending = Statements::new(self, open.returns).function_body(&definition.statement);
+        self.declarations().end_function(open, ending, parse::at(definition).last())
     }
 }

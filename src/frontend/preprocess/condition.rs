@@ -71,7 +71,11 @@ impl Preprocessor<'_> {
             self.condition(name, rest)
         } else {
             let tested = self.expect(Kind::Word, "a macro's name", name, &mut rest);
-            tested.and_then(|tested| self.expect_end(rest).map(|()| self.is_defined(tested) == (directive == "ifdef")))
+            tested.and_then(|tested| {
+                self.note_macro_reference(tested);
+                self.expect_end(rest)?;
+                Ok(self.is_defined(tested) == (directive == "ifdef"))
+            })
         };
         self.groups.push(Group { opened_at: name.span, taken: false, saw_else: false });
         self.enter_branch(holds)
@@ -79,10 +83,10 @@ impl Preprocessor<'_> {
 
     pub(super) fn next_branch(&mut self, directive: &str, name: &Token, rest: &[Token]) -> Checked<()> {
         let group = self.innermost_group(name)?;
-        let (taken, saw_else) = (group.taken, group.saw_else);
+        let Group { taken, saw_else, .. } = *group;
         group.saw_else |= directive == "else";
         let holds = if saw_else {
-            Err(self.report.error(codes::UNBALANCED_CONDITIONAL, name, format!("`#{directive}` comes after `#else`")))
+            Err(self.reporter.error(codes::UNBALANCED_CONDITIONAL, name, format!("`#{directive}` comes after `#else`")))
         } else if directive == "else" {
             self.expect_end(rest).map(|()| !taken)
         } else if taken {
@@ -102,13 +106,18 @@ impl Preprocessor<'_> {
     fn innermost_group(&mut self, name: &Token) -> Checked<&mut Group> {
         self.groups[self.file.outer_groups..].last_mut().ok_or_else(|| {
             let message = format!("`#{}` has no `#if`", self.unit.symbols.spelling(name));
-            self.report.error(codes::UNBALANCED_CONDITIONAL, name, message)
+            self.reporter.error(codes::UNBALANCED_CONDITIONAL, name, message)
         })
     }
 
     pub(super) fn check_groups_closed(&mut self) {
+        if self.groups.len() > self.file.outer_groups {
+            // The lines that were meant to follow the `#endif` may have been skipped.
+            self.distrust_rest();
+            self.reporter.move_to(self.unit.tokens.len());
+        }
         for group in self.groups.drain(self.file.outer_groups..) {
-            self.report.error(codes::UNBALANCED_CONDITIONAL, group.opened_at, "this conditional has no `#endif`");
+            self.reporter.error(codes::UNBALANCED_CONDITIONAL, group.opened_at, "this conditional has no `#endif`");
         }
     }
 
@@ -117,6 +126,9 @@ impl Preprocessor<'_> {
         if let (Ok(true), Some(group)) = (holds, self.groups.last_mut()) {
             group.taken = true;
             return Ok(());
+        }
+        if holds.is_err() {
+            self.mark_incomplete();
         }
         let mut depth = 0;
         while self.file.skip_to_directive() {
@@ -156,7 +168,7 @@ impl Preprocessor<'_> {
                 Within { live: within.live && !decided, depth: within.depth + 1, ..within },
             )?;
             left = match apply(operator.kind, left, right) {
-                None if within.live => return Err(self.report.error(codes::DIRECTIVE, operator, "division by zero")),
+                None if within.live => return Err(self.reporter.error(codes::DIRECTIVE, operator, "division by zero")),
                 result => result.unwrap_or(0),
             };
         }
@@ -165,11 +177,11 @@ impl Preprocessor<'_> {
 
     fn unary(&mut self, tokens: &mut &[Token], within: Within<'_>) -> Checked<i64> {
         let Some(token) = tokens.split_off_first() else {
-            return Err(self.report.error(codes::DIRECTIVE, within.directive, "the expression lacks an operand"));
+            return Err(self.reporter.error(codes::DIRECTIVE, within.directive, "the expression lacks an operand"));
         };
         if within.depth > limits::PREPROCESSOR_NESTING {
             let message = format!("the expression nests deeper than the limit of {}", limits::PREPROCESSOR_NESTING);
-            return Err(self.report.error(codes::TOO_COMPLEX, token, message));
+            return Err(self.reporter.error(codes::TOO_COMPLEX, token, message));
         }
         let inner = Within { depth: within.depth + 1, ..within };
         match token.kind {
@@ -186,6 +198,7 @@ impl Preprocessor<'_> {
                 None => Err(self.malformed(token, "an integer")),
             },
             Kind::Word => self.name_in_expression(token, tokens, within),
+            Kind::Faulty => Err(self.reporter.suppress()),
             _ => Err(self.malformed(token, "an operand")),
         }
     }
@@ -198,13 +211,14 @@ impl Preprocessor<'_> {
             if parenthesized {
                 self.expect(Kind::RightParen, "`)`", tested, tokens)?;
             }
+            self.note_macro_reference(tested);
             return Ok(self.is_defined(tested).into());
         }
         if within.live && (self.unit.language.version.es || self.spelling(within.directive) == "line") {
             let text = self.unit.symbols.spelling(name);
             let reported =
-                self.report.error(codes::UNDEFINED_MACRO, name, format!("the macro `{text}` is not defined"));
-            self.report.help(|| Some(format!("it does not count as 0 here; test it with `defined({text})`")));
+                self.reporter.error(codes::UNDEFINED_MACRO, name, format!("the macro `{text}` is not defined"));
+            self.reporter.help(|| Some(format!("it does not count as 0 here; test it with `defined({text})`")));
             return Err(reported);
         }
         Ok(0)

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::Preprocessor;
 use crate::Source;
 use crate::diagnostics::{Span, codes};
+use crate::frontend::analysis::{DeclarationKind, Key, Name};
 use crate::frontend::lex::Lexer;
 use crate::frontend::report::Checked;
 use crate::frontend::token::{Flags, Kind, Symbol, Symbols, Token};
@@ -40,6 +41,8 @@ pub enum Definition {
     /// A name that an override keeps undefined.
     Barred,
     Macro(Macro),
+    /// A name whose `#define` has an error.
+    Faulty,
 }
 
 #[inline]
@@ -77,7 +80,7 @@ impl Preprocessor<'_> {
         match self.definitions[name.symbol.index()] {
             Definition::None | Definition::Barred => false,
             Definition::MaybePredefined => self.predefined(name).is_some(),
-            Definition::Macro(_) => true,
+            Definition::Macro(_) | Definition::Faulty => true,
         }
     }
 
@@ -91,7 +94,7 @@ impl Preprocessor<'_> {
         for (name, value, pinned) in overrides.chain(preamble.defines.iter().map(|(name, value)| (name, value, false)))
         {
             let source = Source::new("<defines>", format!("{name} {value}"));
-            let (text, base) = (source.text(), self.report.sources.add(&source, None));
+            let (text, base) = (source.text(), self.reporter.sources.add(&source, None));
             let tokens = Lexer::new(text).map(|at| {
                 let span = Span { start: base + at.start, end: base + at.end };
                 let symbol = self.intern(&text[at.start as usize..at.end as usize]);
@@ -110,9 +113,34 @@ impl Preprocessor<'_> {
         let text = self.spelling(name);
         if text.starts_with("GL_") || text == "defined" || text.starts_with("__") && self.predefined(name).is_some() {
             let message = format!("the macro name `{text}` is reserved");
-            return Err(self.report.error(codes::RESERVED_NAME, name, message));
+            self.poison_macro(Some(name).filter(|name| !self.is_defined(name)));
+            return Err(self.reporter.error(codes::RESERVED_NAME, name, message));
         }
-        self.add_macro(name, rest, false)
+        self.add_macro(name, rest, false).inspect_err(|_| self.poison_macro(Some(name)))
+    }
+
+    /// Silences the uses of a macro whose definition has an error.
+    pub(super) fn poison_macro(&mut self, name: Option<&Token>) {
+        if let Some(name) = name.filter(|name| name.kind == Kind::Word && self.spelling(name) != "defined") {
+            self.redefine(name, Definition::Faulty);
+        }
+    }
+
+    /// Tells the analysis of a name that may be a macro's.
+    #[inline]
+    pub(super) fn note_macro_reference(&mut self, token: &Token) {
+        if self.recorder.is_none() {
+            return;
+        }
+        let key = match self.definitions[token.symbol.index()] {
+            Definition::Macro(definition) => Key::Spelled(definition.name.start),
+            Definition::MaybePredefined if self.is_defined(token) => Key::BuiltIn(token.symbol),
+            _ => return,
+        };
+        if let Some(recorder) = &mut self.recorder {
+            let name = Name { token, symbols: &self.unit.symbols, sources: &self.reporter.sources };
+            recorder.refer(key, DeclarationKind::Macro, &name);
+        }
     }
 
     fn add_macro(&mut self, name: &Token, mut rest: &[Token], pinned: bool) -> Checked<()> {
@@ -126,18 +154,25 @@ impl Preprocessor<'_> {
             let named = |parameter: &Token| token.kind == Kind::Word && parameter.symbol == token.symbol;
             Piece { token, parameter: parameters.iter().position(named).map(|index| index as u32) }
         }));
-        let (parameters, end) = (opens.then_some(parameters.len() as u32), self.replacements.len() as u32);
+        let parameters = opens.then_some(parameters.len() as u32);
+        let end = self.replacements.len() as u32;
         let new = Macro { name: name.span, parameters, first, end, active: false, pinned };
         match self.definitions[name.symbol.index()] {
             Definition::Barred => {}
-            Definition::Macro(old) if old.pinned || self.same_macro(old, new) => {}
+            Definition::Macro(old) if old.pinned || self.same_macro(old, new) => self.note_macro_reference(name),
             Definition::Macro(old) => {
                 let message = format!("`{}` is defined again, differently", self.spelling(name));
-                let reported = self.report.error(codes::MACRO_REDEFINED, name, message);
-                self.report.note(old.name, "first defined here");
+                let reported = self.reporter.error(codes::MACRO_REDEFINED, name, message);
+                self.reporter.note(old.name, "first defined here");
                 return Err(reported);
             }
-            _ => self.definitions[name.symbol.index()] = Definition::Macro(new),
+            _ => {
+                self.definitions[name.symbol.index()] = Definition::Macro(new);
+                if let Some(recorder) = &mut self.recorder {
+                    let spelled = Name { token: name, symbols: &self.unit.symbols, sources: &self.reporter.sources };
+                    recorder.declare(Key::Spelled(name.span.start), DeclarationKind::Macro, &spelled);
+                }
+            }
         }
         Ok(())
     }
@@ -156,7 +191,7 @@ impl Preprocessor<'_> {
                 return Err(self.malformed(&before, "a name that no other parameter has"));
             } else if names.len() == MOST {
                 let message = format!("the macro has more than the limit of {MOST} parameters");
-                return Err(self.report.error(codes::TOO_COMPLEX, &before, message));
+                return Err(self.reporter.error(codes::TOO_COMPLEX, &before, message));
             }
             names.push(before);
         }
@@ -166,15 +201,15 @@ impl Preprocessor<'_> {
 
     fn check_operators(&mut self, replacement: &[Token]) -> Checked<()> {
         if let Some(hash) = replacement.iter().find(|token| token.kind == Kind::Hash) {
-            return Err(self.report.error(codes::DIRECTIVE, hash, "GLSL has no `#` operator"));
+            return Err(self.reporter.error(codes::DIRECTIVE, hash, "GLSL has no `#` operator"));
         }
         let Some(paste) = replacement.iter().find(|token| token.kind == Kind::HashHash) else { return Ok(()) };
         if self.unit.language.version.es {
-            return Err(self.report.error(codes::UNAVAILABLE, paste, "GLSL ES has no `##` operator"));
+            return Err(self.reporter.error(codes::UNAVAILABLE, paste, "GLSL ES has no `##` operator"));
         }
         match replacement {
             [end @ Token { kind: Kind::HashHash, .. }, ..] | [.., end @ Token { kind: Kind::HashHash, .. }] => {
-                Err(self.report.error(codes::DIRECTIVE, end, "`##` needs a token on each side"))
+                Err(self.reporter.error(codes::DIRECTIVE, end, "`##` needs a token on each side"))
             }
             _ => Ok(()),
         }
@@ -199,12 +234,18 @@ impl Preprocessor<'_> {
             || version.es && (self.predefined(name).is_some() || version.number <= 300 && text.contains("__"))
         {
             let message = format!("`{text}` is the implementation's, and cannot be undefined");
-            return Err(self.report.error(codes::RESERVED_NAME, name, message));
+            return Err(self.reporter.error(codes::RESERVED_NAME, name, message));
         }
+        self.note_macro_reference(name);
+        self.redefine(name, Definition::None);
+        Ok(())
+    }
+
+    /// Changes what a name is, unless an override holds it.
+    fn redefine(&mut self, name: &Token, new: Definition) {
         let definition = &mut self.definitions[name.symbol.index()];
         if !matches!(definition, Definition::Barred | Definition::Macro(Macro { pinned: true, .. })) {
-            *definition = Definition::None;
+            *definition = new;
         }
-        Ok(())
     }
 }

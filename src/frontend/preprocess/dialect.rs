@@ -37,9 +37,9 @@ impl Preprocessor<'_> {
             return Ok(());
         };
         self.stopped = true;
-        let reported = self.report.error(codes::VERSION, span, message);
+        let reported = self.reporter.error(codes::VERSION, span, message);
         let versions: Vec<String> = self.target.versions().map(|known| known.number.to_string()).collect();
-        self.report.help(|| Some(format!("its versions are {}", versions.join(", "))));
+        self.reporter.help(|| Some(format!("its versions are {}", versions.join(", "))));
         Err(reported)
     }
 
@@ -48,13 +48,13 @@ impl Preprocessor<'_> {
         let is_included = self.file.included_from.is_some();
         if !is_first || self.started && !is_included {
             self.stopped = true;
-            return Err(self.report.error(codes::VERSION, name, "`#version` must come once, before anything else"));
+            return Err(self.reporter.error(codes::VERSION, name, "`#version` must come once, before anything else"));
         }
         let was_stopped = std::mem::replace(&mut self.stopped, true);
         let number = self.expect(Kind::Number, "a version number", name, &mut rest)?;
         self.expect_end(rest.get(1..).unwrap_or_default())?;
         let named = Version::named(self.spelling(number), rest.first().map(|profile| self.spelling(profile)));
-        let version = named.map_err(|why| self.report.error(codes::VERSION, number, why))?;
+        let version = named.map_err(|why| self.reporter.error(codes::VERSION, number, why))?;
         if self.started && self.hoisted.is_none() {
             self.hoisted = Some(version);
             return Ok(());
@@ -63,7 +63,7 @@ impl Preprocessor<'_> {
         self.check_supported(version, number.span)?;
         if version.es && version.number >= 300 && !is_included && self.file.line_number(hash.span.start) > 1 {
             let message = format!("in {version}, `#version` must be on the first line");
-            self.report.add(Diagnostic::leniency(self.target.is_strict(), codes::VERSION_NOT_FIRST, message), name);
+            self.reporter.add(Diagnostic::leniency(self.target.is_strict(), codes::VERSION_NOT_FIRST, message), name);
         }
         if !self.started {
             self.unit.language.version = version;
@@ -79,7 +79,19 @@ impl Preprocessor<'_> {
             && (!needs_compatibility || self.target.api() == Api::Compatibility)
     }
 
-    pub(super) fn extension(&mut self, directive: &Token, mut rest: &[Token]) -> Checked<()> {
+    pub(super) fn extension(&mut self, directive: &Token, rest: &[Token]) -> Checked<()> {
+        let outcome = self.set_behaviour(directive, rest);
+        if outcome.is_err() {
+            // Each use of the extension would be one more error.
+            self.distrust_rest();
+        } else if let Some(code) = self.unit.tokens.first().map(|token| token.span) {
+            self.reporter.error(codes::LATE_EXTENSION, directive, "`#extension` must come before all code");
+            self.reporter.note(code, "the code starts here");
+        }
+        outcome
+    }
+
+    fn set_behaviour(&mut self, directive: &Token, mut rest: &[Token]) -> Checked<()> {
         const BEHAVIOURS: &str = "`require`, `enable`, `warn` or `disable`";
         let name = self.expect(Kind::Word, "an extension's name", directive, &mut rest)?;
         let colon = self.expect(Kind::Colon, "`:`", name, &mut rest)?;
@@ -92,12 +104,6 @@ impl Preprocessor<'_> {
             "disable" => (false, false, false),
             _ => return Err(self.malformed(behaviour, BEHAVIOURS)),
         };
-        if let Some(code) = self.unit.tokens.first().map(|token| token.span) {
-            let reported =
-                self.report.error(codes::LATE_EXTENSION, directive, "`#extension` must come before all code");
-            self.report.note(code, "the code starts here");
-            return Err(reported);
-        }
         let text = self.unit.symbols.text(name.symbol).clone();
         let chosen = match Extension::named(&text).filter(|&extension| self.offers(extension)) {
             Some(extension) => ExtensionSet::of(&[&[extension], implied_by(extension)].concat()),
@@ -118,22 +124,22 @@ impl Preprocessor<'_> {
         let name = self.unit.symbols.text(token.symbol);
         let version = self.unit.language.version;
         let message = format!("the target `{}` does not have `{name}` in {version}", self.target.name());
-        self.report.add(Diagnostic::leniency(required, codes::UNSUPPORTED_EXTENSION, message), token);
+        self.reporter.add(Diagnostic::leniency(required, codes::UNSUPPORTED_EXTENSION, message), token);
         let known = Extension::ALL.iter().filter(|extension| extension.exists_in(version));
-        self.report.help(|| suggest(name, known.map(|extension| extension.name())));
-        Ok(())
+        self.reporter.help(|| suggest(name, known.map(|extension| extension.name())));
+        if required { Err(self.reporter.suppress()) } else { Ok(()) }
     }
 
     pub(super) fn pragma(&mut self, name: &Token, rest: &[Token]) -> Checked<()> {
         let words: Vec<&str> = rest.iter().take(6).map(|token| self.unit.symbols.spelling(token)).collect();
         if let ["debug" | "optimize", "(", "on" | "off", ")"] = words[..] {
             let (counted, depth) = &mut self.braces;
-            let opens =
-                |token: &Token| i32::from(token.kind == Kind::LeftBrace) - i32::from(token.kind == Kind::RightBrace);
-            *depth +=
-                self.unit.tokens[std::mem::replace(counted, self.unit.tokens.len())..].iter().map(opens).sum::<i32>();
+            for token in &self.unit.tokens[*counted..] {
+                *depth += i32::from(token.kind == Kind::LeftBrace) - i32::from(token.kind == Kind::RightBrace);
+            }
+            *counted = self.unit.tokens.len();
             if *depth > 0 {
-                return Err(self.report.error(
+                return Err(self.reporter.error(
                     codes::DIRECTIVE,
                     name,
                     format!("`#pragma {}` must stand outside functions", words[0]),
@@ -144,7 +150,7 @@ impl Preprocessor<'_> {
         if words == ["STDGL", "invariant", "(", "all", ")"] && language.version.at_least(120, 100) {
             if language.stage == Stage::Fragment && language.version.es && language.version.number >= 300 {
                 let message = "a fragment shader cannot make all its outputs invariant";
-                return Err(self.report.error(codes::INVARIANT, name, message));
+                return Err(self.reporter.error(codes::INVARIANT, name, message));
             }
             self.unit.invariant_all = true;
         }

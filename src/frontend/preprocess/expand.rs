@@ -101,9 +101,15 @@ impl Preprocessor<'_> {
 
     /// Replaces a macro's name, or gives it back if it stays a token.
     fn expand(&mut self, name: Token) -> Option<Token> {
-        let Definition::Macro(definition) = self.definitions[name.symbol.index()] else {
-            let Some(value) = self.predefined(&name) else { return Some(name) };
-            return Some(Token { kind: Kind::Number, symbol: self.intern(&value.to_string()), ..name });
+        let faulty = Token { kind: Kind::Faulty, ..name };
+        let definition = match self.definitions[name.symbol.index()] {
+            Definition::Macro(definition) => definition,
+            Definition::Faulty => return Some(faulty),
+            _ => {
+                let Some(value) = self.predefined(&name) else { return Some(name) };
+                self.note_macro_reference(&name);
+                return Some(Token { kind: Kind::Number, symbol: self.intern(&value.to_string()), ..name });
+            }
         };
         if definition.active {
             return Some(Token { flags: name.flags | Flags::UNEXPANDABLE, ..name });
@@ -111,23 +117,29 @@ impl Preprocessor<'_> {
         let mut arguments = Arguments::default();
         if let Some(count) = definition.parameters {
             match self.next_unexpanded() {
-                Some(Token { kind: Kind::LeftParen, .. }) => {
-                    arguments = self.arguments(&name, count, definition.name)?
-                }
+                Some(Token { kind: Kind::LeftParen, .. }) => match self.arguments(&name, count, definition.name) {
+                    Some(given) => arguments = given,
+                    None => return Some(faulty),
+                },
                 other => {
                     self.pending.extend(other);
                     return Some(name);
                 }
             }
         }
+        self.note_macro_reference(&name);
         self.substitute(&name, definition, &arguments);
         None
     }
 
     fn arguments(&mut self, name: &Token, count: u32, defined_at: Span) -> Option<Arguments> {
-        let (mut arguments, mut depth) = (Arguments::default(), 0);
+        let mut arguments = Arguments::default();
+        let mut depth = 0;
         let fault = loop {
-            let Some(token) = self.next_unexpanded() else { break "has no closing `)`".into() };
+            let Some(token) = self.next_unexpanded() else {
+                self.distrust_rest();
+                break "has no closing `)`".into();
+            };
             match token.kind {
                 Kind::Comma | Kind::RightParen if depth == 0 => arguments.ends.push(arguments.tokens.len()),
                 _ => arguments.tokens.push(token),
@@ -141,10 +153,11 @@ impl Preprocessor<'_> {
                 break format!("has the wrong number of arguments: {given}, not {count}");
             }
         };
-        if !self.stopped || !self.report.has_errors() {
+        if !self.stopped || !self.reporter.has_errors() {
+            self.reporter.move_to(self.unit.tokens.len());
             let message = format!("this use of the macro `{}` {fault}", self.spelling(name));
-            self.report.error(codes::MACRO_ARGUMENTS, name, message);
-            self.report.note(defined_at, "defined here");
+            self.reporter.error(codes::MACRO_ARGUMENTS, name, message);
+            self.reporter.note(defined_at, "defined here");
         }
         None
     }
@@ -203,12 +216,10 @@ impl Preprocessor<'_> {
                 self.pending.push(Token { kind: whole.kind, symbol, flags: left.flags - Flags::UNEXPANDABLE, ..left });
             }
             _ => {
-                self.report.error(
-                    codes::MACRO_ARGUMENTS,
-                    &left,
-                    format!("`##` makes `{text}`, which is not one token"),
-                );
-                self.pending.push(left);
+                let message = format!("`##` makes `{text}`, which is not one token");
+                self.reporter.move_to(self.unit.tokens.len());
+                self.reporter.error(codes::MACRO_ARGUMENTS, &left, message);
+                self.pending.push(Token { kind: Kind::Faulty, ..left });
             }
         }
         self.spend(text.len(), left.span);

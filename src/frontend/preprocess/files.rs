@@ -90,29 +90,32 @@ impl Preprocessor<'_> {
                 define::intern(&mut self.unit.symbols, &mut self.definitions, self.file.spelling(&lexeme))
             }
             Kind::OpenComment => {
-                self.report.error(codes::SYNTAX, Span { end: span.start + 2, ..span }, "this comment never ends");
+                self.reporter.move_to(self.unit.tokens.len());
+                self.reporter.error(codes::SYNTAX, Span { end: span.start + 2, ..span }, "this comment never ends");
                 self.stopped = true;
+                self.distrust_rest();
                 self.intern("/*")
             }
             _ => Symbol::default(),
         };
         if kind == Kind::Stray && start == 0 && self.unit.symbols.text(symbol) == "\u{feff}" {
-            self.report.error(codes::BYTE_ORDER_MARK, span, "the file starts with a byte-order mark");
-            self.report.help(|| Some("save it as UTF-8 without a BOM".into()));
+            self.reporter.error(codes::BYTE_ORDER_MARK, span, "the file starts with a byte-order mark");
+            self.reporter.help(|| Some("save it as UTF-8 without a BOM".into()));
             self.stopped = true;
+            self.distrust_rest();
         }
         Token { kind, flags, symbol, span, spelled_at: span.start }
     }
 
     /// Reads `header` before the rest of the current file.
     pub(super) fn open_file(&mut self, header: &Header, included_from: Option<Span>) {
-        let file = OpenFile::new(header, &mut self.report.sources, included_from, self.groups.len());
+        let file = OpenFile::new(header, &mut self.reporter.sources, included_from, self.groups.len());
         self.waiting.push(std::mem::replace(&mut self.file, file));
         self.check_source_size(included_from.unwrap_or(self.unit.start));
     }
 
     pub(super) fn check_source_size(&mut self, span: Span) {
-        if self.report.sources.end() as usize > limits::SOURCE_BYTES {
+        if self.reporter.sources.end() as usize > limits::SOURCE_BYTES {
             self.give_up(span, format!("the source is longer than the limit of {} bytes", limits::SOURCE_BYTES));
         }
     }
@@ -125,11 +128,14 @@ impl Preprocessor<'_> {
         {
             let message = format!("{} has no line continuation", self.unit.language.version);
             let span = Span { start: self.file.base + offset, end: self.file.base + offset + 1 };
-            self.report.add(Diagnostic::leniency(self.target.is_strict(), codes::LINE_CONTINUATION, message), span);
+            self.reporter.add(Diagnostic::leniency(self.target.is_strict(), codes::LINE_CONTINUATION, message), span);
         }
         match self.waiting.pop() {
             Some(outer) => self.file = outer,
-            None => self.stopped = true,
+            None => {
+                self.stopped = true;
+                self.reached_end = true;
+            }
         }
     }
 
@@ -137,18 +143,18 @@ impl Preprocessor<'_> {
         let written = self.file.text_of(rest);
         let quoted = |open, close| written.strip_prefix(open)?.strip_suffix(close);
         let (Some(path), Some(includer)) = (quoted('"', '"').or(quoted('<', '>')), &self.preamble.includer) else {
-            return Err(self.report.error(codes::DIRECTIVE, name, "expected a path in quotes or angle brackets"));
+            return Err(self.reporter.error(codes::DIRECTIVE, name, "expected a path in quotes or angle brackets"));
         };
         let span = Span { start: rest[0].span.start, end: rest[rest.len() - 1].span.end };
         let found = includer.include(path, &self.file.header.0.source);
         // What follows would fail for want of the file's declarations.
         let header =
-            found.inspect_err(|_| self.stopped = true).map_err(|why| self.report.error(codes::INCLUDE, span, why))?;
+            found.inspect_err(|_| self.stopped = true).map_err(|why| self.reporter.error(codes::INCLUDE, span, why))?;
         // A file may come round once more, since its guard then skips its text. A second time, nothing will.
         let name = header.0.source.name();
         if self.waiting.iter().chain([&self.file]).filter(|open| open.header.0.source.name() == name).count() > 1 {
             self.stopped = true;
-            return Err(self.report.error(codes::INCLUDE_CYCLE, span, format!("`{name}` includes itself")));
+            return Err(self.reporter.error(codes::INCLUDE_CYCLE, span, format!("`{name}` includes itself")));
         }
         if self.waiting.len() >= limits::PREPROCESSOR_NESTING {
             self.give_up(span, format!("includes nest deeper than the limit of {}", limits::PREPROCESSOR_NESTING));

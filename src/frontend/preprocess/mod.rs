@@ -1,4 +1,12 @@
 //! The preprocessor: carries out directives and expands macros, leaving one list of tokens.
+//!
+//! A faulty directive is reported and has no effect. What the later steps may then trust depends on the directive:
+//!
+//! | Fault | The later steps |
+//! |---|---|
+//! | A `#define`, or the use of a macro | Get a [`Kind::Faulty`] token for each use, and say nothing of its statement |
+//! | A condition, or `#error` | Do not report what is undeclared from there on |
+//! | The version, an include, a required extension, or a limit | Get only the tokens before it |
 
 mod condition;
 mod define;
@@ -11,12 +19,13 @@ use std::fmt;
 use self::condition::Group;
 use self::define::Definition;
 use self::files::OpenFile;
+use super::analysis::Recorder;
 use super::language::Language;
 use super::lex::Lexer;
-use super::report::{Checked, Report};
+use super::report::{Checked, Reported, Reporter};
 use super::token::{Flags, Kind, Symbol, Symbols, Token};
 use super::{Header, Preamble, limits};
-use crate::diagnostics::{Span, codes};
+use crate::diagnostics::{Span, codes, nearest};
 use crate::target::{Api, ExtensionSet, Version};
 use crate::{Source, Stage, Target};
 
@@ -28,6 +37,10 @@ pub struct Unit {
     /// The start of the shader's own text.
     pub start: Span,
     pub invariant_all: bool,
+    /// Whether an error made the tokens end before the shader does.
+    pub is_cut_short: bool,
+    /// The token from which on declarations may be missing, because of an error.
+    pub incomplete_from: Option<usize>,
 }
 
 impl fmt::Display for Unit {
@@ -63,7 +76,8 @@ struct Preprocessor<'a> {
     target: &'a Target,
     preamble: &'a Preamble,
     unit: Unit,
-    report: Report,
+    reporter: Reporter,
+    recorder: Option<&'a mut Recorder>,
     /// The file being read, and those that wait for it to end.
     file: OpenFile,
     waiting: Vec<OpenFile>,
@@ -85,18 +99,34 @@ struct Preprocessor<'a> {
     braces: (usize, i32),
     /// The rest of the directive being read, kept for its allocation.
     line: Vec<Token>,
+    /// Whether the input has ended, at the end of the shader or at an error.
     stopped: bool,
+    /// Whether it came to the end of the shader.
+    reached_end: bool,
+    /// How many tokens came before an error that makes the rest worthless.
+    trusted_tokens: Option<usize>,
 }
 
-pub fn run(stage: Stage, source: &Source, target: &Target, preamble: &Preamble) -> (Unit, Report) {
+pub fn run(
+    stage: Stage,
+    source: &Source,
+    target: &Target,
+    preamble: &Preamble,
+    mut recorder: Option<&mut Recorder>,
+) -> (Unit, Reporter) {
     let header = Header::new(source);
-    let mut preprocessor = Preprocessor::new(stage, &header, target, preamble, None);
-    preprocessor.read_until(limits::TOKENS);
-    if let Some(version) = preprocessor.hoisted {
-        preprocessor = Preprocessor::new(stage, &header, target, preamble, Some(version));
-        preprocessor.read_until(limits::TOKENS);
+    let mut first = Preprocessor::new(stage, &header, target, preamble, None);
+    first.recorder = recorder.as_deref_mut();
+    first.read_until(limits::TOKENS);
+    let Some(version) = first.hoisted else { return first.finish() };
+
+    if let Some(recorder) = &mut recorder {
+        recorder.clear();
     }
-    preprocessor.finish()
+    let mut second = Preprocessor::new(stage, &header, target, preamble, Some(version));
+    second.recorder = recorder;
+    second.read_until(limits::TOKENS);
+    second.finish()
 }
 
 /// The version in a source's `#version`, which may stand in an included file.
@@ -109,9 +139,9 @@ pub fn find_version(source: &Source, preamble: &Preamble) -> Option<Version> {
     if let ["#", "version", number, profile @ ..] = words.as_slice() {
         return Version::named(number, profile.first().copied()).ok();
     }
-    let includer = Some(preamble.includer.clone()?);
-    let (preamble, target) =
-        (Preamble { includer, preludes: Vec::new(), ..preamble.clone() }, Target::generous(Api::Core));
+    preamble.includer.as_ref()?;
+    let preamble = Preamble { preludes: Vec::new(), ..preamble.clone() };
+    let target = Target::generous(Api::Core);
     let mut preprocessor = Preprocessor::new(Stage::Vertex, &Header::new(source), &target, &preamble, None);
     preprocessor.read_until(0);
     preprocessor.hoisted.or(preprocessor.saw_version.then_some(preprocessor.unit.language.version))
@@ -120,7 +150,8 @@ pub fn find_version(source: &Source, preamble: &Preamble) -> Option<Version> {
 impl<'a> Preprocessor<'a> {
     fn new(stage: Stage, own: &Header, target: &'a Target, preamble: &'a Preamble, hoisted: Option<Version>) -> Self {
         let unstated = if target.api() == Api::Es { Version::es(100) } else { Version::desktop(110) };
-        let (version, none) = (hoisted.or(preamble.version).unwrap_or(unstated), ExtensionSet::default());
+        let version = hoisted.or(preamble.version).unwrap_or(unstated);
+        let none = ExtensionSet::default();
         let lexemes = own.0.lexemes.len();
         let unit = Unit {
             tokens: Vec::with_capacity(lexemes),
@@ -128,14 +159,17 @@ impl<'a> Preprocessor<'a> {
             language: Language { stage, version, enabled: none, quiet: none },
             start: Span::default(),
             invariant_all: false,
+            is_cut_short: false,
+            incomplete_from: None,
         };
-        let mut report = Report::default();
-        let file = OpenFile::new(own, &mut report.sources, None, 0);
+        let mut reporter = Reporter::default();
+        let file = OpenFile::new(own, &mut reporter.sources, None, 0);
         let mut this = Self {
             target,
             preamble,
             unit,
-            report,
+            reporter,
+            recorder: None,
             file,
             waiting: Vec::new(),
             started: false,
@@ -150,6 +184,8 @@ impl<'a> Preprocessor<'a> {
             braces: (0, 0),
             line: Vec::new(),
             stopped: false,
+            reached_end: false,
+            trusted_tokens: None,
         };
         this.check_source_size(this.unit.start);
         this
@@ -164,18 +200,34 @@ impl<'a> Preprocessor<'a> {
         }
     }
 
-    fn finish(mut self) -> (Unit, Report) {
+    fn finish(mut self) -> (Unit, Reporter) {
         if let Some(token) = self.unit.tokens.get(limits::TOKENS) {
             self.give_up(token.span, format!("the shader expands to more than the limit of {} tokens", limits::TOKENS));
         }
-        (self.unit, self.report)
+        if let Some(trusted) = self.trusted_tokens {
+            self.unit.tokens.truncate(trusted);
+        }
+        self.unit.is_cut_short = !self.reached_end || self.trusted_tokens.is_some();
+        (self.unit, self.reporter)
+    }
+
+    /// Says that declarations may be missing from here on.
+    fn mark_incomplete(&mut self) {
+        self.unit.incomplete_from.get_or_insert(self.unit.tokens.len());
+    }
+
+    /// Says that the tokens from here on are not worth checking.
+    fn distrust_rest(&mut self) {
+        self.trusted_tokens.get_or_insert(self.unit.tokens.len());
     }
 
     /// Reports that a limit was passed, and ends the input.
     fn give_up(&mut self, span: Span, message: String) {
         if !std::mem::replace(&mut self.stopped, true) {
-            self.report.error(codes::TOO_COMPLEX, span, message);
+            self.reporter.error(codes::TOO_COMPLEX, span, message);
         }
+        // The refusal must be quick, so nothing is checked.
+        self.trusted_tokens = Some(0);
         self.pending.clear();
     }
 
@@ -208,6 +260,7 @@ impl<'a> Preprocessor<'a> {
         if !self.started && name != "version" && !is_include {
             return self.start();
         }
+        self.reporter.move_to(self.unit.tokens.len());
         let hash = self.take_token();
         let mut line = std::mem::take(&mut self.line);
         line.clear();
@@ -219,7 +272,7 @@ impl<'a> Preprocessor<'a> {
             let _ = if is_include { self.include(name, rest) } else { self.dispatch(&hash, name, rest) };
         }
         self.line = line;
-        self.stopped |= self.report.is_full();
+        self.stopped |= self.reporter.is_full();
     }
 
     fn dispatch(&mut self, hash: &Token, name: &Token, rest: &[Token]) -> Checked<()> {
@@ -235,22 +288,54 @@ impl<'a> Preprocessor<'a> {
             "pragma" => self.pragma(name, rest),
             "line" => self.renumber(name, rest),
             "error" => {
+                self.mark_incomplete();
                 let message = format!("#error {}", self.file.text_of(rest));
-                Err(self.report.error(codes::ERROR_DIRECTIVE, name, message.trim_end()))
+                Err(self.reporter.error(codes::ERROR_DIRECTIVE, name, message.trim_end()))
             }
             "include" => {
                 self.stopped = true;
-                let reported = self.report.error(codes::INCLUDE, name, "GLSL has no `#include`");
-                self.report.help(|| Some("if the engine resolves it, check the whole folder, or pass `-I`".into()));
+                let reported = self.reporter.error(codes::INCLUDE, name, "GLSL has no `#include`");
+                self.reporter.help(|| Some("if the engine resolves it, check the whole folder, or pass `-I`".into()));
                 Err(reported)
             }
-            other => Err(self.report.error(codes::DIRECTIVE, name, format!("`#{other}` is not a directive"))),
+            other => Err(self.unknown_directive(other, name, rest)),
         }
     }
 
-    fn malformed(&mut self, found: &Token, expected: &str) -> super::report::Reported {
+    fn unknown_directive(&mut self, text: &str, name: &Token, rest: &[Token]) -> Reported {
+        const DIRECTIVES: [&str; 13] = [
+            "define",
+            "undef",
+            "if",
+            "ifdef",
+            "ifndef",
+            "elif",
+            "else",
+            "endif",
+            "version",
+            "extension",
+            "pragma",
+            "line",
+            "error",
+        ];
+        let reported = self.reporter.error(codes::DIRECTIVE, name, format!("`#{text}` is not a directive"));
+        let meant = nearest(text, DIRECTIVES.map(|directive| (directive, directive)));
+        self.reporter.help(|| Some(format!("did you mean `#{}`?", meant?)));
+        match meant {
+            // Its errors, if the guess is wrong, would only add to this one.
+            Some("define") => self.poison_macro(rest.first()),
+            Some("pragma" | "line" | "error") => {}
+            Some(_) => self.distrust_rest(),
+            // It may be an engine's own way to include a file.
+            None if !rest.is_empty() => self.mark_incomplete(),
+            None => {}
+        }
+        reported
+    }
+
+    fn malformed(&mut self, found: &Token, expected: &str) -> Reported {
         let message = format!("expected {expected}, found `{}`", self.spelling(found).escape_debug());
-        self.report.error(codes::DIRECTIVE, found, message)
+        self.reporter.error(codes::DIRECTIVE, found, message)
     }
 
     /// Splits off the first token of `rest`, which follows `before` and must be of this kind.
@@ -260,7 +345,7 @@ impl<'a> Preprocessor<'a> {
             Some(token) => Err(self.malformed(token, what)),
             None => {
                 let message = format!("expected {what} after `{}`", self.spelling(before));
-                Err(self.report.error(codes::DIRECTIVE, before, message))
+                Err(self.reporter.error(codes::DIRECTIVE, before, message))
             }
         }
     }

@@ -1,0 +1,187 @@
+//! Builds one function's code. It adds structured control flow to the IR's own builder.
+//!
+//! Nothing else in the checker touches the list of instructions. Code that turns out to be needed at an earlier point
+//! is kept aside, and merged in with one pass when the function is finished.
+
+use std::ops::{Deref, DerefMut};
+
+use crate::nir::{Alu, Function, LocalId, Op, Precision, Type, Value};
+
+pub struct Builder {
+    function: Function,
+    insertions: Vec<Insertion>,
+}
+
+/// A point in the code.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Mark {
+    instructions: usize,
+    insertions: usize,
+}
+
+/// Code that has been built, and waits for its place.
+pub struct Detached(Vec<Value>);
+
+struct Insertion {
+    position: usize,
+    code: Vec<Value>,
+}
+
+/// A boolean local that carries control flow.
+#[derive(Clone, Copy)]
+pub struct Flag(LocalId);
+
+impl Deref for Builder {
+    type Target = Function;
+
+    #[inline]
+    fn deref(&self) -> &Function {
+        &self.function
+    }
+}
+
+impl DerefMut for Builder {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Function {
+        &mut self.function
+    }
+}
+
+impl Builder {
+    pub fn new(function: Function) -> Self {
+        Self { function, insertions: Vec::new() }
+    }
+
+    pub fn finish(mut self) -> Function {
+        // Outside all control flow the only jump is a `return`, which says nothing at the end.
+        if self.ends_in_jump() {
+            self.function.body.pop();
+        }
+        self.merge_insertions(Mark { instructions: 0, insertions: 0 });
+        self.function
+    }
+
+    #[inline]
+    pub fn mark(&self) -> Mark {
+        Mark { instructions: self.function.body.len(), insertions: self.insertions.len() }
+    }
+
+    /// Drops the code that was built since a mark.
+    pub fn rewind(&mut self, mark: Mark) {
+        self.function.body.truncate(mark.instructions);
+        self.insertions.truncate(mark.insertions);
+    }
+
+    /// Takes the code that was built since a mark out, for [`Self::attach`].
+    pub fn detach(&mut self, mark: Mark) -> Detached {
+        self.merge_insertions(mark);
+        Detached(self.function.body.split_off(mark.instructions))
+    }
+
+    pub fn attach(&mut self, code: Detached) {
+        self.function.body.extend(code.0);
+    }
+
+    /// Builds code that runs at an earlier mark.
+    pub fn insert_at<T>(&mut self, mark: Mark, build: impl FnOnce(&mut Self) -> T) -> T {
+        let end = self.function.body.len();
+        let result = build(self);
+        if self.function.body.len() > end {
+            let code = self.function.body.split_off(end);
+            self.insertions.push(Insertion { position: mark.instructions, code });
+        }
+        result
+    }
+
+    fn merge_insertions(&mut self, since: Mark) {
+        if self.insertions.len() == since.insertions {
+            return;
+        }
+        let mut insertions = self.insertions.split_off(since.insertions);
+        insertions.sort_by_key(|insertion| insertion.position);
+        let body = &mut self.function.body;
+        let old = body.split_off(since.instructions);
+        let mut copied = 0;
+        for Insertion { position, code } in insertions {
+            let before = position - since.instructions;
+            body.extend_from_slice(&old[copied..before]);
+            body.extend(code);
+            copied = before;
+        }
+        body.extend_from_slice(&old[copied..]);
+    }
+
+    /// Builds arithmetic that GLSL ES lets run at this precision.
+    #[inline]
+    pub fn with_precision<T>(&mut self, precision: Option<Precision>, build: impl FnOnce(&mut Self) -> T) -> T {
+        self.set_current_precision(precision);
+        let result = build(self);
+        self.set_current_precision(None);
+        result
+    }
+
+    pub fn begin_if(&mut self, condition: Value) {
+        self.emit_void(Op::If, &[condition]);
+    }
+
+    /// Ends the first arm, and gives the edge that leaves it.
+    pub fn begin_else(&mut self) -> Value {
+        self.emit_void(Op::Else, &[])
+    }
+
+    /// Ends the second arm, and gives the edge that leaves it.
+    pub fn end_if(&mut self) -> Value {
+        self.emit_void(Op::EndIf, &[])
+    }
+
+    pub fn begin_loop(&mut self) {
+        self.emit_void(Op::Loop, &[]);
+    }
+
+    /// Ends a loop's body, and starts what runs between its iterations.
+    pub fn begin_step(&mut self) {
+        self.emit_void(Op::Continuing, &[]);
+    }
+
+    pub fn end_loop(&mut self) {
+        self.emit_void(Op::EndLoop, &[]);
+    }
+
+    /// `break`, `continue` or `return`.
+    pub fn jump(&mut self, jump: Op) {
+        self.emit_void(jump, &[]);
+    }
+
+    pub fn is_true(&self, condition: Value) -> bool {
+        self.constant_index(condition) == Some(1)
+    }
+
+    pub fn break_unless(&mut self, condition: Value) {
+        if !self.is_true(condition) {
+            let is_done = self.alu(Alu::Not, &[condition]);
+            self.begin_if(is_done);
+            self.jump(Op::Break);
+            self.begin_else();
+            self.end_if();
+        }
+    }
+
+    pub fn new_flag(&mut self) -> Flag {
+        Flag(self.add_local("", Type::BOOL))
+    }
+
+    pub fn write_flag(&mut self, flag: Flag, value: Value) {
+        let deref = self.deref_local(flag.0);
+        self.store(deref, value);
+    }
+
+    pub fn set_flag(&mut self, flag: Flag, value: bool) {
+        let value = self.bool(value);
+        self.write_flag(flag, value);
+    }
+
+    pub fn read_flag(&mut self, flag: Flag) -> Value {
+        let deref = self.deref_local(flag.0);
+        self.load(deref)
+    }
+}

@@ -1,0 +1,201 @@
+//! Reading and writing operands: the rules, the record of each use, and the loads and stores.
+
+use super::Expressions;
+use super::operand::{Operand, Place, Repr, Swizzle};
+use crate::frontend::builtins::matrix::columns_from;
+use crate::frontend::check::names::{BindingId, ReadOnly};
+use crate::frontend::report::Checked;
+use crate::frontend::token::TokenRange;
+use crate::nir::{Access, Alu, Contents, Function, Mode, Numeric, Op, Type, Value, Variable};
+
+/// The choice that a run-time index makes among `count` values.
+pub fn choose(
+    code: &mut Function,
+    index: Value,
+    count: u8,
+    mut option: impl FnMut(&mut Function, u8) -> Value,
+) -> Value {
+    let mut chosen = option(code, 0);
+    for position in 1..count {
+        let number = code.uint(position.into());
+        let candidate = option(code, position);
+        let matches = code.alu(Alu::IEq, &[index, number]);
+        chosen = code.select(matches, candidate, chosen);
+    }
+    chosen
+}
+
+/// The lanes of a whole vector that a place selects.
+pub fn select_lanes(code: &mut Function, whole: Value, place: &Place) -> Value {
+    let value = match place.swizzle {
+        Some(swizzle) => code.swizzle(whole, swizzle.lanes()),
+        None => whole,
+    };
+    match place.lane {
+        Some(index) => choose(code, index, code.ty(value).lanes, |code, lane| code.lane(value, lane)),
+        None => value,
+    }
+}
+
+impl Expressions<'_, '_> {
+    /// Uses an operand's value: records the read, and loads it if it is numeric.
+    #[inline]
+    pub fn read(&mut self, operand: Operand) -> Checked<Operand> {
+        self.note_read(&operand)?;
+        Ok(self.loaded(operand))
+    }
+
+    #[inline]
+    pub(super) fn note_read(&mut self, operand: &Operand) -> Checked<()> {
+        if let Repr::Instance { .. } = operand.repr {
+            bail!(self.cx, OPERAND_TYPE, operand.at, "a block is not a value; select one of its members");
+        }
+        match operand.binding() {
+            Some(id) => self.note_variable_read(id, operand.ty, operand.at),
+            None => Ok(()),
+        }
+    }
+
+    fn note_variable_read(&mut self, id: BindingId, ty: Type, at: TokenRange) -> Checked<()> {
+        if self.names[id].usage.read.is_none() {
+            self.names[id].usage.read = Some(self.cx.span(at));
+            self.functions.current.check_initialized(self.cx, self.names, id, at);
+        }
+        if self.names[id].access.contains(Access::WRITEONLY) && !self.cx.types.contains(ty, Contents::IMAGE) {
+            bail!(self.cx, MEMORY_ACCESS, at, "this reads a variable that is `writeonly`");
+        }
+        Ok(())
+    }
+
+    /// Loads an operand if it is numeric and still in memory.
+    #[inline]
+    pub(super) fn loaded(&mut self, mut operand: Operand) -> Operand {
+        if let (Repr::Place(place), Some(shape)) = (&operand.repr, operand.ty.numeric()) {
+            let types = &self.cx.types;
+            let columns = self.code.with_precision(operand.precision, |code| match shape.columns {
+                1 => {
+                    let whole = code.load(place.deref);
+                    [select_lanes(code, whole, place); 4]
+                }
+                count => columns_from(count, |column| {
+                    let deref = code.deref_element(types, place.deref, column as u32);
+                    code.load(deref)
+                }),
+            });
+            operand.repr = Repr::Values(columns);
+        }
+        operand
+    }
+
+    /// Checks that an operand can be assigned to, and records the write.
+    pub fn writable(&mut self, operand: &Operand) -> Checked<Place> {
+        let reason = match operand.repr {
+            Repr::Place(_) | Repr::Mixed { .. } if self.cx.types.contains(operand.ty, Contents::OPAQUE) => {
+                "an opaque variable"
+            }
+            Repr::Place(place @ Place { read_only: None, binding: Some(id), .. }) => {
+                let binding = &mut self.names[id];
+                binding.usage.written.get_or_insert_with(|| self.cx.span(operand.at));
+                if !binding.access.contains(Access::READONLY) {
+                    self.evaluation.effects += 1;
+                    return Ok(place);
+                }
+                "a variable that is `readonly`"
+            }
+            Repr::Place(Place { read_only: Some(ReadOnly::Input), .. }) => "an input",
+            Repr::Place(Place { read_only: Some(ReadOnly::Uniform), .. }) => "a uniform",
+            Repr::Place(Place { read_only: Some(ReadOnly::Constant), .. }) => "a `const` variable",
+            Repr::Place(Place { read_only: Some(ReadOnly::RepeatedLane), .. }) => "a swizzle that repeats a component",
+            Repr::Place(Place { read_only: Some(ReadOnly::LoopIndex), .. }) => "the index of a loop in WebGL 1",
+            Repr::Place(Place { read_only: Some(ReadOnly::OtherVertex), .. }) => {
+                "a per-vertex output unless `gl_InvocationID` indexes it"
+            }
+            _ if operand.constant => "a constant",
+            _ => "the result of an expression",
+        };
+        let reported = error!(self.cx, NOT_ASSIGNABLE, operand.at, "cannot assign to {reason}");
+        if let Some(binding) = operand.binding().map(|id| &self.names[id])
+            && self.globals.declaration(binding).is_none_or(|declaration| declaration.explicit)
+        {
+            self.cx.reporter.note(binding.span, "declared here");
+        }
+        Err(reported)
+    }
+
+    /// Writes a value that has been read, and has the place's type.
+    pub fn store(&mut self, place: Place, value: &Operand) {
+        match (&value.repr, value.ty.numeric()) {
+            (Repr::Values(columns), Some(Numeric { columns: count @ 2.., .. })) => {
+                for (index, &column) in (0..count.into()).zip(columns) {
+                    let deref = self.code.deref_element(&self.cx.types, place.deref, index);
+                    self.code.store(deref, column);
+                }
+            }
+            (&Repr::Values([value, ..]), _) if place.swizzle.is_none() && place.lane.is_none() => {
+                self.code.store(place.deref, value);
+            }
+            (&Repr::Values([value, ..]), _) => store_lanes(self.code, place, value),
+            _ => {
+                let source = self.address(value);
+                self.copy(place.deref, source);
+            }
+        }
+    }
+
+    pub(super) fn copy(&mut self, destination: Value, source: Value) {
+        self.code.emit_void(Op::Copy, &[destination, source]);
+    }
+
+    /// A deref that holds an operand which has been read.
+    pub(super) fn address(&mut self, operand: &Operand) -> Value {
+        match &operand.repr {
+            Repr::Place(place) => place.deref,
+            &Repr::Mixed { handles, .. } => handles,
+            Repr::Table(scalars, offset) => {
+                let key = (scalars[*offset..].as_ptr().addr(), operand.ty);
+                let (table, _) = *self.evaluation.tables.entry(key).or_insert_with(|| {
+                    let initializer = Some(operand.scalars(self.code, &self.cx.types));
+                    let table = Variable { initializer, ..Variable::new("table", operand.ty, Mode::Constant) };
+                    (self.globals.variables.add(table), scalars.clone())
+                });
+                self.code.deref_var(&self.globals.variables, table)
+            }
+            _ => {
+                let temporary = self.temporary(operand.ty);
+                self.store(temporary, operand);
+                temporary.deref
+            }
+        }
+    }
+
+    pub(super) fn temporary(&mut self, ty: Type) -> Place {
+        let local = self.code.add_local("", ty);
+        Place::temporary(self.code.deref_local(local))
+    }
+}
+
+/// Writes the lanes of a vector that a place selects.
+fn store_lanes(code: &mut Function, place: Place, value: Value) {
+    let width = code.deref_type(place.deref).numeric().expect("only a vector has lanes").rows;
+    let swizzle = place.swizzle.unwrap_or(Swizzle::identity(width));
+    let Some(index) = place.lane else {
+        let mut spread = [0; 4];
+        let mut mask = 0;
+        for (&lane, position) in swizzle.lanes().iter().zip(0..) {
+            spread[usize::from(lane)] = position;
+            mask |= 1 << lane;
+        }
+        let value = code.swizzle(value, &spread[..width.into()]);
+        code.emit_void(Op::Store(mask), &[place.deref, value]);
+        return;
+    };
+    // Other invocations may write the other lanes, so this must not write back what it read.
+    let value = code.splat(value, width);
+    for (&lane, position) in swizzle.lanes().iter().zip(0..) {
+        let position = code.uint(position);
+        let matches = code.alu(Alu::IEq, &[index, position]);
+        code.if_then(matches, |code| {
+            code.emit_void(Op::Store(1 << lane), &[place.deref, value]);
+        });
+    }
+}

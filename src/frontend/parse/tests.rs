@@ -1,0 +1,147 @@
+//! The grammar is the oracle of the descent parser: both must accept the same bodies, and build the same tree.
+
+use glsl_lang::ast::ExternalDeclarationData;
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::RngSeed;
+
+use super::roles::Input;
+use super::{Grammar, Item, Syntax};
+use crate::frontend::{Preamble, preprocess};
+use crate::target::Api;
+use crate::{Source, Stage, Target};
+
+const BINARY: &str = "|| ^^ && | ^ & == != < > <= >= << >> + - * / %";
+const ASSIGNING: &str = "= *= /= %= += -= <<= >>= &= ^= |=";
+const STRAYS: &str = "( ) [ ] { } , ; : ? . = + ++ x S 1 vec2 const layout unsigned int struct if else while for case";
+
+fn one_of(words: &'static str) -> impl Strategy<Value = &'static str> {
+    select(words.split(' ').collect::<Vec<_>>())
+}
+
+/// Fills each `@` of one of the forms with a part.
+fn filled(forms: &'static [&str], part: BoxedStrategy<String>) -> impl Strategy<Value = String> {
+    (select(forms), [part.clone(), part.clone(), part])
+        .prop_map(|(form, parts)| parts.iter().fold(form.to_owned(), |text, part| text.replacen('@', part, 1)))
+}
+
+fn expression() -> BoxedStrategy<String> {
+    const FORMS: &[&str] = &[
+        "( @ , @ )",
+        "@ ? @ : @",
+        "- @",
+        "! @",
+        "~ @",
+        "+ @",
+        "++ @",
+        "-- @",
+        "( @ ) ++",
+        "x -- ",
+        "x [ @ ]",
+        "( @ ) . y",
+        "x . y ( )",
+        "f ( @ , @ )",
+        "vec2 ( @ )",
+        "vec2 [ 2 ] ( @ )",
+        "S [ ] ( @ ) [ @ ]",
+        "S [ 2 ] [ ] ( @ )",
+        "( x ? y = @ : y = @ )",
+    ];
+    let tree = one_of("x 1 true").prop_map(String::from).prop_recursive(4, 16, 3, |inner| {
+        prop_oneof![
+            filled(FORMS, inner.clone()),
+            (inner.clone(), one_of(BINARY), inner.clone()).prop_map(|(a, sign, b)| format!("{a} {sign} {b}")),
+            (one_of(ASSIGNING), inner).prop_map(|(sign, value)| format!("( x {sign} {value} )")),
+        ]
+    });
+    tree.boxed()
+}
+
+fn statement() -> BoxedStrategy<String> {
+    const SIMPLE: &[&str] = &[
+        ";",
+        "x = y = @ ;",
+        "x , @ ;",
+        "S s ;",
+        "const highp vec2 a = @ , b [ @ ] , c = @ ;",
+        "S [ 2 ] [ ] a [ @ ] ;",
+        "vec2 ( @ ) . x ;",
+        "S a = { @ , { @ , } } ;",
+        "struct S { highp vec2 a , b [ @ ] ; S c ; } s ;",
+        "precision highp vec2 ;",
+        "precise x , y ;",
+        "S f ( const vec2 a [ 1 ] , S ) ;",
+        "layout ( shared , x = 1 ) uniform B { vec2 a ; } b [ 1 ] ;",
+        "layout ( x ) in ;",
+        "subroutine ( S , T ) vec2 f ( ) ;",
+        "return ;",
+        "return @ ;",
+        "break ;",
+        "continue ;",
+        "discard ;",
+        "case @ :",
+        "default :",
+    ];
+    const NESTING: &[&str] = &[
+        "{ }",
+        "{ @ @ }",
+        "if ( x ) @",
+        "if ( x ) @ else @",
+        "switch ( x ) { @ @ }",
+        "while ( ( x ) ) @",
+        "while ( bool b = x ) @",
+        "if ( x ) @ else if ( y ) @ else @",
+        "do @ while ( x ) ;",
+        "for ( ; ; ) @",
+        "for ( int i = 1 ; x ; x , y ) @",
+        "for ( x ; ; x ) @",
+    ];
+    filled(SIMPLE, expression()).prop_recursive(3, 8, 3, |inner| filled(NESTING, inner)).boxed()
+}
+
+/// The trees that the descent parser and the grammar make of a function with this body, where they find no error.
+fn trees(body: &str) -> [Option<String>; 2] {
+    let source = Source::new("body", format!("#version 450\nvoid main() {{ {body} }}"));
+    let target = Target::generous(Api::Core);
+    let (unit, reporter) = preprocess::run(Stage::Fragment, &source, &target, &Preamble::default(), None);
+    let syntax = Syntax::new(&unit);
+    let grammar = Grammar::new();
+
+    // Equality of nodes ignores their spans, so the trees are compared as text.
+    let Ok(parsed) = syntax.parse(0, 100, &grammar, &reporter.sources) else { panic!("the body is shallow") };
+    let descended = match &parsed.item {
+        Item::Function(function) if parsed.errors.is_empty() && parsed.end == unit.tokens.len() => {
+            Some(format!("{function:?}"))
+        }
+        _ => None,
+    };
+    let mut inputs: Vec<Input> =
+        std::iter::successors(Input::at(&syntax, 0), |last| Input::at(&syntax, last.end)).collect();
+    let reduced = match grammar.parse(&mut inputs).ok().flatten().map(|node| node.content) {
+        Some(ExternalDeclarationData::FunctionDefinition(function)) => Some(format!("{function:?}")),
+        _ => None,
+    };
+    [descended, reduced]
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn everyday_code_gets_the_grammars_tree(body in statement()) {
+        let [descent, grammar] = trees(&body);
+        prop_assert!(descent.is_some());
+        prop_assert_eq!(descent, grammar);
+    }
+
+    #[test]
+    fn damaged_code_gets_the_grammars_verdict(body in statement(), at: Index, stray in one_of(STRAYS)) {
+        let tokens: Vec<&str> = body.split_whitespace().collect();
+        let (before, after) = tokens.split_at(at.index(tokens.len()));
+        for parts in [[before, &[stray], after], [before, &[stray], &after[1..]], [before, &[], &after[1..]]] {
+            let damaged = parts.concat().join(" ");
+            let [descent, grammar] = trees(&damaged);
+            prop_assert_eq!(descent, grammar, "{}", damaged);
+        }
+    }
+}
