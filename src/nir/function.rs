@@ -41,7 +41,7 @@ pub struct Local {
     /// Whether what is stored in it must be computed exactly as written.
     pub precise: bool,
     /// The precision that GLSL ES gives it. `None` means full precision.
-    #[serde(skip)]
+    #[serde(default)]
     pub precision: Option<Precision>,
 }
 

@@ -4,7 +4,6 @@
 //! scope, [`Op`] the operands of each instruction, and [`Contract`] what a pass may assume.
 
 mod alu;
-mod binary;
 mod builder;
 mod builtin;
 mod deref;
@@ -27,7 +26,7 @@ mod shader;
 pub(crate) mod side_table;
 mod stage_layout;
 mod state;
-mod text;
+mod stored;
 mod types;
 mod validate;
 mod value;
@@ -35,7 +34,6 @@ mod variable;
 
 pub use alu::Alu;
 pub(crate) use alu::Shape;
-pub use binary::ReadError;
 pub use builtin::Builtin;
 pub(crate) use function::Operands;
 pub use function::{FuncId, Function, Local, LocalId};
@@ -53,7 +51,7 @@ pub use shader::Shader;
 pub(crate) use side_table::SideTable;
 pub use stage_layout::{DepthLayout, Primitive, Spacing, StageLayout, Winding};
 pub use state::{State, StateValue};
-pub use text::{ParseError, parse_stages};
+pub use stored::{ParseError, ReadError, parse_stages};
 pub(crate) use types::Contents;
 pub use types::{Dim, Field, Numeric, Scalar, Struct, Texture, Type, TypeKind, Types};
 pub use validate::{Invalid, validate};

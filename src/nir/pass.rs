@@ -123,6 +123,11 @@ impl Lowered {
         self.0.iter().zip(other.0).any(|(own, other)| own.intersects(other))
     }
 
+    /// The modes in which one kind of access is lowered.
+    pub(crate) fn modes_of(self, kind: AccessKinds) -> Modes {
+        self.0[kind.bits().trailing_zeros() as usize]
+    }
+
     /// Each kind of access that is lowered in some mode, with its modes.
     pub fn iter(self) -> impl Iterator<Item = (AccessKinds, Modes)> {
         AccessKinds::all().iter().zip(self.0).filter(|(_, modes)| !modes.is_empty())
@@ -184,7 +189,9 @@ impl Observer {
 impl Shader {
     /// Tells its observer that a step has run.
     pub(crate) fn show(&self, step: &str) {
-        self.observer.iter().for_each(|observer| (observer.0)(step, self));
+        if let Some(Observer(watch)) = &self.observer {
+            watch(step, self);
+        }
     }
 }
 
@@ -223,15 +230,14 @@ pub struct Contract {
 impl Contract {
     /// The contract of a pass that needs nothing and promises nothing.
     pub const fn new(name: &'static str) -> Self {
-        let (none, nothing) = (Properties::empty(), Lowered::NOTHING);
         Self {
             name,
-            needs: none,
-            needs_lowered: nothing,
-            needs_unlowered: nothing,
-            sets: none,
-            clears: none,
-            lowers: nothing,
+            needs: Properties::empty(),
+            needs_lowered: Lowered::NOTHING,
+            needs_unlowered: Lowered::NOTHING,
+            sets: Properties::empty(),
+            clears: Properties::empty(),
+            lowers: Lowered::NOTHING,
         }
     }
 

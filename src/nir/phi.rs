@@ -29,6 +29,11 @@ impl Function {
         matches!(self.op(value), Op::Phi)
     }
 
+    /// All the phis of the body, in order.
+    pub(crate) fn phis(&self) -> impl Iterator<Item = Value> {
+        self.body.iter().copied().filter(|&value| self.is_phi(value))
+    }
+
     /// The phis with which `instructions` starts.
     #[inline]
     pub(crate) fn leading_phis<'a>(&self, instructions: &'a [Value]) -> &'a [Value] {

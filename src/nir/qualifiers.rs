@@ -49,8 +49,9 @@ pub enum Sampling {
 
 /// The memory layout of a block.
 ///
-/// OpenGL leaves the layout of `shared` and `packed` blocks to the driver. The generous targets lay them out as
-/// `std430`, as Mesa's llvmpipe does; other drivers may not, so the strict targets assume the larger `std140`.
+/// OpenGL leaves the layout of `shared` and `packed` blocks to the driver, so the linker replaces those two with its
+/// choice. On the generous targets that is `std430`, as in Mesa's llvmpipe. Other drivers may differ, so on the strict
+/// targets it is the larger `std140`. IR that was not linked and still says `Shared` or `Packed` gets `std140`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Packing {

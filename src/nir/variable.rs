@@ -34,6 +34,21 @@ pub enum Mode {
     Shared,
 }
 
+impl Mode {
+    pub(crate) const ALL: [Self; 10] = [
+        Self::Local,
+        Self::Global,
+        Self::Constant,
+        Self::Input,
+        Self::Output,
+        Self::SystemValue,
+        Self::Uniform,
+        Self::Ubo,
+        Self::Ssbo,
+        Self::Shared,
+    ];
+}
+
 /// One vec4 of a stage's inputs or outputs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -94,8 +109,16 @@ pub struct Variable {
 impl Variable {
     /// A variable with no qualifiers.
     pub fn new(name: impl Into<SmolStr>, ty: Type, mode: Mode) -> Self {
-        let (name, qualifiers, placement) = (name.into(), Qualifiers::default(), Placement::default());
-        Self { name, ty, mode, qualifiers, builtin: None, per_vertex: false, initializer: None, placement }
+        Self {
+            name: name.into(),
+            ty,
+            mode,
+            qualifiers: Qualifiers::default(),
+            builtin: None,
+            per_vertex: false,
+            initializer: None,
+            placement: Placement::default(),
+        }
     }
 }
 
@@ -112,7 +135,7 @@ impl VarId {
 
 /// A shader's variables. An id stays valid until its variable is removed, and is not used again.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Variables(Vec<Option<Variable>>);
+pub struct Variables(pub(super) Vec<Option<Variable>>);
 
 impl Variables {
     /// Adds a variable.
@@ -124,6 +147,13 @@ impl Variables {
     /// Removes a variable that no deref names.
     pub fn remove(&mut self, id: VarId) -> Option<Variable> {
         self.0[id.index()].take()
+    }
+
+    /// Removes variables that no deref names.
+    pub(crate) fn remove_all(&mut self, ids: impl IntoIterator<Item = VarId>) {
+        for id in ids {
+            self.remove(id);
+        }
     }
 
     /// The variable, unless it was removed.

@@ -165,7 +165,8 @@ impl Texture {
     }
 
     fn from_bits(bits: u32) -> Self {
-        let (dim, texel) = (Dim::ALL[bits as usize & 7], Scalar::ALL[bits as usize >> 5 & 3]);
+        let dim = Dim::ALL[bits as usize & 7];
+        let texel = Scalar::ALL[bits as usize >> 5 & 3];
         Self { dim, arrayed: bits & 8 != 0, shadow: bits & 16 != 0, texel }
     }
 }
@@ -243,7 +244,7 @@ impl Type {
     }
 
     /// Every type that is not in a [`Types`].
-    pub(crate) fn built_in() -> impl DoubleEndedIterator<Item = Type> {
+    pub(crate) fn built_in() -> impl Iterator<Item = Type> {
         (0..AGGREGATES).map(Type).filter(|ty| ty.is_built_in())
     }
 
@@ -255,7 +256,13 @@ impl Type {
         }
     }
 
-    fn aggregate(self) -> Option<usize> {
+    /// The type at a position in a [`Types`].
+    pub(super) fn aggregate_at(position: u32) -> Option<Type> {
+        AGGREGATES.checked_add(position).map(Type)
+    }
+
+    /// Its position in a [`Types`], unless it is built in.
+    pub(super) fn aggregate(self) -> Option<usize> {
         self.0.checked_sub(AGGREGATES).map(|index| index as usize)
     }
 }

@@ -1,6 +1,6 @@
 //! The table of a shader's arrays and structures, and the questions that need it.
 
-use std::fmt::{self, Write};
+use std::fmt;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -178,7 +178,9 @@ impl Types {
             }
             TypeKind::Struct(structure) => {
                 let mut structure = structure.clone();
-                structure.fields.iter_mut().for_each(|field| field.ty = self.import_once(from, field.ty, done));
+                for field in &mut structure.fields {
+                    field.ty = self.import_once(from, field.ty, done);
+                }
                 self.structure(structure)
             }
             TypeKind::Subroutine(name) => self.subroutine(name.into()),
@@ -265,10 +267,18 @@ impl Types {
     pub fn display(&self, ty: Type) -> impl fmt::Display {
         fmt::from_fn(move |f| {
             self.write_name(f, self.innermost(ty))?;
+            write!(f, "{}", self.display_dimensions(ty))
+        })
+    }
+
+    /// What follows the name of the innermost type, such as `[2][]`.
+    pub(crate) fn display_dimensions(&self, ty: Type) -> impl fmt::Display {
+        fmt::from_fn(move |f| {
             for (_, length) in std::iter::successors(self.as_array(ty), |&(element, _)| self.as_array(element)) {
-                f.write_char('[')?;
-                length.map_or(Ok(()), |length| write!(f, "{length}"))?;
-                f.write_char(']')?;
+                match length {
+                    Some(length) => write!(f, "[{length}]")?,
+                    None => f.write_str("[]")?,
+                }
             }
             Ok(())
         })
@@ -293,7 +303,8 @@ impl Types {
             TypeKind::Void | TypeKind::Array(..) => return f.write_str("void"),
         };
         let dim = ["1D", "2D", "3D", "Cube", "2DRect", "Buffer", "2DMS", "ExternalOES"][texture.dim as usize];
-        let (array, shadow) = (if texture.arrayed { "Array" } else { "" }, if texture.shadow { "Shadow" } else { "" });
+        let array = if texture.arrayed { "Array" } else { "" };
+        let shadow = if texture.shadow { "Shadow" } else { "" };
         write!(f, "{}{noun}{dim}{array}{shadow}", texture.texel.prefix())
     }
 }
