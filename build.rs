@@ -5,15 +5,16 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
 use std::path::Path;
 
-/// What decides the result of a link.
-const SOURCES: [&str; 5] = ["src/diagnostics", "src/frontend", "src/linker", "src/nir", "src/target"];
+/// All of the source counts, so that a new folder cannot be forgotten. The two manifests give the versions of
+/// dependencies, such as the grammar's.
+const INPUTS: [&str; 3] = ["src", "Cargo.toml", "Cargo.lock"];
 
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
-    env!("CARGO_PKG_VERSION").hash(&mut hasher);
-    for folder in SOURCES {
-        println!("cargo::rerun-if-changed={folder}");
-        hash(Path::new(folder), &mut hasher)?;
+    // A packaged crate may lack the lock file, and Cargo would run this on every build if told to watch a missing one.
+    for input in INPUTS.map(Path::new).into_iter().filter(|input| input.exists()) {
+        println!("cargo::rerun-if-changed={}", input.display());
+        hash(input, &mut hasher)?;
     }
     println!("cargo::rustc-env=GLSLINK_BUILD={:016x}", hasher.finish());
     Ok(())
@@ -21,9 +22,14 @@ fn main() -> io::Result<()> {
 
 fn hash(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
     if !path.is_dir() {
-        return std::fs::read(path).map(|bytes| bytes.hash(hasher));
+        std::fs::read(path)?.hash(hasher);
+        return Ok(());
     }
     let mut children = path.read_dir()?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
     children.sort();
-    children.iter().try_for_each(|child| hash(child, hasher))
+    // An editor's lock may be a link to nothing.
+    for child in children.iter().filter(|child| child.exists()) {
+        hash(child, hasher)?;
+    }
+    Ok(())
 }
