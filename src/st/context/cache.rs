@@ -3,7 +3,8 @@
 //! A file appears by renaming, so other processes see all of it or nothing. The cache only ever saves time: whatever
 //! goes wrong with it, from a full disk to a damaged entry, is a miss.
 
-use std::hash::{Hash, Hasher};
+use std::fs::File;
+use std::hash::{BuildHasher, Hash, Hasher, RandomState};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -85,11 +86,22 @@ impl DiskCache {
             self.shrink_to(self.capacity - self.allowance)?;
         }
         self.allowance -= size;
+        self.write_whole(&self.path(key), &[contents, key.checksum(contents).as_bytes()].concat())
+    }
+
+    /// Writes under a random name and then renames, so that no reader sees a part.
+    fn write_whole(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        let random = RandomState::new().hash_one(std::process::id());
         // With the extension, a file that a killed process leaves behind is evicted like any entry.
-        let mut file = tempfile::Builder::new().suffix(&format!(".{EXTENSION}")).tempfile_in(&self.folder)?;
-        file.write_all(&[contents, key.checksum(contents).as_bytes()].concat())?;
-        file.persist(self.path(key))?;
-        Ok(())
+        let temporary = self.folder.join(format!(".{random:016x}.{EXTENSION}"));
+        let mut file = create_private(&temporary)?;
+        let written = file.write_all(bytes);
+        drop(file);
+        let renamed = written.and_then(|()| std::fs::rename(&temporary, path));
+        if renamed.is_err() {
+            _ = std::fs::remove_file(&temporary);
+        }
+        renamed
     }
 
     fn shrink_to(&self, goal: u64) -> io::Result<()> {
@@ -109,4 +121,13 @@ impl DiskCache {
         }
         Ok(())
     }
+}
+
+/// Creates a file that did not exist. Only its owner may read it, since an entry holds an application's shaders.
+fn create_private(path: &Path) -> io::Result<File> {
+    let mut options = File::options();
+    options.write(true).create_new(true);
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.open(path)
 }
