@@ -39,6 +39,63 @@ fn the_files_of_the_first_release_still_open() {
     assert_eq!(from_bytes.to_string(), from_text.to_string());
 }
 
+/// These two name every opcode, built-in, state, format and flag, so no number in the schema can change unnoticed.
+#[test]
+fn each_version_opens_whole() {
+    let version_1 = (&include_bytes!("fixtures/version-1-whole.irb")[..], include_str!("fixtures/version-1-whole.ir"));
+    let version_2 = (&include_bytes!("fixtures/version-2.irb")[..], include_str!("fixtures/version-2.ir"));
+    for (version, (bytes, text)) in [(1, version_1), (2, version_2)] {
+        assert_eq!(bytes[8], version);
+        let text = text.replace("\r\n", "\n");
+        assert_eq!(Shader::from_bytes(bytes).unwrap().to_string(), text);
+        assert_eq!(text.parse::<Shader>().unwrap().to_string(), text);
+    }
+}
+
+#[test]
+fn the_latest_version_is_written_as_its_fixture_has_it() {
+    let bytes = include_bytes!("fixtures/version-2.irb");
+    assert!(Shader::from_bytes(bytes).unwrap().to_bytes() == bytes);
+}
+
+fn seal(bytes: &mut [u8]) {
+    let checksum = blake3::hash(&bytes[20..]);
+    bytes[12..20].copy_from_slice(&checksum.as_bytes()[..8]);
+}
+
+#[test]
+fn a_first_version_file_with_any_byte_changed_under_a_right_checksum_does_not_panic() {
+    let original = include_bytes!("fixtures/version-1.irb");
+    let mut refused = 0;
+    for position in 20..original.len() {
+        let mut bytes = original.to_vec();
+        bytes[position] = [0x7f, 0xff, 0][position % 3];
+        seal(&mut bytes);
+        refused += usize::from(Shader::from_bytes(&bytes).is_err());
+    }
+    assert!(refused > original.len() / 2);
+}
+
+#[test]
+fn bytes_after_the_shader_are_an_error() {
+    let mut bytes = [&include_bytes!("fixtures/version-2.irb")[..], &[0]].concat();
+    seal(&mut bytes);
+    assert_eq!(Shader::from_bytes(&bytes).err(), Some(ReadError::Damaged));
+}
+
+#[test]
+fn only_the_first_version_may_have_two_resources_at_one_index() {
+    let text =
+        "shader vertex\nproperties (UNIFORMS_PLACED)\nuniform sampler2D @a\nuniform sampler2D @b\nfunction @main()";
+    let mut shader: Shader = text.parse().unwrap();
+    let samplers: Vec<u32> = shader.variables.iter().map(|(_, variable)| variable.placement.sampler).collect();
+    assert_eq!(samplers, [0, 1]);
+    for (_, variable) in shader.variables.iter_mut() {
+        variable.placement.sampler = 0;
+    }
+    assert!(matches!(Shader::from_bytes(&shader.to_bytes()), Err(ReadError::Invalid(_))));
+}
+
 #[test]
 fn changed_or_missing_bytes_are_an_error() {
     let bytes = include_bytes!("fixtures/version-1.irb");
@@ -69,8 +126,7 @@ fn damage_under_a_right_checksum_is_an_error_or_a_valid_shader() {
             let mut bytes = shader.to_bytes();
             let position = 20 + random.below(bytes.len() - 20);
             bytes[position] = random.pick(&[0, 1, 2, 3, 127, bytes[position].wrapping_add(1)]);
-            let checksum = blake3::hash(&bytes[20..]);
-            bytes[12..20].copy_from_slice(&checksum.as_bytes()[..8]);
+            seal(&mut bytes);
             Shader::from_bytes(&bytes).map_or_else(|_| refused += 1, |shader| survives_the_passes(shader, &mut random));
         }
     }
