@@ -65,12 +65,14 @@ impl Lane<'_> {
 
     /// The mask of the bit field whose offset and size are two operands from `first`, and its offset.
     fn field(&self, first: usize) -> (u64, u32) {
-        let (offset, size) = (self.u(first) as u32 % 32, (self.u(first + 1) as u32).min(32));
+        let offset = self.u(first) as u32 % 32;
+        let size = (self.u(first + 1) as u32).min(32);
         (((1 << size) - 1) << offset, offset)
     }
 
     fn signed_field(&self) -> i64 {
-        let ((mask, offset), unused) = (self.field(1), 64 - (self.u(2) as u32).min(32));
+        let (mask, offset) = self.field(1);
+        let unused = 64 - (self.u(2) as u32).min(32);
         (((self.u(0) & mask) >> offset).unbounded_shl(unused) as i64).unbounded_shr(unused)
     }
 

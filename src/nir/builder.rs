@@ -6,6 +6,12 @@ use smol_str::SmolStr;
 use super::function::Operands;
 use super::{Alu, Constant, Function, Kind, Local, LocalId, Mode, Op, Type, Types, Value, ValueType, VarId, Variables};
 
+/// The payload of an [`Op::Swizzle`] that picks these lanes.
+#[inline]
+pub(super) fn swizzle_pattern(lanes: &[u8]) -> [u8; 4] {
+    std::array::from_fn(|position| if position < lanes.len() { lanes[position] } else { 0 })
+}
+
 impl Function {
     /// Appends an instruction as it is.
     #[inline]
@@ -84,16 +90,17 @@ impl Function {
         if ty == self.ty(value) && lanes.iter().zip(0..).all(|(&lane, position)| lane == position) {
             return value;
         }
-        let pattern =
-            |lane: &dyn Fn(usize) -> u8| std::array::from_fn(|at| lanes.get(at).map_or(0, |&l| lane(l.into())));
         if let Some(&constant) = self.constant(value) {
             return self.intern(Constant::from_fn(ty, |at| constant.bits[usize::from(lanes[at])]));
         }
         match self.op(value) {
             Op::Undef => self.undef(ty),
             Op::Vector if lanes.len() == 1 => self.operand(value, lanes[0].into()),
-            Op::Swizzle(inner) => self.swizzle(self.operand(value, 0), &pattern(&|lane| inner[lane])[..lanes.len()]),
-            _ => self.emit(Op::Swizzle(pattern(&|lane| lane as u8)), ty, &[value]),
+            Op::Swizzle(inner) => {
+                let composed = swizzle_pattern(lanes).map(|lane| inner[usize::from(lane)]);
+                self.swizzle(self.operand(value, 0), &composed[..lanes.len()])
+            }
+            _ => self.emit(Op::Swizzle(swizzle_pattern(lanes)), ty, &[value]),
         }
     }
 
@@ -116,12 +123,12 @@ impl Function {
     pub fn vector(&mut self, scalars: &[Value]) -> Value {
         let ty = self.ty(scalars[0]).with_lanes(scalars.len() as u8);
         if let &[scalar] = scalars {
-            scalar
-        } else if scalars.iter().all(|&scalar| self.constant(scalar).is_some()) {
-            let constant = Constant::from_fn(ty, |lane| self.constant(scalars[lane]).map_or(0, |known| known.bits[0]));
-            self.intern(constant)
-        } else {
-            self.emit(Op::Vector, ty, scalars)
+            return scalar;
+        }
+        let bits = scalars.iter().map(|&scalar| Some(self.constant(scalar)?.bits[0]));
+        match bits.collect::<Option<SmallVec<[u64; 4]>>>() {
+            Some(bits) => self.intern(Constant::from_fn(ty, |lane| bits[lane])),
+            None => self.emit(Op::Vector, ty, scalars),
         }
     }
 
@@ -187,6 +194,26 @@ impl Function {
         arm(self);
         self.emit_void(Op::Else, &[]);
         self.emit_void(Op::EndIf, &[]);
+    }
+
+    /// Like [`Self::if_else_value`] for arms that stand for one instruction, `original`, which may have no result.
+    /// Gives the phi, which takes the original's precision, or else the `end_if`.
+    pub(crate) fn if_else_for(
+        &mut self,
+        original: Value,
+        condition: Value,
+        mut arm: impl FnMut(&mut Self, bool) -> Value,
+    ) -> Value {
+        if self.ty(original) != ValueType::VOID {
+            let phi = self.if_else_value(condition, arm);
+            self.set_precision(phi, self.precision(original));
+            return phi;
+        }
+        self.emit_void(Op::If, &[condition]);
+        arm(self, true);
+        self.emit_void(Op::Else, &[]);
+        arm(self, false);
+        self.emit_void(Op::EndIf, &[])
     }
 
     /// The value of whichever arm runs. `arm` builds the first when given `true`, and then the second.

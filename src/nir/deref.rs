@@ -1,6 +1,6 @@
 //! Questions about derefs that many passes ask.
 
-use super::{Function, Mode, Op, Shader, Type, Types, Value, ValueType, VarId};
+use super::{Access, Field, Function, Mode, Op, Shader, SideTable, Type, Types, Value, ValueType, VarId, Variables};
 
 impl Types {
     /// How many scalars of a structure precede a member.
@@ -17,11 +17,37 @@ impl Function {
         match self.op(step) {
             Op::DerefField(field, _) => Some(types.components_before(parent, field)),
             Op::DerefArray(element) => {
-                let (index, length) = (self.constant_index(self.operand(step, 1))?, types.element(parent)?.1?);
+                let index = self.constant_index(self.operand(step, 1))?;
+                let length = types.element(parent)?.1?;
                 (index < length).then(|| index.saturating_mul(types.components(element)))
             }
             _ => None,
         }
+    }
+
+    /// The member that a step names, if it is a [`Op::DerefField`].
+    pub(crate) fn deref_member<'a>(&self, types: &'a Types, step: Value) -> Option<&'a Field> {
+        let Op::DerefField(index, _) = self.op(step) else { return None };
+        Some(&types.as_struct(self.deref_type(self.operand(step, 0)))?.fields[index as usize])
+    }
+
+    /// A deref's chain, from itself to its root.
+    pub(crate) fn deref_chain(&self, deref: Value) -> impl Iterator<Item = Value> {
+        std::iter::successors(Some(deref), |&step| self.deref_parent(step))
+    }
+
+    /// The memory qualifiers along a deref's chain. `None` if it starts at a cast, behind which may be anything.
+    pub(crate) fn deref_access(&self, types: &Types, variables: &Variables, deref: Value) -> Option<Access> {
+        let mut access = Access::empty();
+        for step in self.deref_chain(deref) {
+            match self.op(step) {
+                Op::DerefVar(id, _) => access |= variables[id].qualifiers.access,
+                Op::DerefField(..) => access |= self.deref_member(types, step)?.qualifiers.access,
+                Op::DerefCast(_) => return None,
+                _ => {}
+            }
+        }
+        Some(access)
     }
 
     /// How many scalars of its variable precede the place that a deref names, if that is known.
@@ -41,7 +67,7 @@ impl Function {
 
     /// Whether every index in a deref's chain is a constant.
     pub(crate) fn is_direct(&self, deref: Value) -> bool {
-        std::iter::successors(Some(deref), |&step| self.deref_parent(step)).all(|step| !self.is_dynamic_step(step))
+        self.deref_chain(deref).all(|step| !self.is_dynamic_step(step))
     }
 
     /// Appends the same step as `step`, from another parent.
@@ -77,21 +103,30 @@ impl Function {
 }
 
 impl Shader {
-    /// For each variable, by the index of its id, whether a deref names it.
-    pub(crate) fn used_variables(&self) -> Vec<bool> {
-        let mut used = vec![false; self.variables.id_bound()];
+    /// For each variable, whether a deref names it.
+    pub(crate) fn variable_uses(&self) -> SideTable<VarId, bool> {
+        let mut used = self.variables.table(false);
         for function in &self.functions {
             for &value in function.body() {
                 if let Op::DerefVar(variable, _) = function.op(value) {
-                    used[variable.index()] = true;
+                    used[variable] = true;
                 }
             }
         }
         used
     }
 
+    /// [`Self::variable_uses`], by the index of each id.
+    pub(crate) fn used_variables(&self) -> Vec<bool> {
+        self.variable_uses().into_values()
+    }
+
     /// Runs `pass` on each function, and returns whether it changed any.
     pub(crate) fn each_function(&mut self, mut pass: impl FnMut(&mut Function, &Types) -> bool) -> bool {
-        self.functions.iter_mut().fold(false, |changed, function| pass(function, &self.types) | changed)
+        let mut changed = false;
+        for function in &mut self.functions {
+            changed |= pass(function, &self.types);
+        }
+        changed
     }
 }

@@ -48,6 +48,8 @@ pub struct Local {
 const INLINE: usize = 4;
 /// The operand count which says that `operands` holds a start and a length in the pool.
 const POOLED: u8 = u8::MAX;
+/// Fills `operands` past their count, where nothing reads.
+const PADDING: Value = Value(0);
 
 /// An instruction's exactness and precision. They share a byte to keep it at 32 bytes.
 #[derive(Clone, Copy, Debug, Default)]
@@ -283,7 +285,7 @@ impl Function {
 
     /// A deref's chain, from its root to itself.
     pub(crate) fn deref_path(&self, deref: Value) -> Operands {
-        let mut path: Operands = std::iter::successors(Some(deref), |&step| self.deref_parent(step)).collect();
+        let mut path: Operands = self.deref_chain(deref).collect();
         path.reverse();
         path
     }
@@ -340,10 +342,22 @@ impl Function {
         }
     }
 
+    #[inline]
+    pub(crate) fn current_precision(&self) -> Option<Precision> {
+        self.current_precision
+    }
+
     /// Gives this precision to the instructions that are built from now on. Each pass starts with `None`.
     #[inline]
     pub(crate) fn set_current_precision(&mut self, precision: Option<Precision>) {
         self.current_precision = precision;
+    }
+
+    /// Makes `kept` fit to stand for `merged` too: exact if either is, and of the higher precision.
+    #[inline]
+    pub(crate) fn absorb_marks(&mut self, kept: Value, merged: Value) {
+        self.set_exact(kept, self.is_exact(kept) || self.is_exact(merged));
+        self.set_precision(kept, Precision::higher(self.precision(kept), self.precision(merged)));
     }
 
     /// Gives `copy` the exactness and precision that `original` has in `source`.
@@ -354,19 +368,21 @@ impl Function {
 
     /// Replaces its operands.
     pub fn set_operands(&mut self, value: Value, operands: &[Value]) {
-        let packed = self.pack(operands);
+        let (count, operands) = self.pack(operands);
         let instruction = &mut self.instructions[value.index()];
-        (instruction.count, instruction.operands) = packed;
+        instruction.count = count;
+        instruction.operands = operands;
     }
 
     #[inline]
     fn pack(&mut self, operands: &[Value]) -> (u8, [Value; INLINE]) {
         if operands.len() <= INLINE {
-            return (operands.len() as u8, std::array::from_fn(|at| operands.get(at).copied().unwrap_or_default()));
+            let padded = std::array::from_fn(|position| operands.get(position).copied().unwrap_or(PADDING));
+            return (operands.len() as u8, padded);
         }
         let start = Value(self.pool.len() as u32);
         self.pool.extend_from_slice(operands);
-        (POOLED, [start, Value(operands.len() as u32), Value(0), Value(0)])
+        (POOLED, [start, Value(operands.len() as u32), PADDING, PADDING])
     }
 
     /// Makes an instruction that stands in no body yet.

@@ -69,7 +69,7 @@ impl Shader {
         claims.windows(2).find(collides).map(|pair| pair[1].variable)
     }
 
-    /// Migrates stored IR in which an inactive resource has index 0, as the first release wrote it.
+    /// Migrates version 1 of the stored forms, in which an inactive resource has index 0.
     ///
     /// Each such resource that is in another's way moves past the end of its table. Once the derefs are lowered,
     /// nothing tells which block the code reads. The largest then stays, since it covers every offset of the others.

@@ -3,7 +3,8 @@
 use smallvec::SmallVec;
 
 use super::{
-    Builtin, Contents, Function, Io, Mode, Op, Scalar, Shader, Slot, Type, Types, Value, VarId, Variable, Variables,
+    Builtin, Contents, Function, Io, Mode, Op, Sampling, Scalar, Shader, Slot, Type, Types, Value, VarId, Variable,
+    Variables,
 };
 use crate::Stage;
 
@@ -104,8 +105,10 @@ impl IoLayout<'_> {
     }
 
     pub fn address(&self, function: &Function, deref: Value) -> Option<Address> {
-        let (id, path) = (function.deref_variable(deref)?, function.deref_path(deref));
-        let (variable, scalar) = (&self.variables[id], function.deref_type(deref).numeric()?.scalar);
+        let id = function.deref_variable(deref)?;
+        let variable = &self.variables[id];
+        let path = function.deref_path(deref);
+        let scalar = function.deref_type(deref).numeric()?.scalar;
         let vertex = path.get(1).filter(|_| variable.per_vertex).map(|&step| function.operand(step, 1));
         let word = variable.placement.component.into();
         let mut address = Address { variable: id, vertex, word, dynamic: SmallVec::new(), scalar };
@@ -116,11 +119,16 @@ impl IoLayout<'_> {
                 let before = &self.types.as_struct(parent)?.fields[..field as usize];
                 before.iter().map(|field| words(field.ty)).fold(0, u32::saturating_add)
             } else {
-                let (index, stride) = (*function.operands(step).get(1)?, words(function.deref_type(step)));
+                let index = *function.operands(step).get(1)?;
+                let stride = words(function.deref_type(step));
                 let length = self.types.element(parent)?.1.unwrap_or(1).max(1);
-                let known = function.constant_index(index);
-                address.dynamic.extend(known.is_none().then_some(DynamicIndex { index, stride, length }));
-                known.map_or(0, |index| index.min(length - 1).saturating_mul(stride))
+                match function.constant_index(index) {
+                    Some(known) => known.min(length - 1).saturating_mul(stride),
+                    None => {
+                        address.dynamic.push(DynamicIndex { index, stride, length });
+                        0
+                    }
+                }
             };
             address.word = address.word.saturating_add(skipped);
         }
@@ -129,7 +137,8 @@ impl IoLayout<'_> {
 
     /// Divides the lanes in `mask` of an access at `word` into runs that each lie in one slot.
     pub fn pieces(&self, address: &Address, word: u32, mask: u8) -> SmallVec<[Piece; 2]> {
-        let (variable, mut pieces) = (&self.variables[address.variable], SmallVec::<[Piece; 2]>::new());
+        let variable = &self.variables[address.variable];
+        let mut pieces = SmallVec::<[Piece; 2]>::new();
         let qualifiers = &variable.qualifiers;
         let interpolated = self.stage == Stage::Fragment && variable.mode == Mode::Input;
         for lane in (0..4).filter(|lane| mask >> lane & 1 != 0) {
@@ -150,7 +159,7 @@ impl IoLayout<'_> {
                 component: (within % 4) as u8,
                 scalar: address.scalar,
                 interpolation: qualifiers.interpolation.filter(|_| interpolated),
-                sampling: if interpolated { qualifiers.sampling } else { Default::default() },
+                sampling: if interpolated { qualifiers.sampling } else { Sampling::Center },
                 index: index as u8,
             };
             pieces.push(Piece { io, first_lane: lane, lanes: 1 });
@@ -163,7 +172,9 @@ impl IoLayout<'_> {
         let variable = &self.variables[address.variable];
         let slots = self.slots(variable, variable.vertex_type(self.types)).try_into().unwrap_or(u8::MAX);
         let mut pieces = self.pieces(address, address.word % 4, mask);
-        pieces.iter_mut().for_each(|piece| piece.io.slots = slots);
+        for piece in &mut pieces {
+            piece.io.slots = slots;
+        }
         pieces
     }
 }

@@ -52,7 +52,8 @@ impl Types {
     pub(crate) fn extent(&self, ty: Type, rules: Rules) -> Extent {
         match self.kind(ty) {
             TypeKind::Numeric(vector @ Numeric { columns: 1, rows, .. }) => {
-                let (lane, lanes) = (scalar_size(vector), u32::from(rows));
+                let lane = scalar_size(vector);
+                let lanes = u32::from(rows);
                 Extent { size: lane * lanes, alignment: lane * lanes.next_power_of_two() }
             }
             TypeKind::Numeric(matrix) => {
@@ -65,10 +66,12 @@ impl Types {
                 Extent { size: element.size.saturating_mul(length.unwrap_or(1)), ..element }
             }
             TypeKind::Struct(structure) => {
-                let (end, alignment) =
-                    self.member_extents(structure, rules).fold((0, 1), |(_, widest), (at, member)| {
-                        (at.saturating_add(member.size), member.alignment.max(widest))
-                    });
+                let mut end = 0;
+                let mut alignment = 1;
+                for (offset, member) in self.member_extents(structure, rules) {
+                    end = offset.saturating_add(member.size);
+                    alignment = member.alignment.max(alignment);
+                }
                 let alignment = rules.aggregate_alignment(alignment);
                 Extent { size: align_up(end, alignment), alignment }
             }

@@ -11,7 +11,8 @@ use super::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Op {
-    /// A constant. It stands in no body and is visible everywhere; [`Function::constant`](super::Function::constant) reads it.
+    /// A constant. It stands in no body and is visible everywhere; [`Function::constant`](super::Function::constant)
+    /// reads it.
     Const(u32),
     /// Any value. Like a constant, it stands in no body.
     Undef,

@@ -305,6 +305,8 @@ impl Contract {
 
     fn finish(&self, shader: &mut Shader) {
         shader.properties = (shader.properties - self.clears) | self.sets;
-        shader.lowered = self.lowers.iter().fold(shader.lowered, |record, (kind, modes)| record.and(kind, modes));
+        for (record, lowered) in shader.lowered.0.iter_mut().zip(self.lowers.0) {
+            *record |= lowered;
+        }
     }
 }

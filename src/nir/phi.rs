@@ -63,6 +63,11 @@ impl Function {
         source.expect("an edge of this phi")[1] = value;
     }
 
+    /// The same by the source's position in [`Self::phi_sources`], which needs no search.
+    pub(crate) fn set_nth_phi_source(&mut self, phi: Value, position: usize, value: Value) {
+        self.operands_mut(phi)[2 * position + 1] = value;
+    }
+
     /// Replaces all of a phi's sources.
     #[inline]
     pub(crate) fn set_phi_sources(&mut self, phi: Value, sources: impl IntoIterator<Item = PhiSource>) {

@@ -64,6 +64,8 @@ impl Function {
 pub(crate) struct Region {
     /// The marker just before it.
     pub start: Value,
+    /// How many regions started before it.
+    pub number: u32,
     /// The `if` or `loop` that it is a part of.
     pub construct: Value,
     /// The innermost `loop` that it is a part of or stands in.
@@ -74,6 +76,7 @@ pub(crate) struct Region {
 #[derive(Default)]
 pub(crate) struct Regions {
     open: SmallVec<[Region; 8]>,
+    started: u32,
     last_marked: Option<Value>,
 }
 
@@ -86,16 +89,28 @@ impl Regions {
         }
     }
 
+    // Kept apart so that `advance` is only a test for all other instructions.
+    #[inline(never)]
     fn pass_marker(&mut self, marker: Value, op: Op) {
-        let region = match op {
-            Op::If => Region { start: marker, construct: marker, innermost_loop: self.innermost_loop() },
-            Op::Loop => Region { start: marker, construct: marker, innermost_loop: Some(marker) },
-            _ => Region { start: marker, ..self.open.pop().expect("an open region") },
+        let (construct, innermost_loop) = match op {
+            Op::If => (marker, self.innermost_loop()),
+            Op::Loop => (marker, Some(marker)),
+            _ => {
+                let ended = self.open.pop().expect("an open region");
+                (ended.construct, ended.innermost_loop)
+            }
         };
-        self.last_marked = Some(region.construct);
+        self.last_marked = Some(construct);
         if op.starts_region() {
-            self.open.push(region);
+            self.open.push(Region { start: marker, number: self.started, construct, innermost_loop });
+            self.started += 1;
         }
+    }
+
+    /// How many regions have started so far.
+    #[inline]
+    pub fn started(&self) -> u32 {
+        self.started
     }
 
     /// The open regions, outermost first. The function's own is not among them.

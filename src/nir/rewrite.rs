@@ -1,6 +1,6 @@
 //! The driver that passes are written over: one forward walk that rebuilds the body.
 
-use super::{Function, Op, Value};
+use super::{Function, SideTable, Value};
 
 /// What becomes of a visited instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,38 +19,50 @@ impl Function {
     ///
     /// There are no use lists: a replacement goes into a forwarding table, and each instruction's operands pass
     /// through that table before its visit. A loop's first phis see their back edge forwarded only at the end.
+    ///
+    /// A replacement that the visit made takes the precision of what it replaces. The other instructions that the visit
+    /// makes keep full precision, which an address needs even where the value at it does not.
     pub fn rewrite(&mut self, mut visit: impl FnMut(&mut Function, Value) -> Rewrite) -> bool {
         let fresh = Vec::with_capacity(self.body.len());
         let old = std::mem::replace(&mut self.body, fresh);
-        let mut forward: Vec<Value> = Vec::new();
+        let mut forward = SideTable::default();
         let mut phis = Vec::new();
         let mut changed = false;
         for &value in &old {
             self.forward_operands(value, &forward);
+            let first_new_id = self.id_bound();
             match visit(self, value) {
                 Rewrite::Keep => {
                     self.body.push(value);
-                    if matches!(self.op(value), Op::Phi) {
+                    if self.is_phi(value) {
                         phis.push(value);
                     }
                 }
                 Rewrite::Remove => changed = true,
                 Rewrite::Replace(replacement) => {
-                    forward.extend((forward.len() as u32..=value.0).map(Value));
-                    forward[value.index()] = replacement;
+                    if replacement.index() >= first_new_id && self.precision(replacement).is_none() {
+                        self.set_precision(replacement, self.precision(value));
+                    }
+                    forward.grow(value.index() + 1, |unchanged| unchanged);
+                    forward[value] = replacement;
                     changed = true;
                 }
             }
         }
-        phis.into_iter().for_each(|phi| self.forward_operands(phi, &forward));
+        for phi in phis {
+            self.forward_operands(phi, &forward);
+        }
         changed || self.body.len() != old.len()
     }
 
     #[inline]
-    fn forward_operands(&mut self, value: Value, forward: &[Value]) {
-        if !forward.is_empty() {
-            for operand in self.operands_mut(value) {
-                *operand = forward.get(operand.index()).copied().unwrap_or(*operand);
+    fn forward_operands(&mut self, value: Value, forward: &SideTable<Value, Value>) {
+        if forward.bound() == 0 {
+            return;
+        }
+        for operand in self.operands_mut(value) {
+            if let Some(&replacement) = forward.get(*operand) {
+                *operand = replacement;
             }
         }
     }

@@ -70,12 +70,14 @@ impl<K: Id, V> SideTable<K, V> {
         K::from_index(self.entries.len() - 1)
     }
 
-    /// Adds entries until `id` has one.
+    /// Adds entries until each id below `bound` has one.
     #[inline]
-    pub fn grow_to(&mut self, id: K, entry: impl FnMut(K) -> V) {
-        if id.to_index() >= self.entries.len() {
-            self.entries.extend((self.entries.len()..=id.to_index()).map(K::from_index).map(entry));
-        }
+    pub fn grow(&mut self, bound: usize, entry: impl FnMut(K) -> V) {
+        self.entries.extend((self.entries.len()..bound).map(K::from_index).map(entry));
+    }
+
+    pub fn into_values(self) -> Vec<V> {
+        self.entries
     }
 
     pub fn values(&self) -> &[V] {

@@ -94,11 +94,15 @@ states! {
 
 impl State {
     /// The state that holds a built-in uniform, or a member of one, and the lane at which that starts.
-    pub(crate) fn find(uniform: &str, member: &str) -> Option<(Self, u8)> {
-        DECLARED
-            .iter()
-            .filter(|row| row.1 == uniform)
-            .find_map(|&(state, _, members)| Some((state, members.split(' ').position(|name| name == member)? as u8)))
+    pub(crate) fn find(uniform: &str, member: Option<&str>) -> Option<(Self, u8)> {
+        DECLARED.iter().filter(|&&(_, name, _)| name == uniform).find_map(|&(state, _, members)| {
+            let lane = match member {
+                Some(member) => members.split(' ').position(|name| name == member)?,
+                None if members.is_empty() => 0,
+                None => return None,
+            };
+            Some((state, lane as u8))
+        })
     }
 }
 

@@ -9,7 +9,10 @@ use super::named::View;
 use super::writer::{Id, Words, Writer};
 use super::{BindingKind, BindingMap, Module, unsupported};
 use crate::Stage;
-use crate::nir::{Axis, Barrier, Function, Grain, Kind, Mode, Op, Shader, SubgroupOp, Type, Value, ValueType};
+use crate::nir::{
+    Axis, Barrier, Function, Grain, Kind, Mode, Op, OpenConstructs, Shader, SideTable, SubgroupOp, Type, Value,
+    ValueType,
+};
 use crate::st::{Error, Finalized};
 
 pub(super) struct Translator<'a> {
@@ -27,8 +30,8 @@ pub(super) struct Translator<'a> {
     pub variables: FxHashMap<Op, Id>,
     pub shared: Option<Id>,
     private_types: FxHashMap<Type, Id>,
-    /// Each value's id; 0 for a constant that is not declared yet.
-    ids: Vec<Id>,
+    /// Each value's id. A constant has none until its first use.
+    ids: SideTable<Value, Option<Id>>,
     flow: Flow,
 }
 
@@ -36,15 +39,20 @@ pub(super) struct Translator<'a> {
 struct Flow {
     /// The open block; `None` after a jump.
     block: Option<Id>,
-    /// The second arm and the merge block of each open `if`.
-    selections: Vec<(Id, Id)>,
-    loops: Vec<Loop>,
+    open: OpenConstructs<Selection, Loop>,
     /// Whether the open block is a loop's header, which ends after its phis.
     in_header: bool,
     /// The block that each edge leaves.
     edges: FxHashMap<Value, Id>,
     /// Each phi and the position of its operands, which are filled in at the end.
     phis: Vec<(Value, usize)>,
+}
+
+/// The blocks of an `if` that are yet to start.
+#[derive(Clone, Copy)]
+struct Selection {
+    second_arm: Id,
+    merge: Id,
 }
 
 #[derive(Clone, Copy)]
@@ -56,7 +64,8 @@ struct Loop {
 
 impl<'a> Translator<'a> {
     pub fn new(stage: &'a Finalized) -> Self {
-        let (shader, f) = (stage.ir(), stage.ir().main());
+        let shader = stage.ir();
+        let f = shader.main();
         Self {
             w: Writer::default(),
             stage,
@@ -69,7 +78,7 @@ impl<'a> Translator<'a> {
             variables: FxHashMap::default(),
             shared: None,
             private_types: FxHashMap::default(),
-            ids: vec![0; f.id_bound()],
+            ids: f.value_table(None),
             flow: Flow::default(),
         }
     }
@@ -79,10 +88,15 @@ impl<'a> Translator<'a> {
         self.flow.block = Some(entry);
         self.declare_interface()?;
         for &value in self.f.body() {
-            if self.flow.in_header && self.f.op(value) != Op::Phi {
+            if self.flow.in_header && !self.f.is_phi(value) {
                 self.end_header();
             }
-            self.ids[value.index()] = self.instruction(value)?;
+            let op = self.f.op(value);
+            if self.f.ty(value) == ValueType::VOID && !matches!(op, Op::Image(_)) {
+                self.statement(op, value)?;
+            } else {
+                self.ids[value] = Some(self.expression(op, value)?);
+            }
         }
         self.fill_phis();
         let model = self.declare_entry_point();
@@ -91,13 +105,10 @@ impl<'a> Translator<'a> {
     }
 
     pub fn id(&mut self, value: Value) -> Id {
-        if self.ids[value.index()] == 0 {
-            self.ids[value.index()] = match self.f.constant(value) {
-                Some(constant) => self.w.value(constant),
-                None => self.w.undef(self.f.ty(value)),
-            };
-        }
-        self.ids[value.index()]
+        *self.ids[value].get_or_insert_with(|| match self.f.constant(value) {
+            Some(constant) => self.w.value(constant),
+            None => self.w.undef(self.f.ty(value)),
+        })
     }
 
     pub fn operand(&mut self, value: Value, position: usize) -> Id {
@@ -108,12 +119,9 @@ impl<'a> Translator<'a> {
         self.f.operands(value).iter().map(|&operand| self.id(operand)).collect()
     }
 
-    /// Translates an instruction, and returns its result or 0.
-    fn instruction(&mut self, value: Value) -> Result<Id, Error> {
-        let (op, ty) = (self.f.op(value), self.f.ty(value));
-        if ty == ValueType::VOID && !matches!(op, Op::Image(_)) {
-            return self.statement(op, value).map(|()| 0);
-        }
+    /// Translates an instruction that has a result, or any image instruction.
+    fn expression(&mut self, op: Op, value: Value) -> Result<Id, Error> {
+        let ty = self.f.ty(value);
         Ok(match op {
             Op::Alu(alu) => self.alu(alu, value),
             Op::Swizzle(lanes) => {
@@ -151,21 +159,32 @@ impl<'a> Translator<'a> {
 
     fn statement(&mut self, op: Op, value: Value) -> Result<(), Error> {
         match op {
-            Op::If => {
-                let condition = self.operand(value, 0);
-                let (first, second, merge) = (self.w.id(), self.w.id(), self.w.id());
-                self.w.void(Spv::SelectionMerge, &[merge, 0]);
-                self.w.void(Spv::BranchConditional, &[condition, first, second]);
-                self.label(first);
-                self.flow.selections.push((second, merge));
-            }
-            Op::Else | Op::EndIf => {
-                let (second, merge) = self.flow.selections.pop().expect("an open `if`");
-                self.flow.selections.extend((op == Op::Else).then_some((second, merge)));
+            Op::If => self.start_if(value),
+            Op::Else => {
+                let Selection { second_arm, merge } = *self.flow.open.current_if();
                 self.branch(value, merge);
-                self.label(if op == Op::Else { second } else { merge });
+                self.label(second_arm);
             }
-            Op::Loop | Op::Continuing | Op::EndLoop | Op::Break | Op::Continue => self.loop_marker(op, value),
+            Op::EndIf => {
+                let Selection { merge, .. } = self.flow.open.leave_if();
+                self.branch(value, merge);
+                self.label(merge);
+            }
+            Op::Loop => self.start_loop(value),
+            Op::Continuing => {
+                let Loop { step, .. } = *self.flow.open.current_loop();
+                self.branch(value, step);
+                self.label(step);
+            }
+            Op::EndLoop => {
+                let Loop { header, merge, .. } = self.flow.open.leave_loop();
+                self.branch(value, header);
+                self.label(merge);
+            }
+            Op::Break | Op::Continue => {
+                let Loop { step, merge, .. } = *self.flow.open.current_loop();
+                self.branch(value, if op == Op::Break { merge } else { step });
+            }
             Op::Discard => self.w.discard(),
             Op::Store(mask) => self.store(value, mask),
             Op::StoreOutput(mask, io) => self.store_output(io, mask, value)?,
@@ -197,25 +216,27 @@ impl<'a> Translator<'a> {
         }
     }
 
-    fn loop_marker(&mut self, op: Op, value: Value) {
-        if op == Op::Loop {
-            self.flow.loops.push(Loop { header: self.w.id(), step: self.w.id(), merge: self.w.id() });
-            self.flow.in_header = true;
-        }
-        let Loop { header, step, merge } = *self.flow.loops.last().expect("an open loop");
-        let (target, next) = match op {
-            Op::Loop => (header, Some(header)),
-            Op::Continuing => (step, Some(step)),
-            Op::EndLoop => (header, self.flow.loops.pop().map(|_| merge)),
-            Op::Break => (merge, None),
-            _ => (step, None),
-        };
-        self.branch(value, target);
-        next.into_iter().for_each(|block| self.label(block));
+    fn start_if(&mut self, marker: Value) {
+        let condition = self.operand(marker, 0);
+        let first_arm = self.w.id();
+        let selection = Selection { second_arm: self.w.id(), merge: self.w.id() };
+        self.w.void(Spv::SelectionMerge, &[selection.merge, 0]);
+        self.w.void(Spv::BranchConditional, &[condition, first_arm, selection.second_arm]);
+        self.label(first_arm);
+        self.flow.open.enter_if(selection);
+    }
+
+    fn start_loop(&mut self, marker: Value) {
+        let blocks = Loop { header: self.w.id(), step: self.w.id(), merge: self.w.id() };
+        self.branch(marker, blocks.header);
+        self.label(blocks.header);
+        self.flow.open.enter_loop(blocks);
+        self.flow.in_header = true;
     }
 
     fn end_header(&mut self) {
-        let (Loop { step, merge, .. }, body) = (*self.flow.loops.last().expect("an open loop"), self.w.id());
+        let Loop { step, merge, .. } = *self.flow.open.current_loop();
+        let body = self.w.id();
         self.w.void(Spv::LoopMerge, &[merge, step, 0]);
         self.w.void(Spv::Branch, &[body]);
         self.label(body);
@@ -223,7 +244,8 @@ impl<'a> Translator<'a> {
     }
 
     fn phi(&mut self, phi: Value) -> Id {
-        let count = self.f.operands(phi).len();
+        // Each source takes two words: its value and its block.
+        let count = 2 * self.f.phi_source_count(phi);
         if count == 0 {
             return self.w.undef(self.f.ty(phi));
         }
@@ -250,7 +272,9 @@ impl<'a> Translator<'a> {
     }
 
     fn deref(&mut self, deref: Value) -> Result<Id, Error> {
-        let (op, class, types) = (self.f.op(deref), self.class(deref)?, &self.shader.types);
+        let op = self.f.op(deref);
+        let class = self.class(deref)?;
+        let types = &self.shader.types;
         let named = self.f.deref_type(deref);
         let ty = *self.private_types.entry(named).or_insert_with(|| self.w.private_type(types, named));
         let (name, scalars) = match op {
@@ -269,7 +293,8 @@ impl<'a> Translator<'a> {
     }
 
     fn store(&mut self, store: Value, mask: u8) {
-        let (pointer, mut value) = (self.operand(store, 0), self.operand(store, 1));
+        let pointer = self.operand(store, 0);
+        let mut value = self.operand(store, 1);
         let ty = self.f.ty(self.f.operand(store, 1));
         if mask == 0 {
             return;
@@ -283,15 +308,19 @@ impl<'a> Translator<'a> {
     }
 
     fn derivative(&mut self, axis: Axis, grain: Grain, value: Value) -> Id {
-        let [any, coarse, fine] = match axis {
-            Axis::X => [Spv::DPdx, Spv::DPdxCoarse, Spv::DPdxFine],
-            Axis::Y => [Spv::DPdy, Spv::DPdyCoarse, Spv::DPdyFine],
+        let opcode = match (axis, grain) {
+            (Axis::X, Grain::Any) => Spv::DPdx,
+            (Axis::X, Grain::Coarse) => Spv::DPdxCoarse,
+            (Axis::X, Grain::Fine) => Spv::DPdxFine,
+            (Axis::Y, Grain::Any) => Spv::DPdy,
+            (Axis::Y, Grain::Coarse) => Spv::DPdyCoarse,
+            (Axis::Y, Grain::Fine) => Spv::DPdyFine,
         };
         if grain != Grain::Any {
             self.w.require(Capability::DerivativeControl);
         }
         let operand = self.operand(value, 0);
-        self.w.typed([any, coarse, fine][grain as usize], self.f.ty(value), &[operand])
+        self.w.typed(opcode, self.f.ty(value), &[operand])
     }
 
     fn barrier(&mut self, barrier: Barrier) {

@@ -2,6 +2,7 @@
 
 mod generate;
 mod meaning;
+mod precision;
 mod stored;
 mod world;
 

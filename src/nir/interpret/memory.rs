@@ -1,6 +1,7 @@
 //! The interpreter's variables, registers, buffers, inputs and outputs. All are addressed by the scalar.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use smol_str::{SmolStr, format_smolstr};
 
 use super::{Component, Datum, Effects, Lanes, Stopped, World};
@@ -27,6 +28,13 @@ pub(super) struct Pointer {
     offsets: Vec<u32>,
 }
 
+struct ScalarLocation {
+    /// The slots before its vector.
+    slots: u32,
+    lane: u8,
+    scalar: Scalar,
+}
+
 pub(super) struct Memory<'a> {
     shader: &'a Shader,
     world: &'a dyn World,
@@ -49,7 +57,8 @@ fn written(mask: u8, value: Lanes) -> impl Iterator<Item = (u32, Option<u64>)> {
 }
 
 fn atomic(op: AtomicOp, old: Lanes, data: &[Datum]) -> Lanes {
-    let (first, ty) = (data[0].lanes(), old.bits.ty);
+    let first = data[0].lanes();
+    let ty = old.bits.ty;
     let alu = match op {
         AtomicOp::Add if ty.kind.is_float() => Alu::FAdd,
         AtomicOp::Add => Alu::IAdd,
@@ -70,8 +79,14 @@ fn atomic(op: AtomicOp, old: Lanes, data: &[Datum]) -> Lanes {
 
 impl<'a> Memory<'a> {
     pub fn new(shader: &'a Shader, world: &'a dyn World) -> Self {
-        let (scalars, buffers, pointers, effects) = Default::default();
-        Self { shader, world, scalars, buffers, pointers, effects }
+        Self {
+            shader,
+            world,
+            scalars: FxHashMap::default(),
+            buffers: FxHashMap::default(),
+            pointers: FxHashMap::default(),
+            effects: Effects::default(),
+        }
     }
 
     /// Runs an instruction that is neither arithmetic nor control flow, and gives its result if it has one.
@@ -99,7 +114,8 @@ impl<'a> Memory<'a> {
                 Lanes::from_fn(ty, |lane| self.read_io(io, vertex, lane as u8, matches!(op, Op::LoadOutput(_))))
             }
             (Op::LoadMemory(memory) | Op::MemoryAtomic(_, memory), [buffer, offset, data @ ..]) => {
-                let ((name, first), words) = (lowered_buffer(memory, buffer, offset)?, ty.kind.bits().div_ceil(32));
+                let (name, first) = lowered_buffer(memory, buffer, offset)?;
+                let words = ty.kind.bits().div_ceil(32);
                 let old =
                     Lanes::from_fn(ty, |lane| self.read_buffer(&name, first + lane as u32 * words, scalar_of(ty.kind)));
                 if let Op::MemoryAtomic(op, _) = op {
@@ -116,33 +132,42 @@ impl<'a> Memory<'a> {
     fn effect(&mut self, op: Op, operands: &[Datum], frame: u32) -> Result<(), Stopped> {
         match (op, operands) {
             (Op::Store(mask), [Datum::Pointer(to), value]) => {
-                written(mask, value.lanes())
-                    .for_each(|(lane, bits)| self.write(to.storage, to.offsets[0] + lane, bits));
+                for (lane, bits) in written(mask, value.lanes()) {
+                    self.write(to.storage, to.offsets[0] + lane, bits);
+                }
             }
             (Op::Copy, [Datum::Pointer(to), Datum::Pointer(from)]) => {
                 let count = self.shader.types.components(to.ty);
                 let scalars =
                     |pointer: &Pointer| pointer.offsets.clone().into_iter().flat_map(move |first| first..first + count);
                 let values: Vec<_> = scalars(from).map(|offset| self.read(from.storage, offset)).collect();
-                scalars(to).zip(values).for_each(|(offset, bits)| self.write(to.storage, offset, bits));
+                for (offset, bits) in scalars(to).zip(values) {
+                    self.write(to.storage, offset, bits);
+                }
             }
             (Op::StoreRegister(mask, register), [value, index]) => {
-                match (register_element(register, index, frame)?, value) {
-                    ((storage, _), Datum::Pointer(pointer)) => drop(self.pointers.insert(storage, pointer.clone())),
-                    ((storage, first), _) => {
-                        written(mask, value.lanes()).for_each(|(lane, bits)| self.write(storage, first + lane, bits))
+                let (storage, first) = register_element(register, index, frame)?;
+                if let Datum::Pointer(pointer) = value {
+                    self.pointers.insert(storage, pointer.clone());
+                } else {
+                    for (lane, bits) in written(mask, value.lanes()) {
+                        self.write(storage, first + lane, bits);
                     }
                 }
             }
             (Op::StoreOutput(mask, io), [value, offset, vertex @ ..]) => {
                 let (io, vertex) = lowered_place(io, offset, vertex.first())?;
-                written(mask, value.lanes()).for_each(|(lane, bits)| self.write_io(io, vertex, lane as u8, bits));
+                for (lane, bits) in written(mask, value.lanes()) {
+                    self.write_io(io, vertex, lane as u8, bits);
+                }
             }
             (Op::StoreMemory(mask, memory), [value, buffer, offset]) => {
-                let ((name, first), value) = (lowered_buffer(memory, buffer, offset)?, value.lanes());
+                let (name, first) = lowered_buffer(memory, buffer, offset)?;
+                let value = value.lanes();
                 let words = value.bits.ty.kind.bits().div_ceil(32);
-                written(mask, value)
-                    .for_each(|(lane, bits)| self.write_buffer(name.clone(), first + lane * words, bits));
+                for (lane, bits) in written(mask, value) {
+                    self.write_buffer(name.clone(), first + lane * words, bits);
+                }
             }
             (Op::EmitVertex(stream), _) => {
                 let mut outputs = std::mem::take(&mut self.effects.outputs);
@@ -179,7 +204,7 @@ impl<'a> Memory<'a> {
         let length = types.element(parent.ty).and_then(|(_, length)| length);
         let (range, stride) = match op {
             Op::DerefField(field, _) => (1..2, types.components_before(parent.ty, field)),
-            Op::DerefWildcard(_) => (0..length.unwrap_or(0), types.components(ty)),
+            Op::DerefWildcard(_) => (0..length.ok_or(Stopped::TooLong)?, types.components(ty)),
             Op::DerefArray(_) => {
                 let index =
                     Some(operands[1].lanes().index()?).filter(|&index| index < length.unwrap_or(u16::MAX.into()));
@@ -202,8 +227,10 @@ impl<'a> Memory<'a> {
     }
 
     fn read(&self, storage: Storage, offset: u32) -> Option<u64> {
-        let stored = self.scalars.get(&(storage, offset));
-        let Some((id, variable)) = self.variable(storage).filter(|_| stored.is_none()) else { return *stored? };
+        if let Some(&stored) = self.scalars.get(&(storage, offset)) {
+            return stored;
+        }
+        let (id, variable) = self.variable(storage)?;
         match variable.mode {
             Mode::Input | Mode::Output => {
                 let (io, vertex) = self.io_place(id, offset)?;
@@ -218,17 +245,21 @@ impl<'a> Memory<'a> {
                     .copied()
             }
             Mode::Local | Mode::Global | Mode::Constant => variable.initializer.as_ref()?.get(offset as usize).copied(),
-            _ => self.read_buffer(&variable.name, offset, self.descend(variable, variable.ty, offset).2),
+            _ => self.read_buffer(&variable.name, offset, self.locate_scalar(variable, variable.ty, offset).scalar),
         }
     }
 
     fn write(&mut self, storage: Storage, offset: u32, bits: Option<u64>) {
         match self.variable(storage).map(|(id, variable)| (id, variable, variable.mode)) {
             Some((id, _, Mode::Output)) => {
-                self.io_place(id, offset).into_iter().for_each(|(io, vertex)| self.write_io(io, vertex, 0, bits));
+                if let Some((io, vertex)) = self.io_place(id, offset) {
+                    self.write_io(io, vertex, 0, bits);
+                }
             }
             Some((_, variable, Mode::Ssbo | Mode::Shared)) => self.write_buffer(variable.name.clone(), offset, bits),
-            _ => drop(self.scalars.insert((storage, offset), bits)),
+            _ => {
+                self.scalars.insert((storage, offset), bits);
+            }
         }
     }
 
@@ -247,35 +278,35 @@ impl<'a> Memory<'a> {
         };
     }
 
-    /// For the scalar at `offset` of a type: the slots before its vector, its lane and its type.
-    fn descend(&self, variable: &Variable, mut ty: Type, mut offset: u32) -> (u32, u8, Scalar) {
-        let (types, layout, mut slots) = (&self.shader.types, self.shader.io_layout(), 0u32);
+    /// Finds the scalar at `offset` of a type.
+    fn locate_scalar(&self, variable: &Variable, mut ty: Type, mut offset: u32) -> ScalarLocation {
+        let types = &self.shader.types;
+        let slots_of = |part| self.shader.io_layout().slots(variable, part);
+        let mut slots = 0u32;
         while ty.value_type().is_none() {
-            let mut skip = |part: Type, count: u32| {
-                offset -= count * types.components(part);
-                slots = slots.saturating_add(count.saturating_mul(layout.slots(variable, part)));
-                offset
-            };
-            let mut rest = skip(ty, 0);
-            ty = match (types.as_struct(ty).and_then(|it| it.fields.split_last()), types.element(ty)) {
-                (Some((last, others)), _) => {
-                    let mut members = others.iter().map(|field| field.ty);
-                    let holder = members.find(|&member| {
-                        rest < types.components(member) || {
-                            rest = skip(member, 1);
-                            false
-                        }
-                    });
-                    holder.unwrap_or(last.ty)
+            if let Some(structure) = types.as_struct(ty) {
+                let Some((last, others)) = structure.fields.split_last() else { break };
+                ty = last.ty;
+                for member in others {
+                    if offset < types.components(member.ty) {
+                        ty = member.ty;
+                        break;
+                    }
+                    offset -= types.components(member.ty);
+                    slots = slots.saturating_add(slots_of(member.ty));
                 }
-                (_, Some((element, _))) => {
-                    skip(element, rest / types.components(element).max(1));
-                    element
-                }
-                _ => break,
-            };
+            } else if let Some((element, _)) = types.element(ty) {
+                let skipped = offset / types.components(element).max(1);
+                offset -= skipped * types.components(element);
+                slots = slots.saturating_add(skipped.saturating_mul(slots_of(element)));
+                ty = element;
+            } else {
+                break;
+            }
         }
-        (slots, offset.min(3) as u8, ty.numeric().map_or(Scalar::Uint, |numeric| numeric.scalar))
+        // A subroutine's index is the one scalar that is not of a numeric type.
+        let scalar = ty.numeric().map_or(Scalar::Uint, |numeric| numeric.scalar);
+        ScalarLocation { slots, lane: offset.min(3) as u8, scalar }
     }
 
     /// The lowered form of one scalar of an input or output, and its vertex.
@@ -283,10 +314,10 @@ impl<'a> Memory<'a> {
         let variable = &self.shader.variables[id];
         let ty = variable.vertex_type(&self.shader.types);
         let size = self.shader.types.components(ty).max(1);
-        let (slots, lane, scalar) = self.descend(variable, ty, offset % size);
+        let ScalarLocation { slots, lane, scalar } = self.locate_scalar(variable, ty, offset % size);
         let word = u32::from(variable.placement.component)
             + if variable.is_compact() { slots } else { slots.checked_mul(4)? };
-        let address = Address { variable: id, vertex: None, word, dynamic: Default::default(), scalar };
+        let address = Address { variable: id, vertex: None, word, dynamic: SmallVec::new(), scalar };
         Some((self.shader.io_layout().pieces(&address, word, 1 << lane).first()?.io, offset / size))
     }
 
@@ -327,7 +358,7 @@ fn lowered_place(io: Io, offset: &Datum, vertex: Option<&Datum>) -> Result<(Io, 
 
 fn lowered_buffer(memory: crate::nir::Memory, buffer: &Datum, offset: &Datum) -> Result<(SmolStr, u32), Stopped> {
     let index = buffer.lanes().index()?.wrapping_add(memory.base.into());
-    Ok((format_smolstr!("{:?} {index}", memory.space), offset.lanes().index()? / 4))
+    Ok((format_smolstr!("{} {index}", memory.space.spelling()), offset.lanes().index()? / 4))
 }
 
 fn register_element(register: Register, index: &Datum, frame: u32) -> Result<(Storage, u32), Stopped> {

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use memory::{Memory, Pointer};
 use smol_str::SmolStr;
 
-use super::{Alu, Constant, Function, Op, Scalar, Shader, Shape, Slot, Value, ValueType};
+use super::{Alu, Constant, Function, Op, OpenConstructs, Scalar, Shader, Shape, SideTable, Slot, Value, ValueType};
 
 /// The most instructions that one invocation runs.
 const MAX_STEPS: u32 = 1 << 22;
@@ -110,9 +110,8 @@ enum Datum {
 /// One call of a function.
 struct Frame<'a> {
     function: &'a Function,
-    /// For each marker and jump, the position that it may go to.
-    targets: Vec<usize>,
-    values: Vec<Option<Datum>>,
+    targets: Targets,
+    values: SideTable<Value, Option<Datum>>,
     arguments: Vec<Datum>,
     position: usize,
     /// Tells its locals from those of every other call.
@@ -128,7 +127,9 @@ pub fn interpret(shader: &Shader, world: &dyn World) -> Result<Effects, Stopped>
         let Some(frame) = stack.last_mut() else { return Ok(memory.effects) };
         let next = frame.function.body().get(frame.position).map(|&value| (value, frame.function.op(value)));
         match next {
-            None | Some((_, Op::Return)) => drop(stack.pop()),
+            None | Some((_, Op::Return)) => {
+                stack.pop();
+            }
             Some((_, Op::Discard)) => {
                 return Ok(Effects { discarded: true, outputs: Outputs::new(), ..memory.effects });
             }
@@ -144,7 +145,7 @@ pub fn interpret(shader: &Shader, world: &dyn World) -> Result<Effects, Stopped>
             Some((value, op)) if op.is_marker() || op.is_jump() => frame.control(value, op)?,
             Some((value, op)) => {
                 let operands = frame.operands(value);
-                frame.values[value.index()] = match (op, compute(op, frame.function.ty(value), &operands)) {
+                frame.values[value] = match (op, compute(op, frame.function.ty(value), &operands)) {
                     (Op::Param(index), _) => frame.arguments.get(index as usize).cloned(),
                     (_, Some(lanes)) => Some(Datum::Lanes(lanes)),
                     _ => memory.execute(op, frame.function.ty(value), &operands, frame.id)?,
@@ -156,39 +157,65 @@ pub fn interpret(shader: &Shader, world: &dyn World) -> Result<Effects, Stopped>
     Err(Stopped::TooLong)
 }
 
+/// For each marker and jump that can leave the order of the body, the position of the marker that it goes to.
+type Targets = SideTable<Value, Option<usize>>;
+
+/// The parts of a loop whose targets are not known before its end.
+struct OpenLoop {
+    start: usize,
+    breaks: Vec<Value>,
+    continues: Vec<Value>,
+}
+
+fn find_targets(function: &Function) -> Targets {
+    let mut targets = function.value_table(None);
+    // The state of an `if` is the marker that starts its current arm.
+    let mut open = OpenConstructs::<Value, OpenLoop>::default();
+    for (position, &value) in function.body().iter().enumerate() {
+        match function.op(value) {
+            Op::If => open.enter_if(value),
+            Op::Else => {
+                targets[open.leave_if()] = Some(position);
+                open.enter_if(value);
+            }
+            Op::EndIf => targets[open.leave_if()] = Some(position),
+            Op::Loop => open.enter_loop(OpenLoop { start: position, breaks: Vec::new(), continues: Vec::new() }),
+            Op::Break => open.current_loop().breaks.push(value),
+            Op::Continue => open.current_loop().continues.push(value),
+            Op::Continuing => {
+                for &jump in &open.current_loop().continues {
+                    targets[jump] = Some(position);
+                }
+            }
+            Op::EndLoop => {
+                let ended = open.leave_loop();
+                targets[value] = Some(ended.start);
+                for jump in ended.breaks {
+                    targets[jump] = Some(position);
+                }
+            }
+            _ => {}
+        }
+    }
+    targets
+}
+
 impl<'a> Frame<'a> {
     fn new(function: &'a Function, arguments: Vec<Datum>, id: u32) -> Self {
-        let mut targets = vec![0; function.body().len()];
-        let (mut ifs, mut loops): (Vec<usize>, Vec<Vec<usize>>) = Default::default();
-        for (position, &value) in function.body().iter().enumerate() {
-            match function.op(value) {
-                Op::If => ifs.push(position),
-                op @ (Op::Else | Op::EndIf) => {
-                    ifs.pop().into_iter().for_each(|previous| targets[previous] = position);
-                    ifs.extend((op == Op::Else).then_some(position));
-                }
-                Op::Loop => loops.push(vec![position]),
-                Op::Break | Op::Continue | Op::Continuing => {
-                    loops.last_mut().into_iter().for_each(|it| it.push(position))
-                }
-                Op::EndLoop => {
-                    let parts = loops.pop().unwrap_or_default();
-                    targets[position] = parts[0];
-                    for &part in &parts {
-                        let continues = function.op(function.body()[part]) == Op::Continue;
-                        targets[part] = if continues { parts[parts.len() - 1] } else { position };
-                    }
-                }
-                _ => {}
-            }
+        Self {
+            function,
+            targets: find_targets(function),
+            values: function.value_table(None),
+            arguments,
+            position: 0,
+            id,
         }
-        Self { function, targets, values: vec![None; function.id_bound()], arguments, position: 0, id }
     }
 
     fn value(&self, value: Value) -> Datum {
         let known = match self.function.op(value) {
             Op::Param(index) => self.arguments.get(index as usize),
-            _ => self.values[value.index()].as_ref(),
+            _ => self.values[value].as_ref(),
         };
         let constant = self.function.constant(value);
         known
@@ -202,19 +229,19 @@ impl<'a> Frame<'a> {
 
     /// Follows a marker or jump, and gives the phis at its target their values all at once.
     fn control(&mut self, edge: Value, op: Op) -> Result<(), Stopped> {
-        let goes_on = match op {
-            Op::If => self.value(self.function.operand(edge, 0)).lanes().index()? != 0,
-            _ => matches!(op, Op::EndIf | Op::Loop | Op::Continuing),
-        };
-        self.position = 1 + if goes_on { self.position } else { self.targets[self.position] };
-        let phis =
-            self.function.body()[self.position..].iter().take_while(|&&value| self.function.op(value) == Op::Phi);
-        let source =
-            |&phi: &Value| (phi, self.function.phi_sources(phi).find(|it| it.0 == edge).map(|it| self.value(it.1)));
-        for (phi, datum) in phis.map(source).collect::<Vec<_>>() {
-            self.values[phi.index()] = datum;
-            self.position += 1;
+        let enters_first_arm = op == Op::If && self.value(self.function.operand(edge, 0)).lanes().index()? != 0;
+        if !enters_first_arm && let Some(target) = self.targets[edge] {
+            self.position = target;
         }
+        self.position += 1;
+
+        let phis = self.function.leading_phis(&self.function.body()[self.position..]);
+        let on_edge = |&phi: &Value| self.function.phi_source(phi, edge).map(|source| self.value(source));
+        let data: Vec<Option<Datum>> = phis.iter().map(on_edge).collect();
+        for (&phi, datum) in phis.iter().zip(data) {
+            self.values[phi] = datum;
+        }
+        self.position += phis.len();
         Ok(())
     }
 }

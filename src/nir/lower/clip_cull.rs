@@ -11,23 +11,27 @@ use crate::nir::{
 pub fn lower_clip_cull_distance_arrays(shader: &mut Shader) -> PassResult {
     let contract = Contract::new("lower_clip_cull_distance_arrays").needs(Properties::NO_COPIES);
     contract.needs_unlowered(Lowered::of(AccessKinds::LOAD_STORE, Modes::IO)).run(shader, |shader| {
-        let before = (shader.info.input_distances, shader.info.output_distances);
-        if before.0 == Distances::default() {
+        let mut changed = false;
+        if shader.info.input_distances == Distances::default() {
             shader.info.input_distances = merge(shader, Mode::Input);
+            changed |= shader.info.input_distances != Distances::default();
         }
-        if before.1 == Distances::default() {
+        if shader.info.output_distances == Distances::default() {
             shader.info.output_distances = merge(shader, Mode::Output);
+            changed |= shader.info.output_distances != Distances::default();
         }
-        Ok(before != (shader.info.input_distances, shader.info.output_distances))
+        Ok(changed)
     })
 }
 
 fn merge(shader: &mut Shader, mode: Mode) -> Distances {
     let find = |builtin| shader.variables.of_mode(mode).find(|(_, it)| it.builtin == Some(builtin)).map(|(id, _)| id);
-    let (clip, cull) = (find(Builtin::ClipDistance), find(Builtin::CullDistance));
+    let clip = find(Builtin::ClipDistance);
+    let cull = find(Builtin::CullDistance);
     let size = |id: Option<VarId>| {
         let length = id.and_then(|id| shader.types.as_array(shader.variables[id].vertex_type(&shader.types))?.1);
-        length.unwrap_or(0).try_into().unwrap_or(u8::MAX)
+        // Without the array, the stage has no distances of that kind.
+        length.map_or(0, |length| length.try_into().unwrap_or(u8::MAX))
     };
     let sizes = Distances { clip: size(clip), cull: size(cull) };
     let Some(id) = clip.or(cull).filter(|_| sizes != Distances::default()) else { return sizes };
@@ -35,7 +39,8 @@ fn merge(shader: &mut Shader, mode: Mode) -> Distances {
     let merged = &mut shader.variables[id];
     let vertices = shader.types.as_array(merged.ty).filter(|_| merged.per_vertex);
     merged.ty = vertices.map_or(row, |(_, vertices)| shader.types.array(row, vertices));
-    (merged.builtin, merged.placement.compact) = (Some(Builtin::ClipDistance), true);
+    merged.builtin = Some(Builtin::ClipDistance);
+    merged.placement.compact = true;
     merged.placement.slot = Some(Slot::Builtin(Builtin::ClipDistance, 0));
     let whole = merged.ty;
     for function in &mut shader.functions {
@@ -43,7 +48,9 @@ fn merge(shader: &mut Shader, mode: Mode) -> Distances {
         function.rewrite(|function, value| {
             match function.op(value) {
                 Op::DerefVar(old, _) if [clip, cull].contains(&Some(old)) => {
-                    culled.extend((cull == Some(old)).then_some(value));
+                    if cull == Some(old) {
+                        culled.insert(value);
+                    }
                     function.set_op(value, Op::DerefVar(id, whole));
                 }
                 Op::DerefArray(element) if function.deref_variable(value) == Some(id) => {
@@ -59,7 +66,7 @@ fn merge(shader: &mut Shader, mode: Mode) -> Distances {
             Rewrite::Keep
         });
     }
-    cull.filter(|&cull| cull != id).into_iter().for_each(|cull| drop(shader.variables.remove(cull)));
+    shader.variables.remove_all(cull.filter(|&cull| cull != id));
     if mode == Mode::Output {
         shader.xfb.move_outputs(|slot, component| match slot {
             Slot::Builtin(Builtin::CullDistance, index) => {

@@ -59,7 +59,10 @@ fn is_too_large(function: &Function) -> bool {
 fn split(function: &mut Function, types: &Types, sides: [Value; 2]) {
     let ty = function.deref_type(sides[0]);
     if is_too_large(function) {
-    } else if let Some(structure) = types.as_struct(ty) {
+        // The pass reports it at its end.
+        return;
+    }
+    if let Some(structure) = types.as_struct(ty) {
         for field in 0..structure.fields.len() as u32 {
             let members = sides.map(|side| function.deref_field(types, side, field));
             split(function, types, members);
@@ -85,7 +88,8 @@ fn expand(function: &mut Function, types: &Types, mut sides: [Value; 2], mut ste
         return function.store(sides[0], value);
     };
     let ty = function.deref_type(sides[0]);
-    let length = types.element(ty).and_then(|(_, length)| length).unwrap_or(0);
+    // An array whose size is not stated has no elements that are known to exist.
+    let Some((_, Some(length))) = types.element(ty) else { return };
     let mut element = |function: &mut Function, index| {
         let elements = sides.map(|side| function.deref_array(types, side, index));
         expand(function, types, elements, [destination, source]);
@@ -107,12 +111,14 @@ fn is_wildcard(function: &Function, step: Value) -> bool {
 fn counted_loop(function: &mut Function, count: u32, body: &mut dyn FnMut(&mut Function, Value)) {
     let [zero, one, count] = [0, 1, count].map(|number| function.uint(number));
     let start = function.emit_void(Op::Loop, &[]);
-    let index = function.emit(Op::Phi, ValueType::INT, &[]);
+    let index = function.emit_phi(ValueType::INT, []);
     let done = function.alu(Alu::UGe, &[index, count]);
-    function.if_then(done, |function| _ = function.emit_void(Op::Break, &[]));
+    function.if_then(done, |function| {
+        function.emit_void(Op::Break, &[]);
+    });
     body(function, index);
     function.emit_void(Op::Continuing, &[]);
     let next = function.alu(Alu::IAdd, &[index, one]);
     let end = function.emit_void(Op::EndLoop, &[]);
-    function.set_operands(index, &[start, zero, end, next]);
+    function.set_phi_sources(index, [(start, zero), (end, next)]);
 }

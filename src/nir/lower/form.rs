@@ -58,6 +58,11 @@ impl Form {
     }
 
     fn run(self, shader: &mut Shader, steps: &[Step]) -> Result<(), PassError> {
-        steps.iter().filter(|(form, _)| self.contains(*form)).try_for_each(|(_, pass)| pass(shader).map(drop))
+        for &(form, pass) in steps {
+            if self.contains(form) {
+                pass(shader)?;
+            }
+        }
+        Ok(())
     }
 }

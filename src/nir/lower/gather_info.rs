@@ -2,7 +2,7 @@
 
 use crate::Stage;
 use crate::nir::io::{Address, IoLayout};
-use crate::nir::opt::demanded_lanes;
+use crate::nir::opt::liveness;
 use crate::nir::{
     AccessKinds, Barrier, Builtin, Contract, Function, Info, Io, Kind, Lowered, Mode, Modes, Op, PassResult,
     Properties, Sampling, Shader, SlotUse, Space, TexOp, TexSources, Uses, Value, Variable,
@@ -19,9 +19,9 @@ pub fn gather_info(shader: &mut Shader) -> PassResult {
         let function = shader.main();
         // Lowering has already narrowed each load to the lanes that are needed.
         let is_lowered = shader.lowered.contains(Lowered::of(AccessKinds::LOAD_STORE, Modes::IO));
-        let demanded = if is_lowered { vec![u8::MAX; function.id_bound()] } else { demanded_lanes(function) };
-        for &value in function.body().iter().filter(|value| demanded[value.index()] != 0) {
-            info.note_slots(shader.io_layout(), function, value, demanded[value.index()]);
+        let live = if is_lowered { function.value_table(u8::MAX) } else { liveness(function) };
+        for &value in function.body().iter().filter(|&&value| live[value] != 0) {
+            info.note_slots(shader.io_layout(), function, value, live[value]);
             info.note_features(shader, function, value);
         }
         for table in [&mut info.inputs, &mut info.outputs, &mut info.outputs_read] {
@@ -77,31 +77,38 @@ fn mark(table: &mut Vec<SlotUse>, io: Io, lanes: u8, per_vertex: bool) {
 }
 
 impl Info {
-    fn note_slots(&mut self, layout: IoLayout<'_>, function: &Function, value: Value, demanded: u8) {
-        let (op, operands) = (function.op(value), function.operands(value).len());
+    fn note_slots(&mut self, layout: IoLayout<'_>, function: &Function, value: Value, live_lanes: u8) {
+        let op = function.op(value);
+        let operands = function.operands(value).len();
         let loaded = function.ty(value).full_mask();
         match op {
             Op::LoadInput(io) => mark(&mut self.inputs, io, loaded, operands > 1),
             Op::InterpolateInput(_, io) => mark(&mut self.inputs, io, loaded, false),
             Op::LoadOutput(io) => mark(&mut self.outputs_read, io, loaded, operands > 1),
             Op::StoreOutput(mask, io) => mark(&mut self.outputs, io, mask, operands > 2),
-            _ => layout.accessed(function, value).into_iter().for_each(|it| self.note_deref(layout, op, &it, demanded)),
+            _ => {
+                if let Some(address) = layout.accessed(function, value) {
+                    self.note_deref(layout, op, &address, live_lanes);
+                }
+            }
         }
     }
 
-    fn note_deref(&mut self, layout: IoLayout<'_>, op: Op, address: &Address, demanded: u8) {
+    fn note_deref(&mut self, layout: IoLayout<'_>, op: Op, address: &Address, live_lanes: u8) {
         let variable = &layout.variables[address.variable];
         let (table, mask) = match op {
             Op::Store(mask) => (&mut self.outputs, mask),
-            _ if variable.mode == Mode::Output => (&mut self.outputs_read, demanded),
-            _ => (&mut self.inputs, demanded),
+            _ if variable.mode == Mode::Output => (&mut self.outputs_read, live_lanes),
+            _ => (&mut self.inputs, live_lanes),
         };
         let pieces: Vec<_> = if address.dynamic.is_empty() || variable.has_uneven_slots(layout.types) {
             address.reachable_words().into_iter().flat_map(|word| layout.pieces(address, word, mask)).collect()
         } else {
             layout.dynamic_pieces(address, mask).into_vec()
         };
-        pieces.into_iter().for_each(|piece| mark(table, piece.io, (1 << piece.lanes) - 1, address.vertex.is_some()));
+        for piece in pieces {
+            mark(table, piece.io, (1 << piece.lanes) - 1, address.vertex.is_some());
+        }
     }
 
     fn note_features(&mut self, shader: &Shader, function: &Function, value: Value) {

@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use crate::nir::opt::MAX_INSTRUCTIONS;
 use crate::nir::{
-    Alu, Contract, Function, Mode, Modes, Op, PassResult, Properties, Rewrite, Shader, Types, Value, ValueType,
-    Variable,
+    Alu, Contract, Function, Mode, Modes, Op, PassResult, Properties, Rewrite, Shader, Types, Value, Variable,
 };
 
 /// The most leaves for one access. Dimensions multiply.
@@ -26,8 +25,9 @@ pub(crate) fn lower_indirect_where(
     chosen: impl Fn(&Types, &Variable) -> bool,
     locals: bool,
 ) -> bool {
-    let (types, variables, mut changed) = (&shader.types, &shader.variables, false);
-    for function in &mut shader.functions {
+    let Shader { types, variables, functions, .. } = shader;
+    let mut changed = false;
+    for function in functions {
         if !function.body().iter().any(|&value| function.is_dynamic_step(value)) {
             continue;
         }
@@ -41,7 +41,7 @@ pub(crate) fn lower_indirect_where(
                 Op::DerefLocal(..) if locals => 0,
                 _ => return Rewrite::Keep,
             };
-            let steps = path.get(fixed + 1..).unwrap_or_default();
+            let Some(steps) = path.get(fixed + 1..) else { return Rewrite::Keep };
             let mut dynamic = steps.iter().filter(|&&step| function.is_dynamic_step(step)).peekable();
             if dynamic.peek().is_none() || function.id_bound() > MAX_INSTRUCTIONS {
                 return Rewrite::Keep;
@@ -74,7 +74,8 @@ impl Tree<'_> {
                 copy
             }
             Some(&step) if function.is_dynamic_step(step) => {
-                self.branch(function, parent, steps, 0..length(function, self.types, step).unwrap_or(1))
+                let length = length(function, self.types, step).expect("the leaves were counted");
+                self.branch(function, parent, steps, 0..length)
             }
             Some(&step) => {
                 let child = function.follow_step(parent, step);
@@ -92,12 +93,8 @@ impl Tree<'_> {
         let middle = range.start.midpoint(range.end);
         let operands = [function.operand(steps[0], 1), function.uint(middle)];
         let is_low = function.alu(Alu::ULt, &operands);
-        let result = function.if_else_value(is_low, |function, low| {
+        function.if_else_for(self.access, is_low, |function, low| {
             self.branch(function, parent, steps, if low { range.start..middle } else { middle..range.end })
-        });
-        if function.ty(self.access) == ValueType::VOID {
-            function.body.pop();
-        }
-        result
+        })
     }
 }

@@ -1,12 +1,36 @@
 //! Turns accesses to inputs and outputs into intrinsics that name a slot and a component.
+//!
+//! # The idea
+//!
+//! The linker has given each variable its first slot and component. A deref's constant indices move on from there, and
+//! its dynamic ones become an offset in slots. Only the lanes that something needs are loaded. For `v[1].y`, where
+//! `vec4 v[2]` is at location 3:
+//!
+//! ```text
+//! %0 = deref_var @v
+//! %1 = deref_array %0, 1                %2: f32 = load_input(component=1, slot=Generic(4)) 0
+//! %2: f32x4 = load %1            =>     %3: f32x4 = vector f32(undef), %2, f32(undef), f32(undef)
+//! %3: f32 = swizzle(y) %2               %4: f32 = swizzle(y) %3
+//! ```
+//!
+//! `simplify` then sees through the vector. An access that crosses a slot, as that of a `dvec4` does, becomes one
+//! intrinsic for each slot.
+//!
+//! # Why it is sound
+//!
+//! Both stages find a component by the same [`IoLayout`], so they agree on it. A lane that is not loaded is one that
+//! liveness shows no effect to need. An offset in slots can stand for an index only if all the variable's slots are
+//! alike, so any other dynamic index first becomes branches. The variables stay, for the resource list to be built
+//! from.
 
 use super::indirect::lower_indirect_where;
 use super::{gather_info, lower_clip_cull_distance_arrays, lower_outputs_to_temporaries};
 use crate::nir::function::Operands;
-use crate::nir::io::{Address, IoLayout};
-use crate::nir::opt::{self, demanded_lanes};
+use crate::nir::io::{Address, IoLayout, Piece};
+use crate::nir::opt;
 use crate::nir::{
-    AccessKinds, Alu, Contract, Function, Lowered, Mode, Modes, Op, PassResult, Properties, Rewrite, Shader, Value,
+    AccessKinds, Alu, Contract, Function, Lowered, Mode, Modes, Op, PassResult, Properties, Regions, Rewrite, Shader,
+    Value,
 };
 
 const ACCESSES: AccessKinds = AccessKinds::LOAD_STORE.union(AccessKinds::INTERPOLATION);
@@ -32,25 +56,27 @@ pub fn lower_io_passes(shader: &mut Shader) -> PassResult {
 
 /// Whether the shader is optimised and already stores each output once, unconditionally, as the linker leaves most.
 fn is_settled(shader: &Shader) -> bool {
-    let (function, mut stored, mut depth) = (shader.main(), Vec::new(), 0);
-    let mut is_plain = |&value: &Value| match function.op(value) {
-        op @ (Op::If | Op::Loop | Op::EndIf | Op::EndLoop) => {
-            depth += if matches!(op, Op::If | Op::Loop) { 1 } else { -1 };
-            true
+    if !shader.properties.contains(Properties::EXACTNESS_PROPAGATED | Properties::NO_COPIES) {
+        return false;
+    }
+    let function = shader.main();
+    let mut regions = Regions::default();
+    let mut stored = Vec::new();
+    for &value in function.body() {
+        match function.op(value) {
+            Op::EmitVertex(_) => return false,
+            op @ (Op::Load | Op::Store(_)) if function.deref_mode(function.operand(value, 0)) == Some(Mode::Output) => {
+                let deref = function.operand(value, 0);
+                if op == Op::Load || regions.depth() > 0 || !function.is_direct(deref) {
+                    return false;
+                }
+                stored.push((function.deref_variable(deref), function.deref_offset(&shader.types, deref)));
+            }
+            op => regions.advance(value, op),
         }
-        op @ (Op::Load | Op::Store(_)) if function.deref_mode(function.operand(value, 0)) == Some(Mode::Output) => {
-            let deref = function.operand(value, 0);
-            stored.push((function.deref_variable(deref), function.deref_offset(&shader.types, deref)));
-            matches!(op, Op::Store(_)) && depth == 0 && function.is_direct(deref)
-        }
-        op => !matches!(op, Op::EmitVertex(_)),
-    };
-    shader.properties.contains(Properties::EXACTNESS_PROPAGATED | Properties::NO_COPIES)
-        && function.body().iter().all(&mut is_plain)
-        && {
-            stored.sort_unstable();
-            stored.windows(2).all(|pair| pair[0] != pair[1])
-        }
+    }
+    stored.sort_unstable();
+    stored.windows(2).all(|pair| pair[0] != pair[1])
 }
 
 /// Lowers the accesses to inputs, outputs or both. Only the lanes that are needed are loaded.
@@ -60,25 +86,28 @@ pub fn lower_io(shader: &mut Shader, modes: Modes) -> PassResult {
     let contract = Contract::new("lower_io").needs(Properties::IO_PLACED | Properties::NO_COPIES);
     contract.lowers(Lowered::of(ACCESSES, modes & Modes::IO)).run(shader, |shader| {
         let chosen = |mode| (modes & Modes::IO).has(mode);
-        let branched = lower_indirect_where(shader, |types, it| chosen(it.mode) && it.has_uneven_slots(types), false);
+        let mut changed =
+            lower_indirect_where(shader, |types, it| chosen(it.mode) && it.has_uneven_slots(types), false);
         let layout = IoLayout { stage: shader.stage, types: &shader.types, variables: &shader.variables };
-        Ok(shader.functions.iter_mut().fold(branched, |changed, function| {
-            let demanded = demanded_lanes(function);
+        for function in &mut shader.functions {
+            let live = opt::liveness(function);
             // Dead code goes first, as a dead loop might never end on a lane that is no longer loaded.
-            changed
-                | opt::sweep(function, &demanded)
-                | function.rewrite(|function, value| match layout.accessed(function, value) {
-                    Some(address) if chosen(layout.variables[address.variable].mode) => {
-                        lower_access(function, layout, value, &address, demanded[value.index()])
-                    }
-                    _ if function.deref_mode(value).is_some_and(chosen)
-                        && function.op(value).deref_type().is_some() =>
-                    {
+            changed |= opt::remove_dead(function, &live);
+            changed |= function.rewrite(|function, value| match layout.accessed(function, value) {
+                Some(address) if chosen(layout.variables[address.variable].mode) => match function.op(value) {
+                    Op::Store(mask) => {
+                        lower_store(function, layout, value, &address, mask);
                         Rewrite::Remove
                     }
-                    _ => Rewrite::Keep,
-                })
-        }))
+                    _ => Rewrite::Replace(lower_load(function, layout, value, &address, live[value])),
+                },
+                _ if function.deref_mode(value).is_some_and(chosen) && function.op(value).deref_type().is_some() => {
+                    Rewrite::Remove
+                }
+                _ => Rewrite::Keep,
+            });
+        }
+        Ok(changed)
     })
 }
 
@@ -91,41 +120,49 @@ fn slot_offset(function: &mut Function, address: &Address) -> Value {
     })
 }
 
-fn lower_access(
-    function: &mut Function,
-    layout: IoLayout<'_>,
-    access: Value,
-    address: &Address,
-    demanded: u8,
-) -> Rewrite {
-    let (op, ty) = (function.op(access), function.ty(access));
-    let mask = op.stored_operand().map_or(demanded, |(_, mask)| mask);
+fn pieces(layout: IoLayout<'_>, address: &Address, mask: u8) -> impl Iterator<Item = Piece> {
     let is_direct = address.dynamic.is_empty();
-    let pieces =
-        if is_direct { layout.pieces(address, address.word, mask) } else { layout.dynamic_pieces(address, mask) };
-    let mut operands: Operands = [slot_offset(function, address)].into_iter().chain(address.vertex).collect();
-    if let Op::Store(_) = op {
-        operands.insert(0, function.operand(access, 1));
-        for piece in pieces {
-            let lanes = &[0, 1, 2, 3][piece.first_lane.into()..][..piece.lanes.into()];
-            operands[0] = function.swizzle(function.operand(access, 1), lanes);
-            function.emit_void(Op::StoreOutput(function.ty(operands[0]).full_mask(), piece.io), &operands);
-        }
-        return Rewrite::Remove;
+    if is_direct { layout.pieces(address, address.word, mask) } else { layout.dynamic_pieces(address, mask) }
+        .into_iter()
+}
+
+fn lower_store(function: &mut Function, layout: IoLayout<'_>, store: Value, address: &Address, mask: u8) {
+    let stored = function.operand(store, 1);
+    let offset = slot_offset(function, address);
+    for piece in pieces(layout, address, mask) {
+        let lanes = &[0, 1, 2, 3][piece.first_lane.into()..][..piece.lanes.into()];
+        function.set_current_precision(function.precision(stored));
+        let part = function.swizzle(stored, lanes);
+        function.set_current_precision(None);
+        let operands: Operands = [part, offset].into_iter().chain(address.vertex).collect();
+        function.emit_void(Op::StoreOutput(function.ty(part).full_mask(), piece.io), &operands);
     }
-    operands.extend_from_slice(&function.operands(access)[1..]);
+}
+
+/// Lowers a load or an interpolation, of which the lanes in `live` are needed.
+fn lower_load(function: &mut Function, layout: IoLayout<'_>, load: Value, address: &Address, live: u8) -> Value {
+    let ty = function.ty(load);
+    let mut operands: Operands = [slot_offset(function, address)].into_iter().chain(address.vertex).collect();
+    operands.extend_from_slice(&function.operands(load)[1..]);
     let mut lanes = [function.undef(ty.with_lanes(1)); 4];
-    for piece in pieces {
-        let lowered = match op {
+    let mut whole = None;
+    function.set_current_precision(function.precision(load));
+    for piece in pieces(layout, address, live) {
+        let op = match function.op(load) {
             Op::Interpolate(at) => Op::InterpolateInput(at, piece.io),
             _ if layout.variables[address.variable].mode == Mode::Output => Op::LoadOutput(piece.io),
             _ => Op::LoadInput(piece.io),
         };
-        let loaded = function.emit(lowered, ty.with_lanes(piece.lanes), &operands);
+        let loaded = function.emit(op, ty.with_lanes(piece.lanes), &operands);
         if piece.lanes == ty.lanes {
-            return Rewrite::Replace(loaded);
+            whole = Some(loaded);
+            break;
         }
-        (0..piece.lanes).for_each(|lane| lanes[usize::from(piece.first_lane + lane)] = function.lane(loaded, lane));
+        for lane in 0..piece.lanes {
+            lanes[usize::from(piece.first_lane + lane)] = function.lane(loaded, lane);
+        }
     }
-    Rewrite::Replace(function.vector(&lanes[..ty.lanes.into()]))
+    let result = whole.unwrap_or_else(|| function.vector(&lanes[..ty.lanes.into()]));
+    function.set_current_precision(None);
+    result
 }

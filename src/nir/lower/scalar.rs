@@ -6,8 +6,8 @@ use super::varyings::on_variables;
 use crate::Stage;
 use crate::nir::function::Operands;
 use crate::nir::{
-    AccessKinds, Contract, Function, Io, Lowered, Mode, Modes, Op, PassResult, Rewrite, Shader, Type, Types, Value,
-    VarId, Variable,
+    AccessKinds, Contract, Function, Io, Lowered, Mode, Modes, Op, PassResult, PhiSources, Rewrite, Shader, Type,
+    Types, Value, VarId, Variable,
 };
 
 /// Splits each lowered load and store of an input or output into one for each lane.
@@ -17,13 +17,14 @@ pub fn lower_io_to_scalar(shader: &mut Shader) -> PassResult {
 }
 
 fn split_lowered(function: &mut Function, access: Value) -> Rewrite {
-    let (op, ty) = (function.op(access), function.ty(access));
+    let op = function.op(access);
+    let ty = function.ty(access);
     let at = |io: Io, lane: u8| Io { component: io.component + lane * (1 + u8::from(io.scalar.is_64_bit())), ..io };
     let load = |lane| match op {
-        Op::LoadInput(io) => Some(Op::LoadInput(at(io, lane))),
-        Op::LoadOutput(io) => Some(Op::LoadOutput(at(io, lane))),
-        Op::InterpolateInput(place, io) => Some(Op::InterpolateInput(place, at(io, lane))),
-        _ => None,
+        Op::LoadInput(io) => Op::LoadInput(at(io, lane)),
+        Op::LoadOutput(io) => Op::LoadOutput(at(io, lane)),
+        Op::InterpolateInput(place, io) => Op::InterpolateInput(place, at(io, lane)),
+        _ => unreachable!("a lowered load"),
     };
     let mut operands = Operands::from_slice(function.operands(access));
     match op {
@@ -34,9 +35,13 @@ fn split_lowered(function: &mut Function, access: Value) -> Rewrite {
             }
             Rewrite::Remove
         }
-        _ if ty.lanes > 1 && load(0).is_some() => Rewrite::Replace(function.vector_from(ty.lanes, |function, lane| {
-            function.emit(load(lane).unwrap_or(op), ty.with_lanes(1), &operands)
-        })),
+        Op::LoadInput(_) | Op::LoadOutput(_) | Op::InterpolateInput(..) if ty.lanes > 1 => {
+            Rewrite::Replace(function.vector_from(ty.lanes, |function, lane| {
+                let scalar = function.emit(load(lane), ty.with_lanes(1), &operands);
+                function.set_precision(scalar, function.precision(access));
+                scalar
+            }))
+        }
         _ => Rewrite::Keep,
     }
 }
@@ -59,7 +64,9 @@ pub fn lower_io_to_scalar_early(shader: &mut Shader) -> PassResult {
             let Op::Store(mask) = function.op(access) else {
                 return Rewrite::Replace(function.vector_from(function.ty(access).lanes, lane_access));
             };
-            (0..4).filter(|lane| mask >> lane & 1 != 0).for_each(|lane| _ = lane_access(function, lane));
+            for lane in (0..4).filter(|lane| mask >> lane & 1 != 0) {
+                lane_access(function, lane);
+            }
             Rewrite::Remove
         });
         shader.remove_with_derefs(split.iter().copied());
@@ -88,15 +95,16 @@ fn add_lane(shader: &mut Shader, id: VarId, lane: u8) -> VarId {
         types.array(element, length)
     }
     let whole = shader.variables[id].clone();
-    let (name, vertex_type) =
-        (format!("{}.{}", whole.name, &"xyzw"[lane.into()..=lane.into()]), whole.vertex_type(&shader.types));
+    let name = format!("{}.{}", whole.name, ["x", "y", "z", "w"][usize::from(lane)]);
+    let vertex_type = whole.vertex_type(&shader.types);
     let ty = scalars(&mut shader.types, vertex_type);
     shader.add_io_like(&whole, name, ty, (whole.first_slot(), whole.placement.component + lane))
 }
 
 fn access_lane(shader: &Shader, function: &mut Function, access: Value, scalar: VarId, lane: u8) -> Value {
     let mut operands = Operands::from_slice(function.operands(access));
-    let (path, root) = (function.deref_path(operands[0]), function.deref_var(&shader.variables, scalar));
+    let path = function.deref_path(operands[0]);
+    let root = function.deref_var(&shader.variables, scalar);
     operands[0] = path[1..]
         .iter()
         .fold(root, |parent, &step| function.deref_array(&shader.types, parent, function.operand(step, 1)));
@@ -104,7 +112,9 @@ fn access_lane(shader: &Shader, function: &mut Function, access: Value, scalar: 
         operands[1] = function.lane(operands[1], lane);
         return function.emit_void(Op::Store(1), &operands);
     }
-    function.emit(function.op(access), function.ty(access).with_lanes(1), &operands)
+    let loaded = function.emit(function.op(access), function.ty(access).with_lanes(1), &operands);
+    function.set_precision(loaded, function.precision(access));
+    loaded
 }
 
 /// Splits each vector phi that has a source which a scalar back end computes lane by lane anyway.
@@ -115,55 +125,73 @@ pub fn lower_phis_to_scalar(shader: &mut Shader) -> PassResult {
 
 fn splittable_phis(function: &Function) -> Vec<Value> {
     // A phi that is yet to be decided counts as split, so that a cycle is not left whole for its own sake.
-    let mut stays = vec![false; function.id_bound()];
-    let phis =
-        function.body().iter().copied().filter(|&value| function.op(value) == Op::Phi && function.ty(value).lanes > 1);
-    let decide = |&phi: &Value| {
-        stays[phi.index()] = !function.phi_sources(phi).any(|(_, source)| match function.op(source) {
-            Op::Phi => !stays[source.index()],
+    let mut stays_whole = function.value_table(false);
+    let mut splittable = Vec::new();
+    for phi in function.phis().filter(|&phi| function.ty(phi).lanes > 1) {
+        let has_scalar_source = function.phi_sources(phi).any(|(_, source)| match function.op(source) {
+            Op::Phi => !stays_whole[source],
             Op::Load => function.is_pure(source),
-            op => matches!(
-                op,
-                Op::Const(_) | Op::Vector | Op::Swizzle(_) | Op::Alu(_) | Op::LoadInput(_) | Op::LoadMemory(_)
-            ),
+            Op::Const(_) | Op::Vector | Op::Swizzle(_) | Op::Alu(_) | Op::LoadInput(_) | Op::LoadMemory(_) => true,
+            _ => false,
         });
-        !stays[phi.index()]
-    };
-    phis.filter(decide).collect()
+        if has_scalar_source {
+            splittable.push(phi);
+        } else {
+            stays_whole[phi] = true;
+        }
+    }
+    splittable
+}
+
+/// A lane that must be taken out of a vector just before an edge, as the source of a scalar phi.
+struct Extract {
+    scalar_phi: Value,
+    source_number: usize,
+    vector: Value,
+    lane: u8,
 }
 
 fn split_phis(function: &mut Function) -> bool {
     if splittable_phis(function).is_empty() {
         return false;
     }
-    super::registers::detach_steps(function);
+    super::from_ssa::detach_steps(function);
     let mut split = splittable_phis(function);
     split.sort_unstable();
-    // For each edge: a scalar phi, the position of its source, and the lane to extract.
-    let mut extracts: FxHashMap<Value, Vec<(Value, usize, u8)>> = FxHashMap::default();
+    let mut extracts_by_edge: FxHashMap<Value, Vec<Extract>> = FxHashMap::default();
     for &phi in &split {
-        let (ty, sources) = (function.ty(phi), Operands::from_slice(function.operands(phi)));
-        let scalars: Operands = (0..ty.lanes).map(|_| function.create(Op::Phi, ty.with_lanes(1), &sources)).collect();
-        for (position, &edge) in sources.iter().enumerate().step_by(2) {
-            extracts
-                .entry(edge)
-                .or_default()
-                .extend(scalars.iter().zip(0..).map(|(&it, lane)| (it, position + 1, lane)));
+        let ty = function.ty(phi);
+        let sources: PhiSources = function.phi_sources(phi).collect();
+        let mut scalar_phis = Operands::new();
+        for lane in 0..ty.lanes {
+            // It has the vector's sources until their lanes have been extracted.
+            let scalar_phi = function.create(Op::Phi, ty.with_lanes(1), &[]);
+            function.set_phi_sources(scalar_phi, sources.iter().copied());
+            function.set_precision(scalar_phi, function.precision(phi));
+            scalar_phis.push(scalar_phi);
+            for (source_number, &(edge, vector)) in sources.iter().enumerate() {
+                extracts_by_edge.entry(edge).or_default().push(Extract { scalar_phi, source_number, vector, lane });
+            }
         }
+        // The old phi becomes the vector of the new ones, so its users need no change.
         function.set_op(phi, Op::Vector);
-        function.set_operands(phi, &scalars);
+        function.set_operands(phi, &scalar_phis);
     }
+    // Those vectors wait for the last of the phis that they stand among.
     let mut vectors = Vec::new();
     for value in std::mem::take(&mut function.body) {
         if split.binary_search(&value).is_ok() {
             function.body.extend(Operands::from_slice(function.operands(value)));
             vectors.push(value);
             continue;
-        } else if function.op(value) != Op::Phi {
+        }
+        if !function.is_phi(value) {
             function.body.append(&mut vectors);
         }
-        for (scalar, position, lane) in extracts.remove(&value).unwrap_or_default() {
-            function.operands_mut(scalar)[position] = function.lane(function.operand(scalar, position), lane);
+        for Extract { scalar_phi, source_number, vector, lane } in extracts_by_edge.remove(&value).into_iter().flatten()
+        {
+            let scalar = function.lane(vector, lane);
+            function.set_nth_phi_source(scalar_phi, source_number, scalar);
         }
         function.body.push(value);
     }

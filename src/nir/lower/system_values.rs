@@ -13,21 +13,25 @@ pub fn lower_system_values(shader: &mut Shader) -> PassResult {
     let contract = Contract::new("lower_system_values").needs(Properties::NO_COPIES);
     contract.lowers(Lowered::of(AccessKinds::LOAD_STORE, Modes::SYSTEM_VALUE)).run(shader, |shader| {
         let ids: Vec<_> = shader.variables.of_mode(Mode::SystemValue).map(|(id, _)| id).collect();
-        for function in shader.functions.iter_mut().filter(|_| !ids.is_empty()) {
+        if ids.is_empty() {
+            return Ok(false);
+        }
+        for function in &mut shader.functions {
             function.rewrite(|function, value| {
                 let is_system = |deref| function.deref_mode(deref) == Some(Mode::SystemValue);
                 if function.op(value) != Op::Load || !is_system(function.operand(value, 0)) {
                     return if is_system(value) { Rewrite::Remove } else { Rewrite::Keep };
                 }
-                let (variable, ty) = (function.deref_variable(function.operand(value, 0)), function.ty(value));
+                let variable = function.deref_variable(function.operand(value, 0));
+                let ty = function.ty(value);
                 Rewrite::Replace(match variable.and_then(|id| shader.variables[id].builtin) {
                     Some(builtin) => read(function, builtin, ty, shader.layout.local_size),
                     None => function.undef(ty),
                 })
             });
         }
-        ids.iter().for_each(|&id| drop(shader.variables.remove(id)));
-        Ok(!ids.is_empty())
+        shader.variables.remove_all(ids);
+        Ok(true)
     })
 }
 
@@ -47,7 +51,8 @@ fn read(function: &mut Function, builtin: Builtin, ty: ValueType, local_size: Op
         (Builtin::LocalInvocationIndex, Some(size)) if ty == ValueType::INT => {
             let local = read(function, Builtin::LocalInvocationID, IDS, None);
             [1, 0].into_iter().fold(function.lane(local, 2), |index, lane: u8| {
-                let (size, id) = (function.uint(size[usize::from(lane)]), function.lane(local, lane));
+                let size = function.uint(size[usize::from(lane)]);
+                let id = function.lane(local, lane);
                 multiply_add(function, index, size, id)
             })
         }

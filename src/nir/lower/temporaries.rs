@@ -14,7 +14,7 @@ pub fn lower_global_vars_to_local(shader: &mut Shader) -> PassResult {
     let contract = Contract::new("lower_global_vars_to_local").needs(Properties::INLINED);
     contract.needs_unlowered(Lowered::of(AccessKinds::LOAD_STORE, Modes::LOCAL)).run(shader, |shader| {
         let moved = move_to_locals(shader, |variable| variable.mode == Mode::Global && variable.initializer.is_none());
-        moved.iter().for_each(|&(id, _)| drop(shader.variables.remove(id)));
+        shader.variables.remove_all(moved.iter().map(|&(id, _)| id));
         Ok(!moved.is_empty())
     })
 }
@@ -35,16 +35,18 @@ pub fn lower_outputs_to_temporaries(shader: &mut Shader) -> PassResult {
         });
         shader.types = types;
         moved.sort_unstable();
-        let (variables, function) = (&shader.variables, &mut shader.functions[0]);
+        let variables = &shader.variables;
+        let function = &mut shader.functions[0];
         let flush = |function: &mut Function, stream: Option<u8>| {
             for &(id, local) in &moved {
                 if stream.is_none_or(|stream| variables[id].qualifiers.stream == u32::from(stream)) {
-                    let sides = [function.deref_var(variables, id), function.deref_local(local)];
+                    let output = function.deref_var(variables, id);
+                    let temporary = function.deref_local(local);
                     if variables[id].ty.value_type().is_some() {
-                        let value = function.load(sides[1]);
-                        function.store(sides[0], value);
+                        let value = function.load(temporary);
+                        function.store(output, value);
                     } else {
-                        function.emit_void(Op::Copy, &sides);
+                        function.emit_void(Op::Copy, &[output, temporary]);
                     }
                 }
             }
@@ -67,12 +69,13 @@ pub fn lower_outputs_to_temporaries(shader: &mut Shader) -> PassResult {
 pub(crate) fn move_to_locals(shader: &mut Shader, chosen: impl Fn(&Variable) -> bool) -> Vec<(VarId, LocalId)> {
     let mut moved = Vec::new();
     if shader.variables.iter().any(|(_, variable)| chosen(variable)) {
-        let mut locals = vec![None; shader.variables.id_bound()];
+        let mut locals = shader.variables.table(None);
         shader.functions[0].reroot_derefs(|function, id| {
             let variable = Some(&shader.variables[id]).filter(|variable| chosen(variable))?;
-            let local = *locals[id.index()].get_or_insert_with(|| {
+            let local = *locals[id].get_or_insert_with(|| {
                 let local = function.add_local(variable.name.clone(), variable.ty);
                 function.locals[local.index()].precise = variable.qualifiers.precise;
+                function.locals[local.index()].precision = variable.qualifiers.precision;
                 moved.push((id, local));
                 local
             });

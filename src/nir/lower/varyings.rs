@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::nir::io::IoLayout;
 use crate::nir::{
     AccessKinds, Contents, Contract, Function, Lowered, Mode, Modes, Op, PassResult, Properties, Rewrite, Shader, Slot,
-    Type, Value, VarId, Variable,
+    Type, Types, Value, VarId, Variable,
 };
 
 /// A variable is compared by no more slots than this; a larger one that stays fails the linker's limits.
@@ -19,7 +19,8 @@ pub(super) const fn on_variables(name: &'static str) -> Contract {
 impl IoLayout<'_> {
     /// Each slot that a variable takes, with a bit for each of its components there.
     pub(crate) fn footprint(&self, variable: &Variable) -> impl Iterator<Item = (Slot, u8)> + use<> {
-        let (ty, first) = (variable.vertex_type(self.types), variable.first_slot());
+        let ty = variable.vertex_type(self.types);
+        let first = variable.first_slot();
         let column = self.types.innermost(ty).numeric();
         let words = column.map_or(4, |column| column.rows * (1 + u8::from(column.scalar.is_64_bit())));
         let start = ((1u8 << words.min(4)) - 1) << variable.placement.component & 0xf;
@@ -43,7 +44,9 @@ impl Components {
 
     /// Those of the variables that the accepted accesses of a mode name.
     pub fn accessed(shader: &Shader, mode: Mode, accepts: impl Fn(&Shader, Value) -> bool) -> Self {
-        let (function, mut components, mut seen) = (shader.main(), Self::default(), FxHashSet::default());
+        let function = shader.main();
+        let mut components = Self::default();
+        let mut seen = FxHashSet::default();
         for &access in function.body() {
             if matches!(function.op(access), Op::Load | Op::Store(_) | Op::Interpolate(_))
                 && function.deref_mode(function.operand(access, 0)) == Some(mode)
@@ -84,17 +87,19 @@ fn demote_unless(shader: &mut Shader, mode: Mode, used: &[&Components]) -> bool 
     if dead.is_empty() {
         return false;
     }
-    let used = shader.used_variables();
-    let (dead, unused): (Vec<VarId>, Vec<VarId>) = dead.into_iter().partition(|id| used[id.index()]);
-    unused.into_iter().for_each(|id| drop(shader.variables.remove(id)));
+    let used = shader.variable_uses();
+    let (dead, unused): (Vec<VarId>, Vec<VarId>) = dead.into_iter().partition(|&id| used[id]);
+    shader.variables.remove_all(unused);
     if dead.is_empty() {
         return false;
     }
     for &id in &dead {
         let variable = &mut shader.variables[id];
-        (variable.mode, variable.per_vertex) = (Mode::Global, false);
+        variable.mode = Mode::Global;
+        variable.per_vertex = false;
     }
-    let (variables, function) = (&shader.variables, &mut shader.functions[0]);
+    let variables = &shader.variables;
+    let function = &mut shader.functions[0];
     function.reroot_derefs(|_, id| {
         dead.binary_search(&id).is_ok().then(|| (Op::DerefVar(id, variables[id].ty), Mode::Global))
     });
@@ -117,8 +122,11 @@ pub fn lower_io_arrays_to_elements(producer: &mut Shader, consumer: &mut Shader)
         *pinned.0.entry(slot).or_default() |= mask;
     }
     for (shader, mode) in [(&*producer, Mode::Output), (&*consumer, Mode::Input)] {
-        let visible = shader.variables.of_mode(mode).filter(|(_, variable)| variable.placement.always_active);
-        visible.for_each(|(id, _)| pinned.add(shader, id));
+        for (id, variable) in shader.variables.of_mode(mode) {
+            if variable.placement.always_active {
+                pinned.add(shader, id);
+            }
+        }
     }
     let mut changed = false;
     for (shader, mode) in [(producer, Mode::Output), (consumer, Mode::Input)] {
@@ -178,11 +186,18 @@ fn indexed(shader: &Shader, mode: Mode) -> Components {
 
 impl Shader {
     /// Adds an input or output like `model`, with `ty` for each vertex, at this place.
-    pub(crate) fn add_io_like(&mut self, model: &Variable, name: String, ty: Type, place: (Slot, u8)) -> VarId {
+    pub(crate) fn add_io_like(
+        &mut self,
+        model: &Variable,
+        name: String,
+        ty: Type,
+        (slot, component): (Slot, u8),
+    ) -> VarId {
         let vertices = self.types.as_array(model.ty).filter(|_| model.per_vertex);
         let ty = vertices.map_or(ty, |(_, vertices)| self.types.array(ty, vertices));
         let mut variable = Variable { name: name.into(), ty, ..model.clone() };
-        (variable.placement.slot, variable.placement.component) = (Some(place.0), place.1);
+        variable.placement.slot = Some(slot);
+        variable.placement.component = component;
         self.variables.add(variable)
     }
 
@@ -207,12 +222,25 @@ impl Shader {
 
     /// Removes variables that nothing accesses any more, and the derefs of them that are left.
     pub(crate) fn remove_with_derefs(&mut self, ids: impl IntoIterator<Item = VarId>) {
-        ids.into_iter().for_each(|id| drop(self.variables.remove(id)));
+        self.variables.remove_all(ids);
         self.rewrite_main(|shader, function, value| {
             let variable = function.deref_mode(value).and_then(|_| function.deref_variable(value));
             if variable.is_some_and(|id| shader.variables.get(id).is_none()) { Rewrite::Remove } else { Rewrite::Keep }
         });
     }
+}
+
+/// What GLSL calls the part of `whole` that a deref names, such as `lights[1].color`. It leaves out the vertex.
+fn leaf_name(types: &Types, function: &Function, whole: &Variable, deref: Value) -> String {
+    let mut name = whole.name.to_string();
+    for &step in &function.deref_path(deref)[1 + usize::from(whole.per_vertex)..] {
+        if let Some(member) = function.deref_member(types, step) {
+            name += &format!(".{}", member.name);
+        } else if let Some(index) = function.constant_index(function.operand(step, 1)) {
+            name += &format!("[{index}]");
+        }
+    }
+    name
 }
 
 /// Replaces the chosen variables by one for each scalar or vector in them that is accessed.
@@ -231,14 +259,7 @@ fn split_aggregates(shader: &mut Shader, chosen: impl Fn(IoLayout<'_>, &Variable
         let deref = function.operand(access, 0);
         let leaf = *leaves.entry((address.variable, address.word)).or_insert_with(|| {
             let whole = shader.variables[address.variable].clone();
-            let mut name = whole.name.to_string();
-            for &step in &function.deref_path(deref)[1 + usize::from(whole.per_vertex)..] {
-                let parent = shader.types.as_struct(function.deref_type(function.operand(step, 0)));
-                name += &match (function.op(step), parent) {
-                    (Op::DerefField(field, _), Some(parent)) => format!(".{}", parent.fields[field as usize].name),
-                    _ => format!("[{}]", function.constant_index(function.operand(step, 1)).unwrap_or_default()),
-                };
-            }
+            let name = leaf_name(&shader.types, function, &whole, deref);
             let place = (whole.first_slot().advanced(address.word / 4), whole.placement.component);
             shader.add_io_like(&whole, name, function.deref_type(deref), place)
         });

@@ -8,8 +8,9 @@ use smallvec::SmallVec;
 
 use super::numbering::Numbering;
 use crate::nir::alu::Shape;
+use crate::nir::builder::swizzle_pattern;
 use crate::nir::function::Operands;
-use crate::nir::{Alu, Constant, Function, Kind, Op, Value, ValueType};
+use crate::nir::{Alu, Constant, Function, Kind, Op, Precision, Value, ValueType};
 
 impl Function {
     /// The value and lane that a lane comes from, looking through swizzles and vectors.
@@ -51,6 +52,22 @@ impl Alu {
             || matches!(self, IMin | IMax | UMin | UMax)
     }
 
+    /// The comparison that is true exactly when this one is false. NaN leaves `flt` and `fge` without one.
+    fn opposite(self) -> Option<Self> {
+        use Alu::*;
+        Some(match self {
+            IEq => INe,
+            INe => IEq,
+            FEq => FNe,
+            FNe => FEq,
+            ILt => IGe,
+            IGe => ILt,
+            ULt => UGe,
+            UGe => ULt,
+            _ => return None,
+        })
+    }
+
     /// Whether it may trap on a divisor of zero, which a branch around it may be there to prevent.
     pub(crate) fn may_trap(self) -> bool {
         matches!(self, Self::IDiv | Self::UDiv | Self::IRem | Self::URem)
@@ -65,7 +82,7 @@ impl Numbering<'_> {
 
     pub fn swizzle(&mut self, value: Value, lanes: &[u8]) -> Value {
         let ty = self.function.ty(value).with_lanes(lanes.len() as u8);
-        let pattern = std::array::from_fn(|lane| lanes.get(lane).copied().unwrap_or(0));
+        let pattern = swizzle_pattern(lanes);
         self.simplify_swizzle(value, lanes).unwrap_or_else(|| self.make(Op::Swizzle(pattern), ty, &[value]))
     }
 
@@ -106,7 +123,8 @@ impl Numbering<'_> {
 
     /// Also puts the operands into a standard order.
     pub fn simplify_alu(&mut self, alu: Alu, ty: ValueType, operands: &mut [Value]) -> Option<Value> {
-        let (mut constants, mut vectors) = (0, 0);
+        let mut constants = 0;
+        let mut vectors = 0;
         for operand in operands.iter_mut() {
             match self.function.op(*operand) {
                 Op::Const(_) => constants += 1,
@@ -145,10 +163,6 @@ impl Numbering<'_> {
         use Alu::*;
         let Op::Alu(inner) = self.function.op(operand) else { return None };
         let sources = Operands::from_slice(self.function.operands(operand));
-        let opposite = |test| {
-            let pairs = [(IEq, INe), (FEq, FNe), (ILt, IGe), (ULt, UGe)];
-            pairs.into_iter().find_map(|(a, b)| (test == a).then_some(b).or((test == b).then_some(a)))
-        };
         match (alu, inner) {
             (FNeg, FNeg) | (INeg, INeg) | (Not, Not) | (Bitcast, Bitcast) | (Pack64, Unpack64) | (Unpack64, Pack64) => {
                 Some(sources[0]).filter(|&source| self.function.ty(source) == ty)
@@ -156,7 +170,13 @@ impl Numbering<'_> {
             (FAbs, FAbs | FSat) | (FSat, FSat) => Some(operand),
             (FFloor | FCeil | FTrunc | FRoundEven, FFloor | FCeil | FTrunc | FRoundEven) => Some(operand),
             (FAbs, FNeg) if !self.is_alu(sources[0], FNeg) => Some(self.make(Op::Alu(FAbs), ty, &sources)),
-            (Not, test) => opposite(test).map(|test| self.make(Op::Alu(test), ty, &sources)),
+            (Not, test) => {
+                let opposite = test.opposite()?;
+                // The new test does the work of both instructions, and must compare as finely as the old one.
+                let precision = Precision::higher(self.function.current_precision(), self.function.precision(operand));
+                self.function.set_current_precision(precision);
+                Some(self.make(Op::Alu(opposite), ty, &sources))
+            }
             _ => None,
         }
     }
@@ -167,26 +187,27 @@ impl Numbering<'_> {
 
     fn with_constant(&mut self, alu: Alu, ty: ValueType, a: Value, b: Value) -> Option<Value> {
         use Alu::*;
-        let (function, loose) = (&mut *self.function, !self.exact);
+        let function = &mut *self.function;
+        let inexact = !self.exact;
         let is = |value, number| function.is_all(value, number);
         let boolean = function.ty(a).kind == Kind::Bool;
         Some(match alu {
             FMul | FDiv | IMul | IDiv | UDiv if is(b, 1) => a,
-            FAdd | FSub if loose && is(b, 0) => a,
-            FPow if loose && (is(b, 1) || is(a, 1)) => a,
+            FAdd | FSub if inexact && is(b, 0) => a,
+            FPow if inexact && (is(b, 1) || is(a, 1)) => a,
             IAdd | ISub | Or | Xor | Shl | IShr | UShr | UMax if is(b, 0) => a,
             And if is(b, -1) => a,
             Or if is(b, -1) => b,
             IMul | And | UMin if is(b, 0) => b,
             IDiv | UDiv | IRem | URem | Shl | IShr | UShr if is(a, 0) => a,
-            FMul if loose && is(b, 0) => b,
-            FDiv | FMod if loose && is(a, 0) => a,
+            FMul if inexact && is(b, 0) => b,
+            FDiv | FMod if inexact && is(a, 0) => a,
             IRem | URem if is(b, 1) => function.integer_of(ty, 0),
             ULt | UGe if is(b, 0) => function.integer_of(ty, (alu == UGe).into()),
-            FPow if loose && is(b, 0) => function.float_of(ty, 1.0),
-            FPow if loose && is(b, 2) => self.alu(FMul, ty, &[a, a]),
+            FPow if inexact && is(b, 0) => function.float_of(ty, 1.0),
+            FPow if inexact && is(b, 2) => self.alu(FMul, ty, &[a, a]),
             FMul if is(b, -1) => self.alu(FNeg, ty, &[a]),
-            FSub if loose && is(a, 0) => self.alu(FNeg, ty, &[b]),
+            FSub if inexact && is(a, 0) => self.alu(FNeg, ty, &[b]),
             IEq | INe if boolean && is(b, (alu == IEq).into()) => a,
             IEq | INe if boolean && is(b, (alu != IEq).into()) => self.alu(Not, ty, &[a]),
             _ => return self.through_select(alu, ty, a, b),
@@ -199,7 +220,8 @@ impl Numbering<'_> {
         if !self.is_alu(a, Alu::Select) || alu.shape() == Shape::Reduce {
             return None;
         }
-        let (yes, no) = (self.function.fold(alu, ty, &[yes, b])?, self.function.fold(alu, ty, &[no, b])?);
+        let yes = self.function.fold(alu, ty, &[yes, b])?;
+        let no = self.function.fold(alu, ty, &[no, b])?;
         Some(self.alu(Alu::Select, ty, &[condition, yes, no]))
     }
 
@@ -216,7 +238,9 @@ impl Numbering<'_> {
 
     fn ternary(&mut self, alu: Alu, ty: ValueType, a: Value, b: Value, c: Value) -> Option<Value> {
         use Alu::*;
-        let (function, loose, boolean) = (&*self.function, !self.exact, ty.kind == Kind::Bool);
+        let function = &*self.function;
+        let inexact = !self.exact;
+        let boolean = ty.kind == Kind::Bool;
         let is = |value, number| function.is_all(value, number);
         Some(match alu {
             Select if b == c || is(a, 1) || matches!(function.op(c), Op::Undef) => b,
@@ -225,11 +249,11 @@ impl Numbering<'_> {
             Select if boolean && (is(b, 1) || b == a) => self.alu(Or, ty, &[a, c]),
             Select if boolean && is(b, 0) && is(c, 1) => self.alu(Not, ty, &[a]),
             Select if self.is_alu(a, Not) => self.alu(Select, ty, &[function.operand(a, 0), c, b]),
-            FLerp if loose && (a == b || is(c, 0)) => a,
-            FLerp if loose && is(c, 1) => b,
-            FFma if loose && is(b, 0) => c,
+            FLerp if inexact && (a == b || is(c, 0)) => a,
+            FLerp if inexact && is(c, 1) => b,
+            FFma if inexact && is(b, 0) => c,
             FFma if is(b, 1) => self.alu(FAdd, ty, &[a, c]),
-            FFma if loose && is(c, 0) => self.alu(FMul, ty, &[a, b]),
+            FFma if inexact && is(c, 0) => self.alu(FMul, ty, &[a, b]),
             _ => return None,
         })
     }
@@ -263,19 +287,20 @@ impl Numbering<'_> {
         if !(self.absorbs_zero(alu) || alu == Alu::Select) && operands.iter().any(is_opaque) {
             return None;
         }
-        let known: SmallVec<[_; 4]> = (0..ty.lanes).map(|lane| self.known_result(alu, ty, operands, lane)).collect();
-        let unknown: SmallVec<[u8; 4]> = (0..ty.lanes).filter(|&lane| known[usize::from(lane)].is_none()).collect();
-        if unknown.len() == known.len() {
+        let mut results: SmallVec<[_; 4]> =
+            (0..ty.lanes).map(|lane| self.known_result(alu, ty, operands, lane)).collect();
+        let unknown: SmallVec<[u8; 4]> = (0..ty.lanes).filter(|&lane| results[usize::from(lane)].is_none()).collect();
+        if unknown.len() == results.len() {
             return None;
         }
-        let mut scalars: Operands = known.iter().map(|known| known.unwrap_or_default()).collect();
         if !unknown.is_empty() {
             let operands: Operands = operands.iter().map(|&operand| self.swizzle(operand, &unknown)).collect();
             let rest = self.alu(alu, ty.with_lanes(unknown.len() as u8), &operands);
             for (&lane, source) in unknown.iter().zip(0..) {
-                scalars[usize::from(lane)] = self.swizzle(rest, &[source]);
+                results[usize::from(lane)] = Some(self.swizzle(rest, &[source]));
             }
         }
+        let scalars: Operands = results.into_iter().flatten().collect();
         Some(self.vector(&scalars))
     }
 

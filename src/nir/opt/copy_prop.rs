@@ -1,20 +1,51 @@
 //! Forwards values through the memory that cannot become SSA: indexed locals, buffers, shared memory and outputs.
+//!
+//! # The idea
+//!
+//! A forward walk remembers, for a few derefs, the value that each lane was last stored with or loaded as. A load whose
+//! lanes are all known is replaced by those values.
+//!
+//! ```text
+//! %0 = deref_array %a, %i              %0 = deref_array %a, %i
+//! store(1) %0, %x                      store(1) %0, %x
+//! %1: f32 = load %0             =>
+//! %2 = deref_array %a, %j              %2 = deref_array %a, %j
+//! store(1) %2, %1                      store(1) %2, %x
+//! %3: f32 = load %0                    %3: f32 = load %0
+//! ```
+//!
+//! The second load stays, because `%j` may equal `%i`.
+//!
+//! # Why it is sound
+//!
+//! - A store forgets every deref that may alias its own. Two storage blocks may be one buffer unless both are
+//!   `restrict`.
+//! - Any other effect forgets all the modes that it may write. A barrier lets in the writes of other invocations.
+//! - `volatile` and `coherent` memory is never remembered.
+//! - After an `if`, only what was known before it and survived both arms is known. So each value is still visible.
+//! - A loop forgets at its start the modes that it writes anywhere, since its body may have run already.
 
 use crate::nir::{
-    Access, Contract, Function, Mode, Modes, Op, PassResult, Properties, Rewrite, Shader, Types, Value, Variables,
+    Access, Contract, Function, Mode, Modes, Op, OpenConstructs, Operands, PassResult, Properties, Rewrite, Shader,
+    Types, Value, Variables,
 };
 
-/// How many places are remembered, which bounds the cost of each access.
+/// How many derefs are remembered, which bounds the cost of each access.
 const REMEMBERED: usize = 32;
 
 /// Replaces each load whose lanes are known from earlier loads and stores of the same place.
 pub fn opt_copy_prop_vars(shader: &mut Shader) -> PassResult {
     Contract::new("opt_copy_prop_vars").needs(Properties::NO_COPIES).run(shader, |shader| {
-        let (types, variables, mut changed) = (&shader.types, &shader.variables, false);
+        let mut changed = false;
         for function in &mut shader.functions {
             if function.body().iter().any(|&value| matches!(function.op(value), Op::Load) && !function.is_pure(value)) {
-                let loop_writes = loop_writes(function).into_iter();
-                let mut walk = Walk { types, variables, known: Vec::new(), saved: Vec::new(), loop_writes };
+                let mut walk = Walk {
+                    types: &shader.types,
+                    variables: &shader.variables,
+                    known: Vec::new(),
+                    open: OpenConstructs::default(),
+                    loop_writes: loop_writes(function).into_iter(),
+                };
                 changed |= function.rewrite(|function, value| walk.visit(function, value));
             }
         }
@@ -39,23 +70,27 @@ fn writes(function: &Function, value: Value) -> Modes {
 
 /// What each loop writes, in order.
 fn loop_writes(function: &Function) -> Vec<Modes> {
-    let (mut all, mut open) = (Vec::new(), Vec::new());
+    let mut all = Vec::new();
+    // Each open loop's position in `all`.
+    let mut open = OpenConstructs::<(), usize>::default();
     for &value in function.body() {
         let written = match function.op(value) {
             Op::Loop => {
-                open.push(all.len());
+                open.enter_loop(all.len());
                 all.push(Modes::empty());
                 continue;
             }
-            Op::EndLoop => open.pop().map_or(Modes::empty(), |inner| all[inner]),
+            Op::EndLoop => all[open.leave_loop()],
             _ => writes(function, value),
         };
-        open.last().into_iter().for_each(|&innermost| all[innermost] |= written);
+        if let Some(&mut innermost) = open.innermost_loop() {
+            all[innermost] |= written;
+        }
     }
     all
 }
 
-/// A place, and the value that holds each of its lanes.
+/// A deref, and the value that holds each of its lanes.
 #[derive(Clone, Copy, PartialEq)]
 struct Known {
     deref: Value,
@@ -73,8 +108,9 @@ struct Walk<'a> {
     types: &'a Types,
     variables: &'a Variables,
     known: Vec<Known>,
-    /// For each open construct, what was known on entry; for an `if` in its second arm, also what survived the first.
-    saved: Vec<Vec<Known>>,
+    /// For each open construct, what was known on entry. In an `if`'s second arm, only as much as survived the first.
+    open: OpenConstructs<Vec<Known>, Vec<Known>>,
+    /// What each loop that is yet to start writes.
     loop_writes: std::vec::IntoIter<Modes>,
 }
 
@@ -82,65 +118,82 @@ impl Walk<'_> {
     fn visit(&mut self, function: &mut Function, value: Value) -> Rewrite {
         match function.op(value) {
             Op::Load if !function.is_pure(value) => return self.load(function, value),
-            Op::Store(mask) => {
-                let deref = function.operand(value, 0);
-                let before = self.take(function, deref);
-                let mut known = std::mem::take(&mut self.known);
-                known.retain(|other| self.alias(function, other.deref, deref) == Alias::Never);
-                self.known = known;
-                let stored =
-                    |lane: usize| if mask >> lane & 1 != 0 { Some(function.operand(value, 1)) } else { before[lane] };
-                self.remember(function, Known { deref, lanes: std::array::from_fn(stored) });
-            }
-            Op::If => self.saved.push(self.known.clone()),
+            Op::Store(mask) => self.store(function, value, mask),
+            Op::If => self.open.enter_if(self.known.clone()),
             Op::Else => {
-                let entry = self.saved.pop().unwrap_or_default();
-                self.saved.push(entry.iter().copied().filter(|known| self.known.contains(known)).collect());
-                self.known = entry;
+                let saved = self.open.current_if();
+                let after_first_arm = std::mem::replace(&mut self.known, saved.clone());
+                saved.retain(|known| after_first_arm.contains(known));
             }
             Op::EndIf => {
-                let survivors = self.saved.pop().unwrap_or_default();
+                let survivors = self.open.leave_if();
                 self.known.retain(|known| survivors.contains(known));
             }
             Op::Loop => {
-                let written = self.loop_writes.next().unwrap_or(Modes::all());
+                let written = self.loop_writes.next().expect("an entry for each loop");
                 self.forget(function, written);
-                self.saved.push(self.known.clone());
+                self.open.enter_loop(self.known.clone());
             }
-            Op::Continuing => self.known = self.saved.last().cloned().unwrap_or_default(),
-            Op::EndLoop => self.known = self.saved.pop().unwrap_or_default(),
+            Op::Continuing => self.known.clone_from(self.open.current_loop()),
+            Op::EndLoop => self.known = self.open.leave_loop(),
             op if op.has_effects() => self.forget(function, writes(function, value)),
             _ => {}
         }
         Rewrite::Keep
     }
 
-    fn load(&mut self, function: &mut Function, load: Value) -> Rewrite {
-        let (deref, count) = (function.operand(load, 0), function.ty(load).lanes);
-        let same = self.known.iter().find(|known| self.alias(function, known.deref, deref) == Alias::Always);
-        match same.map(|known| known.lanes).filter(|lanes| !lanes[..count.into()].contains(&None)) {
-            Some(lanes @ [Some(first), ..]) if lanes[..count.into()].iter().all(|&lane| lane == Some(first)) => {
-                Rewrite::Replace(first)
+    fn store(&mut self, function: &Function, store: Value, mask: u8) {
+        let deref = function.operand(store, 0);
+        let mut lanes = self.take(function, deref);
+        for (lane, holder) in lanes.iter_mut().enumerate() {
+            if mask >> lane & 1 != 0 {
+                *holder = Some(function.operand(store, 1));
             }
-            Some(lanes) => Rewrite::Replace(
-                function.vector_from(count, |it, lane| it.lane(lanes[usize::from(lane)].unwrap_or(load), lane)),
+        }
+        let mut known = std::mem::take(&mut self.known);
+        known.retain(|other| self.alias(function, other.deref, deref) == Alias::Never);
+        self.known = known;
+        self.remember(function, Known { deref, lanes });
+    }
+
+    fn load(&mut self, function: &mut Function, load: Value) -> Rewrite {
+        let deref = function.operand(load, 0);
+        let lanes = function.ty(load).lanes;
+        let holders = self.holders(function, deref, lanes);
+        match holders {
+            Some(holders) if holders.iter().all(|&holder| holder == holders[0]) => Rewrite::Replace(holders[0]),
+            Some(holders) => Rewrite::Replace(
+                function.vector_from(lanes, |function, lane| function.lane(holders[usize::from(lane)], lane)),
             ),
             None => {
-                self.take(function, deref);
                 self.remember(function, Known { deref, lanes: [Some(load); 4] });
                 Rewrite::Keep
             }
         }
     }
 
-    /// Forgets a place, and gives what was known of it.
+    fn find(&self, function: &Function, deref: Value) -> Option<usize> {
+        self.known.iter().position(|known| self.alias(function, known.deref, deref) == Alias::Always)
+    }
+
+    /// Gives the value that holds each lane of a deref. If only some are known, forgets them instead.
+    fn holders(&mut self, function: &Function, deref: Value, lanes: u8) -> Option<Operands> {
+        let position = self.find(function, deref)?;
+        let holders: Option<Operands> = self.known[position].lanes[..lanes.into()].iter().copied().collect();
+        if holders.is_none() {
+            self.known.remove(position);
+        }
+        holders
+    }
+
+    /// Forgets a deref, and gives what was known of it.
     fn take(&mut self, function: &Function, deref: Value) -> [Option<Value>; 4] {
-        let position = self.known.iter().position(|known| self.alias(function, known.deref, deref) == Alias::Always);
-        position.map_or([None; 4], |position| self.known.remove(position).lanes)
+        self.find(function, deref).map_or([None; 4], |position| self.known.remove(position).lanes)
     }
 
     fn remember(&mut self, function: &Function, known: Known) {
-        if !self.access(function, known.deref).intersects(Access::VOLATILE | Access::COHERENT) {
+        let access = self.access(function, known.deref);
+        if access.is_some_and(|access| !access.intersects(Access::VOLATILE | Access::COHERENT)) {
             if self.known.len() == REMEMBERED {
                 self.known.remove(0);
             }
@@ -152,30 +205,24 @@ impl Walk<'_> {
         self.known.retain(|known| function.deref_mode(known.deref).is_some_and(|mode| !modes.has(mode)));
     }
 
-    /// The memory qualifiers along a deref's chain.
-    fn access(&self, function: &Function, deref: Value) -> Access {
-        let of_step = |step| match function.op(step) {
-            Op::DerefVar(id, _) => self.variables[id].qualifiers.access,
-            Op::DerefField(index, _) => {
-                let parent = self.types.as_struct(function.deref_type(function.operand(step, 0)));
-                parent.map_or(Access::empty(), |parent| parent.fields[index as usize].qualifiers.access)
-            }
-            // Behind a cast may be anything.
-            Op::DerefCast(_) => Access::VOLATILE,
-            _ => Access::empty(),
-        };
-        std::iter::successors(Some(deref), |&step| function.deref_parent(step)).map(of_step).collect()
+    fn access(&self, function: &Function, deref: Value) -> Option<Access> {
+        function.deref_access(self.types, self.variables, deref)
     }
 
+    /// Compares two derefs step by step, from their roots.
     fn alias(&self, function: &Function, a: Value, b: Value) -> Alias {
-        if a == b || function.ty(a) != function.ty(b) {
-            return if a == b { Alias::Always } else { Alias::Never };
+        if a == b {
+            return Alias::Always;
         }
-        let (first, second) = (function.deref_path(a), function.deref_path(b));
+        if function.ty(a) != function.ty(b) {
+            return Alias::Never;
+        }
+        let first = function.deref_path(a);
+        let second = function.deref_path(b);
         let mut answer = if first.len() == second.len() { Alias::Always } else { Alias::Maybe };
+        let is_restrict = |deref| self.access(function, deref).is_some_and(|access| access.contains(Access::RESTRICT));
         // Two bindings may be of one buffer, so only a difference inside one block tells storage apart.
-        let mut may_share = function.deref_mode(a) == Some(Mode::Ssbo)
-            && ![a, b].iter().all(|&deref| self.access(function, deref).contains(Access::RESTRICT));
+        let mut may_share = function.deref_mode(a) == Some(Mode::Ssbo) && !(is_restrict(a) && is_restrict(b));
         for (&x, &y) in first.iter().zip(&second) {
             let differ = match (function.op(x), function.op(y)) {
                 (Op::DerefCast(_), _) | (_, Op::DerefCast(_)) => return Alias::Maybe,

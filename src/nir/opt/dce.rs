@@ -1,103 +1,141 @@
-//! Finds what is live, lane by lane, and removes the rest.
+//! Dead code elimination: finds what is live, lane by lane, and removes the rest.
 //!
-//! Everything is dead until an effect needs it. So cycles of phis, branches and loops that only feed dead values,
-//! and stores to temporaries that nothing loads all go in one search.
+//! # The idea
+//!
+//! Everything is dead until an effect needs it. Liveness starts at the instructions that have effects, such as a
+//! store to an output, and spreads from each live instruction to:
+//!
+//! - the lanes of its operands that it reads;
+//! - the `if` or `loop` that it stands in, and from there to that construct's condition, markers and jumps;
+//! - all the stores to a local, once a deref of that local is live.
+//!
+//! So cycles of phis, branches and loops that only feed dead values, and stores that nothing loads all go in one
+//! search.
+//!
+//! ```text
+//! if %c
+//!   %0: f32 = fsqrt %a
+//! %1 = else                             =>
+//! %2 = end_if
+//! %3: f32 = phi %1: %0, %2: %b
+//! %4: f32x2 = vector %a, %3                   %4: f32x2 = vector %a, f32(undef)
+//! store(1) %out, %4                           store(1) %out, %4
+//! ```
+//!
+//! The store writes lane 0 alone. Nothing needs lane 1, so nothing needs the phi, and so nothing needs the `if`.
+//!
+//! # Why it is sound
+//!
+//! What stays includes every value that an effect reads, and every branch that decides whether the effect happens or
+//! which value reaches it. A dead loop goes even if it might never end, as GLSL gives such a shader no meaning. A
+//! value's lanes only ever gain bits, so each value is followed at most four times.
 
 use crate::nir::alu::Shape;
-use crate::nir::{Contract, Function, Mode, Op, PassResult, Shader, Value};
+use crate::nir::{Contract, Function, LocalId, Mode, Op, PassResult, Regions, Shader, SideTable, Value};
+
+/// For each value, a bit for each lane that something live needs. A live instruction with no result has bit 0.
+pub(crate) type Liveness = SideTable<Value, u8>;
+
+/// The one bit of an instruction that has no result, or whose result is a deref.
+const LIVE: u8 = 1;
 
 /// Removes dead instructions, branches, loops and stores, and makes the dead lanes of vectors undefined.
 pub fn dce(shader: &mut Shader) -> PassResult {
     Contract::new("dce")
-        .run(shader, |shader| Ok(shader.each_function(|function, _| sweep(function, &demanded_lanes(function)))))
+        .run(shader, |shader| Ok(shader.each_function(|function, _| remove_dead(function, &liveness(function)))))
 }
 
-/// Removes what [`demanded_lanes`] found dead.
-pub(crate) fn sweep(function: &mut Function, lanes: &[u8]) -> bool {
+/// Removes what [`liveness`] found dead.
+pub(crate) fn remove_dead(function: &mut Function, live: &Liveness) -> bool {
     let mut body = std::mem::take(&mut function.body);
-    let (before, mut changed) = (body.len(), false);
-    body.retain(|value| lanes[value.index()] != 0);
+    let length_before = body.len();
+    body.retain(|&value| live[value] != 0);
+    let mut changed = body.len() != length_before;
     for &value in &body {
-        let ty = function.ty(value);
-        if lanes[value.index()] != ty.full_mask() && matches!(function.op(value), Op::Vector) {
-            let undef = function.undef(ty.with_lanes(1));
-            for (lane, operand) in function.operands_mut(value).iter_mut().enumerate() {
-                if lanes[value.index()] >> lane & 1 == 0 {
-                    changed |= std::mem::replace(operand, undef) != undef;
-                }
-            }
+        if matches!(function.op(value), Op::Vector) && live[value] != function.ty(value).full_mask() {
+            changed |= undefine_dead_lanes(function, value, live[value]);
         }
     }
     function.body = body;
-    changed || function.body.len() != before
+    changed
 }
 
-/// For each value, a bit for each lane that something live needs. A live instruction with no result has bit 0.
-pub(crate) fn demanded_lanes(function: &Function) -> Vec<u8> {
+fn undefine_dead_lanes(function: &mut Function, vector: Value, live_lanes: u8) -> bool {
+    let undef = function.undef(function.ty(vector).with_lanes(1));
+    let mut changed = false;
+    for (lane, operand) in function.operands_mut(vector).iter_mut().enumerate() {
+        if live_lanes >> lane & 1 == 0 && *operand != undef {
+            *operand = undef;
+            changed = true;
+        }
+    }
+    changed
+}
+
+pub(crate) fn liveness(function: &Function) -> Liveness {
     let mut search = Search::start(function);
     // Going backwards, a value is seldom needed after its turn, so most are followed once with all their lanes.
     for &value in function.body().iter().rev() {
-        search.links[value.index()].passed = true;
-        let mut next = Some(value).filter(|_| search.lanes[value.index()] != 0);
+        search.links[value].had_turn = true;
+        let mut next = (search.live[value] != 0).then_some(value);
         while let Some(value) = next {
             search.follow(value);
             next = search.work.pop();
         }
     }
-    search.lanes
+    search.live
 }
 
+/// [`liveness`], by the index of each value.
+pub(crate) fn demanded_lanes(function: &Function) -> Vec<u8> {
+    liveness(function).into_values()
+}
+
+/// What an instruction keeps alive besides its operands.
 #[derive(Clone, Copy, Default)]
 struct Links {
     /// The `if` or `loop` that it stands in, or whose phi it is.
-    guard: Option<Value>,
+    construct: Option<Value>,
     /// The next of the instructions that live and die together: a construct's markers and jumps, or a local's stores.
     next: Option<Value>,
     /// Whether the backward walk has been here.
-    passed: bool,
+    had_turn: bool,
 }
 
 struct Search<'a> {
     function: &'a Function,
-    lanes: Vec<u8>,
-    links: Vec<Links>,
-    /// For each local, its last store.
-    stores: Vec<Option<Value>>,
+    live: Liveness,
+    links: SideTable<Value, Links>,
+    last_stores: SideTable<LocalId, Option<Value>>,
     /// The values of which more is needed than at their turn.
     work: Vec<Value>,
 }
 
 impl<'a> Search<'a> {
+    /// Finds the links, and marks the effects as live.
     fn start(function: &'a Function) -> Self {
-        let (bound, stores) = (function.id_bound(), vec![None; function.locals.len()]);
-        let (lanes, links) = (vec![0; bound], vec![Links::default(); bound]);
-        let mut search = Self { function, lanes, links, stores, work: Vec::new() };
-        let (mut open, mut loops, mut phi_owner) = (Vec::new(), Vec::new(), None);
+        let mut search = Self {
+            function,
+            live: function.value_table(0),
+            links: function.value_table(Links::default()),
+            last_stores: function.local_table(None),
+            work: Vec::new(),
+        };
+        let mut regions = Regions::default();
         for &value in function.body() {
             let op = function.op(value);
-            search.links[value.index()].guard = if matches!(op, Op::Phi) { phi_owner } else { open.last().copied() };
+            search.links[value].construct = regions.construct();
             match op {
-                Op::Alu(_) | Op::Swizzle(_) | Op::Vector | Op::Phi => {}
-                Op::If | Op::Loop => {
-                    open.push(value);
-                    loops.extend((matches!(op, Op::Loop)).then_some(value));
-                    phi_owner = Some(value);
-                }
+                Op::Alu(_) | Op::Swizzle(_) | Op::Vector => {}
+                Op::Phi => search.links[value].construct = regions.last_marked(),
+                Op::If | Op::Loop => regions.advance(value, op),
                 Op::Else | Op::Continuing | Op::EndIf | Op::EndLoop => {
-                    phi_owner = if matches!(op, Op::EndIf | Op::EndLoop) { open.pop() } else { open.last().copied() };
-                    search.tie(phi_owner, value);
-                    if matches!(op, Op::EndLoop) {
-                        loops.pop();
-                    }
+                    search.tie(regions.construct(), value);
+                    regions.advance(value, op);
                 }
-                Op::Break | Op::Continue => search.tie(loops.last().copied(), value),
+                Op::Break | Op::Continue => search.tie(regions.innermost_loop(), value),
                 Op::Store(_) | Op::Copy if function.deref_mode(function.operand(value, 0)) == Some(Mode::Local) => {
-                    match function.op(function.deref_root(function.operand(value, 0))) {
-                        Op::DerefLocal(local, _) => {
-                            search.links[value.index()].next = search.stores[local.index()].replace(value);
-                        }
-                        _ => search.need(value, 1),
-                    }
+                    search.note_local_store(value);
                 }
                 _ if matches!(op, Op::Return) || op.has_effects() => search.need_all(value),
                 _ => {}
@@ -106,16 +144,25 @@ impl<'a> Search<'a> {
         search
     }
 
+    /// Makes a marker or jump live whenever its construct is.
     fn tie(&mut self, construct: Option<Value>, part: Value) {
-        if let Some(construct) = construct {
-            self.links[part.index()].next = self.links[construct.index()].next.replace(part);
+        let construct = construct.expect("a marker or jump in its construct");
+        self.links[part].next = self.links[construct].next.replace(part);
+    }
+
+    fn note_local_store(&mut self, store: Value) {
+        let function = self.function;
+        match function.op(function.deref_root(function.operand(store, 0))) {
+            Op::DerefLocal(local, _) => self.links[store].next = self.last_stores[local].replace(store),
+            // It goes through a parameter, so the caller may load it.
+            _ => self.need(store, LIVE),
         }
     }
 
     #[inline]
     fn need(&mut self, value: Value, lanes: u8) {
-        let known = &mut self.lanes[value.index()];
-        if self.links[value.index()].passed && lanes & !*known != 0 {
+        let known = &mut self.live[value];
+        if self.links[value].had_turn && lanes & !*known != 0 {
             self.work.push(value);
         }
         *known |= lanes;
@@ -125,33 +172,50 @@ impl<'a> Search<'a> {
         self.need(value, self.function.ty(value).full_mask());
     }
 
+    /// Marks all that a live instruction needs.
     #[inline]
     fn follow(&mut self, value: Value) {
-        let Links { guard, next, .. } = self.links[value.index()];
-        if let Some(guard) = guard {
-            self.need(guard, 1);
+        let Links { construct, next, .. } = self.links[value];
+        if let Some(construct) = construct {
+            self.need(construct, LIVE);
         }
         if let Some(next) = next {
-            self.need(next, 1);
+            self.need(next, LIVE);
         }
-        let (function, lanes) = (self.function, self.lanes[value.index()]);
+        let function = self.function;
+        let lanes = self.live[value];
         let operands = function.operands(value);
         match function.op(value) {
             Op::Alu(alu) if !matches!(alu.shape(), Shape::Reduce | Shape::Fixed(..)) => {
-                operands.iter().for_each(|&operand| self.need(operand, lanes));
+                for &operand in operands {
+                    self.need(operand, lanes);
+                }
             }
             Op::Derivative(..) => self.need(operands[0], lanes),
             Op::Swizzle(pattern) => {
-                self.need(operands[0], (0..4).fold(0, |mask, lane| mask | (lanes >> lane & 1) << pattern[lane]));
+                let picked = (0..4).fold(0, |mask, lane| mask | (lanes >> lane & 1) << pattern[lane]);
+                self.need(operands[0], picked);
             }
-            Op::Vector => operands.iter().zip(0..).for_each(|(&operand, lane)| self.need(operand, lanes >> lane & 1)),
-            Op::Phi => function.phi_sources(value).for_each(|(_, source)| self.need(source, lanes)),
-            Op::DerefLocal(local, _) => self.stores[local.index()].into_iter().for_each(|store| self.need(store, 1)),
+            Op::Vector => {
+                for (lane, &operand) in operands.iter().enumerate() {
+                    self.need(operand, lanes >> lane & 1);
+                }
+            }
+            Op::Phi => {
+                for (_, source) in function.phi_sources(value) {
+                    self.need(source, lanes);
+                }
+            }
+            Op::DerefLocal(local, _) => {
+                if let Some(store) = self.last_stores[local] {
+                    self.need(store, LIVE);
+                }
+            }
             op => {
                 let stored = op.stored_operand();
                 for (position, &operand) in operands.iter().enumerate() {
                     match stored {
-                        Some((at, mask @ 1..)) if at == position => self.need(operand, mask),
+                        Some((stored_at, mask @ 1..)) if stored_at == position => self.need(operand, mask),
                         _ => self.need_all(operand),
                     }
                 }

@@ -4,7 +4,8 @@ use crate::nir::{
     Contents, Contract, Function, LocalId, Mode, Modes, Op, Packing, PassResult, Shader, Types, Variable,
 };
 
-/// Drops the unused variables of these modes. Run [`optimize`](super::optimize) first, which removes dead derefs and stores.
+/// Drops the unused variables of these modes. Run [`optimize`](super::optimize) first, which removes dead derefs and
+/// stores.
 ///
 /// What the API can see without the code's help stays: blocks that are not `packed`, and uniforms that have an
 /// initialiser or are subroutines.
@@ -14,9 +15,9 @@ pub fn remove_dead_variables(shader: &mut Shader, modes: Modes) -> PassResult {
         let removable = |variable: &Variable| modes.has(variable.mode) && !is_kept(&shader.types, variable);
         let mut dead: Vec<_> = shader.variables.iter().filter(|(_, it)| removable(it)).map(|(id, _)| id).collect();
         if !dead.is_empty() {
-            let used = shader.used_variables();
-            dead.retain(|id| !used[id.index()]);
-            dead.iter().for_each(|&id| drop(shader.variables.remove(id)));
+            let used = shader.variable_uses();
+            dead.retain(|&id| !used[id]);
+            shader.variables.remove_all(dead.iter().copied());
         }
         Ok(changed || !dead.is_empty())
     })
@@ -34,12 +35,12 @@ fn remove_locals(function: &mut Function) -> bool {
     if function.locals.is_empty() {
         return false;
     }
+    let mut renamed = function.local_table(None);
     let old = std::mem::take(&mut function.locals);
-    let mut renamed = vec![None; old.len()];
     for position in 0..function.body.len() {
         let value = function.body[position];
         if let Op::DerefLocal(local, ty) = function.op(value) {
-            let id = *renamed[local.index()].get_or_insert_with(|| {
+            let id = *renamed[local].get_or_insert_with(|| {
                 function.locals.push(old[local.index()].clone());
                 LocalId(function.locals.len() as u32 - 1)
             });

@@ -1,11 +1,35 @@
-//! Pastes every call into the entry point.
+//! Inlining: pastes every call into the entry point.
+//!
+//! # The idea
+//!
+//! A call is replaced by a copy of the callee's body, in which each parameter is its argument. The cast of a deref
+//! parameter goes, so a chain of derefs again starts at a variable.
+//!
+//! ```text
+//! function @main()                          function @main()
+//!   %0 = deref_local $r                       %0 = deref_local $r
+//!   call(@twice) %0, %a                       %1: f32 = fadd %a, %a
+//! function @twice(&local, f32)       =>       store(1) %0, %1
+//!   %0 = deref_cast(float) %p0
+//!   %1: f32 = fadd %p1, %p1
+//!   store(1) %0, %1
+//! ```
 //!
 //! The size of the result is known from the call graph, so a shader that would be too large is refused before any
-//! copying. Expansion goes from the top down, and so copies each instruction of the result once.
+//! copying. Expansion goes from the top down, and so copies each instruction of the result once. Both walks keep a
+//! stack of their own, as calls may nest deeply.
+//!
+//! # Why it is sound
+//!
+//! The front end has already made the copies of `out` and `inout` arguments, so a call only binds parameters. Once its
+//! [returns are lowered](super::returns), a body is entered at its top and left at its bottom, and its jumps stay in
+//! its own loops. Each copy gets locals of its own. In a loop these keep their values from the previous iteration,
+//! which is allowed because a local starts undefined.
 
 use super::{MAX_INSTRUCTIONS, returns};
-use crate::nir::function::Operands;
-use crate::nir::{Contract, Function, LocalId, Op, PassError, PassResult, Properties, Shader, Value};
+use crate::nir::{
+    Contract, FuncId, Function, LocalId, Op, Operands, PassError, PassResult, Properties, Shader, SideTable, Value,
+};
 
 /// Leaves only the entry point, with no call and no return. Recursion counts as too large.
 pub fn inline(shader: &mut Shader) -> PassResult {
@@ -19,34 +43,60 @@ pub fn inline(shader: &mut Shader) -> PassResult {
     })
 }
 
+#[derive(Clone, Copy)]
+enum Size {
+    Unvisited,
+    /// The function is on the stack, so a call of it is recursion.
+    InProgress,
+    Known(usize),
+}
+
+/// A function whose size is being added up.
+struct Tally {
+    function: FuncId,
+    /// How many of its instructions have been counted.
+    position: usize,
+    size: usize,
+}
+
 /// Lowers the returns of the functions that the entry point reaches, and gives the size that it will have.
 fn prepare(functions: &mut [Function]) -> Result<usize, PassError> {
-    const IN_PROGRESS: usize = MAX_INSTRUCTIONS + 1;
-    let mut sizes: Vec<Option<usize>> = vec![None; functions.len()];
-    let enter = |functions: &mut [Function], sizes: &mut [Option<usize>], index: usize| {
-        returns::lower_in(&mut functions[index]);
-        sizes[index] = Some(IN_PROGRESS);
-        (index, 0, functions[index].id_bound() + functions[index].locals.len())
-    };
-    let mut stack = vec![enter(functions, &mut sizes, 0)];
-    while let Some((index, position, size)) = stack.last_mut() {
-        let function = &functions[*index];
-        match function.body.get(*position).map(|&value| function.op(value)) {
-            _ if *size > MAX_INSTRUCTIONS => {
-                return Err(PassError::TooLarge { pass: "inline", limit: MAX_INSTRUCTIONS });
+    const TOO_LARGE: PassError = PassError::TooLarge { pass: "inline", limit: MAX_INSTRUCTIONS };
+    let mut sizes = SideTable::filled(functions.len(), Size::Unvisited);
+    let mut callers = Vec::new();
+    let mut tally = start_tally(functions, &mut sizes, FuncId(0));
+    while tally.size <= MAX_INSTRUCTIONS {
+        let function = &functions[tally.function.index()];
+        let Some(&value) = function.body.get(tally.position) else {
+            sizes[tally.function] = Size::Known(tally.size);
+            match callers.pop() {
+                Some(caller) => tally = caller,
+                None => return Ok(tally.size),
             }
-            Some(Op::Call(callee)) => match sizes[callee.index()] {
-                Some(callee) => (*position, *size) = (*position + 1, *size + callee),
-                None => stack.push(enter(functions, &mut sizes, callee.index())),
-            },
-            Some(_) => *position += 1,
-            None => {
-                sizes[*index] = Some(*size);
-                stack.pop();
+            continue;
+        };
+        if let Op::Call(callee) = function.op(value) {
+            match sizes[callee] {
+                Size::Known(size) => tally.size += size,
+                Size::InProgress => return Err(TOO_LARGE),
+                Size::Unvisited => {
+                    // The caller comes back to this same call once the callee's size is known.
+                    callers.push(tally);
+                    tally = start_tally(functions, &mut sizes, callee);
+                    continue;
+                }
             }
         }
+        tally.position += 1;
     }
-    Ok(sizes[0].unwrap_or_default())
+    Err(TOO_LARGE)
+}
+
+fn start_tally(functions: &mut [Function], sizes: &mut SideTable<FuncId, Size>, id: FuncId) -> Tally {
+    let function = &mut functions[id.index()];
+    returns::lower_in(function);
+    sizes[id] = Size::InProgress;
+    Tally { function: id, position: 0, size: function.id_bound() + function.locals.len() }
 }
 
 /// One call that is being expanded.
@@ -63,7 +113,7 @@ struct Frame<'a> {
 
 struct Expansion {
     result: Function,
-    /// The copy of each value of each open frame.
+    /// The copy of each value of each open frame. The frames share one stack, so that a call allocates nothing.
     copies: Vec<Option<Value>>,
 }
 
@@ -97,7 +147,8 @@ fn expand(functions: &[Function], size: usize) -> Function {
 
 impl Expansion {
     fn enter<'a>(&mut self, source: &'a Function, arguments: Operands) -> Frame<'a> {
-        let (first_copy, first_local) = (self.copies.len(), self.result.locals.len() as u32);
+        let first_copy = self.copies.len();
+        let first_local = self.result.locals.len() as u32;
         self.copies.resize(first_copy + source.id_bound(), None);
         self.result.locals.extend_from_slice(&source.locals);
         Frame { source, rest: source.body.iter(), arguments, first_copy, first_local, phis: Vec::new() }
@@ -105,12 +156,14 @@ impl Expansion {
 
     fn leave(&mut self, frame: &Frame<'_>) {
         for &phi in &frame.phis {
-            let (copy, operands) = (self.copy_of(frame, phi), self.operands(frame, phi));
+            let copy = self.copy_of(frame, phi);
+            let operands = self.operands(frame, phi);
             self.result.set_operands(copy, &operands);
         }
         self.copies.truncate(frame.first_copy);
     }
 
+    /// A constant, an undefined value or a parameter gets its copy at its first use.
     #[inline]
     fn copy_of(&mut self, frame: &Frame<'_>, value: Value) -> Value {
         *self.copies[frame.first_copy + value.index()].get_or_insert_with(|| match frame.source.op(value) {
@@ -125,12 +178,15 @@ impl Expansion {
     #[inline]
     fn operands(&mut self, frame: &Frame<'_>, value: Value) -> Operands {
         let mut operands = Operands::new();
-        frame.source.operands(value).iter().for_each(|&operand| operands.push(self.copy_of(frame, operand)));
+        for &operand in frame.source.operands(value) {
+            operands.push(self.copy_of(frame, operand));
+        }
         operands
     }
 
     fn copy(&mut self, frame: &mut Frame<'_>, value: Value) -> Value {
-        let (mut op, mut ty) = (frame.source.op(value), frame.source.ty(value));
+        let mut op = frame.source.op(value);
+        let mut ty = frame.source.ty(value);
         let operands = if matches!(op, Op::Phi) { Operands::new() } else { self.operands(frame, value) };
         match &mut op {
             Op::Param(index) => return frame.arguments[*index as usize],

@@ -1,15 +1,41 @@
-//! Finds each loop's exits and how often it runs.
+//! Loop analysis: finds each loop's exits and how often it runs.
 //!
-//! A count is found by running the few instructions that decide an exit, not by solving for it. That is right by
-//! construction for floating-point steps, wrapping, tests at the bottom and steps of zero.
+//! # The idea
+//!
+//! A trip count is found by running the few instructions that decide an exit, not by solving for it.
+//!
+//! ```text
+//! %0 = loop
+//!   %i: i32 = phi %0: 0, %1: %next         trip   %i   %done
+//!   %done: bool = ige %i, 5                   0    0   false
+//!   if %done                                  1    2   false
+//!     break                                   2    4   false
+//!   else                                      3    6   true
+//!   end_if
+//! continuing
+//!   %next: i32 = iadd %i, 2
+//! %1 = end_loop
+//! ```
+//!
+//! This loop goes round exactly three times. The simulation evaluates the condition from constants, arithmetic and the
+//! loop's induction variables: its first phis that start at a constant. It gives up at anything else, such as a load.
+//!
+//! # Why it is sound
+//!
+//! The arithmetic is that of constant folding, so the count is right for floating-point steps, wrapping, tests at the
+//! bottom and steps of zero. An exit counts only if every iteration that goes round passes its test: its `if` stands
+//! directly in the body, before any `continue`. Another exit may still come sooner, so with several the count is a
+//! bound.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::nir::{Constant, Function, Op, Value};
+use crate::nir::{Constant, Function, Op, OpenConstructs, Value};
 
 /// The most iterations that the analysis runs.
 const MAX_TRIPS: u32 = 256;
+/// The most exits of one loop that are tried.
+const MAX_EXITS: usize = 4;
 /// The most instructions that may decide an exit.
 const MAX_SLICE: usize = 48;
 
@@ -36,22 +62,21 @@ pub fn loop_analyze(function: &Function) -> Vec<(Value, TripCount)> {
 }
 
 /// The shape of a loop, by positions in the body.
-#[derive(Default)]
 pub(super) struct Loop {
+    /// The positions of its three markers.
     pub start: usize,
     pub continuing: usize,
     pub end: usize,
     pub breaks: Vec<usize>,
     /// Where the first of the body's own statements that holds a `continue` starts.
     pub first_continue: Option<usize>,
-    /// The body's own ifs that have an arm which ends in a break.
     pub exits: Vec<Exit>,
-    /// How many ifs are open in it, and where the outermost started.
-    open_ifs: (usize, usize),
 }
 
+/// An `if` that stands directly in a loop's body, and has an arm that ends in a `break`.
 #[derive(Clone, Copy)]
 pub(super) struct Exit {
+    /// The positions of the `if`, the `break` and the `end_if`.
     pub start: usize,
     pub jump: usize,
     pub end: usize,
@@ -59,63 +84,114 @@ pub(super) struct Exit {
     pub when: bool,
 }
 
+/// What is known of a loop before its end.
+struct OpenLoop {
+    start: usize,
+    /// How many constructs are open directly in its body.
+    depth: usize,
+    /// The start of the statement of its body that the walk is in, if that is an `if`.
+    statement: Option<usize>,
+    /// The breaks that stand directly in that statement's arms.
+    exit_jumps: SmallVec<[usize; 2]>,
+    continuing: Option<usize>,
+    breaks: Vec<usize>,
+    first_continue: Option<usize>,
+    exits: Vec<Exit>,
+}
+
 /// The loops of a function, in the order in which they end.
 pub(super) fn find_loops(function: &Function) -> Vec<Loop> {
-    let (mut open, mut found): (Vec<Loop>, _) = (Vec::new(), Vec::new());
+    let mut open = OpenConstructs::<(), OpenLoop>::default();
+    let mut found = Vec::new();
     for (position, &value) in function.body.iter().enumerate() {
-        match (function.op(value), open.last_mut()) {
-            (Op::Loop, _) => open.push(Loop { start: position, ..Loop::default() }),
-            (Op::EndLoop, _) => found.extend(open.pop().map(|shape| Loop { end: position, ..shape })),
-            (op, Some(shape)) => shape.note(function, op, position),
+        let op = function.op(value);
+        if !op.is_marker() && !op.is_jump() {
+            continue;
+        }
+        let depth = open.depth();
+        if let Some(innermost) = open.innermost_loop() {
+            innermost.note(function, op, position, depth - innermost.depth);
+        }
+        match op {
+            Op::If => open.enter_if(()),
+            Op::EndIf => open.leave_if(),
+            Op::Loop => open.enter_loop(OpenLoop::new(position, depth + 1)),
+            Op::EndLoop => found.push(open.leave_loop().finish(position)),
             _ => {}
         }
     }
     found
 }
 
-impl Loop {
-    fn note(&mut self, function: &Function, op: Op, position: usize) {
-        let (depth, start) = self.open_ifs;
+impl OpenLoop {
+    fn new(start: usize, depth: usize) -> Self {
+        Self {
+            start,
+            depth,
+            statement: None,
+            exit_jumps: SmallVec::new(),
+            continuing: None,
+            breaks: Vec::new(),
+            first_continue: None,
+            exits: Vec::new(),
+        }
+    }
+
+    /// Notes a marker or jump, before which `open_ifs` ifs are open in this loop.
+    fn note(&mut self, function: &Function, op: Op, position: usize, open_ifs: usize) {
         match op {
-            Op::If => self.open_ifs = (depth + 1, if depth == 0 { position } else { start }),
-            Op::EndIf => {
-                self.open_ifs.0 -= 1;
-                let own = self.exits.iter_mut().rev().take_while(|exit| exit.start == start);
-                own.for_each(|exit| exit.end = position);
+            Op::If if open_ifs == 0 => self.statement = Some(position),
+            Op::EndIf if open_ifs == 1 => {
+                let start = self.statement.take().expect("an open `if`");
+                for jump in self.exit_jumps.drain(..) {
+                    let is_in_first_arm = function.op(function.body[jump + 1]) == Op::Else;
+                    self.exits.push(Exit { start, jump, end: position, when: is_in_first_arm });
+                }
             }
-            Op::Continuing => self.continuing = position,
-            Op::Continue => _ = self.first_continue.get_or_insert(if depth == 0 { position } else { start }),
+            Op::Continuing => self.continuing = Some(position),
+            Op::Continue if self.first_continue.is_none() => {
+                self.first_continue = Some(self.statement.unwrap_or(position));
+            }
             Op::Break => {
                 self.breaks.push(position);
-                let when = function.op(function.body[position + 1]) == Op::Else;
-                self.exits.extend((depth == 1).then_some(Exit { start, jump: position, end: position, when }));
+                if open_ifs == 1 {
+                    self.exit_jumps.push(position);
+                }
             }
             _ => {}
         }
     }
 
+    fn finish(self, end: usize) -> Loop {
+        let Self { start, breaks, first_continue, exits, .. } = self;
+        let continuing = self.continuing.expect("a `continuing` before the `end_loop`");
+        Loop { start, continuing, end, breaks, first_continue, exits }
+    }
+}
+
+impl Loop {
     /// The exit that is sure to be taken soonest, and how many times the loop goes round before that.
     pub fn first_exit(&self, function: &Function) -> Option<(Exit, u32)> {
         // A `continue` could skip the exits that follow it.
-        let sure = self.exits.iter().take(4).filter(|exit| self.first_continue.is_none_or(|first| exit.start < first));
-        sure.filter_map(|&exit| Some((exit, self.trips_until(function, exit)?))).min_by_key(|&(_, trips)| trips)
-    }
-
-    /// A first phi's values on entry and on the back edge.
-    pub fn induction(&self, function: &Function, phi: Value) -> Option<(Value, Value)> {
-        let on = |position: usize| function.phi_sources(phi).find(|it| it.0 == function.body[position]).map(|it| it.1);
-        on(self.start).zip(on(self.end))
+        let is_always_tested = |exit: &&Exit| self.first_continue.is_none_or(|first| exit.start < first);
+        let tested = self.exits.iter().take(MAX_EXITS).filter(is_always_tested);
+        tested.filter_map(|&exit| Some((exit, self.trips_until(function, exit)?))).min_by_key(|&(_, trips)| trips)
     }
 
     fn trips_until(&self, function: &Function, exit: Exit) -> Option<u32> {
-        let mut run =
-            Simulation { function, shape: self, values: FxHashMap::default(), inductions: Vec::new(), trip: 0 };
+        let mut simulation = Simulation {
+            function,
+            entry_edge: function.body[self.start],
+            back_edge: function.body[self.end],
+            values: FxHashMap::default(),
+            inductions: Vec::new(),
+        };
         let condition = function.operand(function.body[exit.start], 0);
-        while run.trip <= MAX_TRIPS {
-            if (run.value(condition, 0)?.bits[0] != 0) == exit.when {
-                return Some(run.trip);
+        for trip in 0..=MAX_TRIPS {
+            if (simulation.value(condition, 0)?.bits[0] != 0) == exit.when {
+                return Some(trip);
             }
-            run.advance()?;
+            simulation.advance()?;
         }
         None
     }
@@ -123,33 +199,36 @@ impl Loop {
 
 struct Simulation<'a> {
     function: &'a Function,
-    shape: &'a Loop,
+    entry_edge: Value,
+    back_edge: Value,
     /// What is known in this iteration.
     values: FxHashMap<Value, Constant>,
     /// The first phis that have been asked for, each with its value on the back edge.
     inductions: Vec<(Value, Value)>,
-    trip: u32,
 }
 
 impl Simulation<'_> {
     fn value(&mut self, value: Value, depth: usize) -> Option<Constant> {
-        let (function, ty) = (self.function, self.function.ty(value));
+        let function = self.function;
         if let Some(&known) = function.constant(value).or_else(|| self.values.get(&value)) {
             return Some(known);
         }
         if depth.max(self.values.len()) > MAX_SLICE {
             return None;
         }
-        let result = match (function.op(value), function.operands(value)) {
-            (Op::Phi, &[_, only]) => self.value(only, depth + 1)?,
-            (Op::Phi, [_, _, _, _]) => {
-                let (first, again) = self.shape.induction(function, value)?;
-                self.inductions.push((value, again));
-                *function.constant(first)?
+        let result = match function.op(value) {
+            Op::Phi if function.phi_source_count(value) == 1 => {
+                let (_, only) = function.phi_sources(value).next()?;
+                self.value(only, depth + 1)?
             }
-            (op @ (Op::Alu(_) | Op::Swizzle(_) | Op::Vector), operands) => {
-                let known = operands.iter().map(|&operand| self.value(operand, depth + 1));
-                op.evaluate(ty, &known.collect::<Option<SmallVec<[_; 4]>>>()?)?
+            Op::Phi if function.phi_source_count(value) == 2 => {
+                let on_entry = function.phi_source(value, self.entry_edge)?;
+                self.inductions.push((value, function.phi_source(value, self.back_edge)?));
+                *function.constant(on_entry)?
+            }
+            op @ (Op::Alu(_) | Op::Swizzle(_) | Op::Vector) => {
+                let known = function.operands(value).iter().map(|&operand| self.value(operand, depth + 1));
+                op.evaluate(function.ty(value), &known.collect::<Option<SmallVec<[_; 4]>>>()?)?
             }
             _ => return None,
         };
@@ -157,14 +236,14 @@ impl Simulation<'_> {
         Some(result)
     }
 
+    /// Takes the back edge. Evaluating one induction variable may find more of them.
     fn advance(&mut self) -> Option<()> {
         let mut next = SmallVec::<[_; 4]>::new();
-        while let Some(&(phi, again)) = self.inductions.get(next.len()) {
-            next.push((phi, self.value(again, 0)?));
+        while let Some(&(phi, on_back_edge)) = self.inductions.get(next.len()) {
+            next.push((phi, self.value(on_back_edge, 0)?));
         }
         self.values.clear();
         self.values.extend(next);
-        self.trip += 1;
         Some(())
     }
 }

@@ -18,7 +18,7 @@ mod unroll;
 mod vars_to_ssa;
 
 pub(crate) use copy_prop::opt_copy_prop_vars;
-pub(crate) use dce::{dce, demanded_lanes, sweep};
+pub(crate) use dce::{dce, demanded_lanes, liveness, remove_dead};
 pub use dead_variables::remove_dead_variables;
 pub(crate) use inline::inline;
 pub(crate) use invariant::propagate_invariant;
@@ -59,16 +59,17 @@ pub fn optimize(shader: &mut Shader) -> PassResult {
     })
 }
 
+/// Repeats the walks until they find no more.
 fn settle(shader: &mut Shader) -> PassResult {
     let mut changed = false;
     for round in 1..=MAX_ROUNDS {
-        let found = simplify::simplify_and_report(shader)?;
+        let found = simplify::simplify_with_findings(shader)?;
         changed |= found.changed | dce(shader)?;
         if round == MAX_ROUNDS {
             break;
         }
         let promoted = shader.main().has(|op| matches!(op, Op::DerefLocal(..))) && lower_vars_to_ssa(shader)?;
-        let unrolled = !promoted && found.loops && unroll_loops(shader)?;
+        let unrolled = !promoted && found.has_loops && unroll_loops(shader)?;
         if !(found.unfinished || promoted || unrolled || opt_copy_prop_vars(shader)?) {
             break;
         }

@@ -1,10 +1,10 @@
-//! A builder that gives equal pure instructions one value, as long as the first is still visible.
+//! Value numbering: a builder that gives equal pure instructions one value, as long as the first is still visible.
 
 use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::nir::{Function, Op, Value, ValueType};
+use crate::nir::{Function, Op, SideTable, Value, ValueType};
 
 pub(super) struct Numbering<'a> {
     pub function: &'a mut Function,
@@ -12,7 +12,7 @@ pub(super) struct Numbering<'a> {
     pub exact: bool,
     /// The latest instruction of each hash.
     table: FxHashMap<u32, Value>,
-    visible: Vec<bool>,
+    visible: SideTable<Value, bool>,
     /// The visible instructions, outermost first.
     scope: Vec<Value>,
 }
@@ -33,13 +33,17 @@ fn hash(function: &Function, value: Value) -> u32 {
 
 impl<'a> Numbering<'a> {
     pub fn new(function: &'a mut Function, instructions: usize) -> Self {
-        let (table, visible) =
-            (FxHashMap::with_capacity_and_hasher(instructions, FxBuildHasher), vec![false; function.id_bound()]);
-        Self { function, exact: false, table, visible, scope: Vec::with_capacity(instructions) }
+        Self {
+            exact: false,
+            table: FxHashMap::with_capacity_and_hasher(instructions, FxBuildHasher),
+            visible: function.value_table(false),
+            scope: Vec::with_capacity(instructions),
+            function,
+        }
     }
 
     pub fn is_visible(&self, value: Value) -> bool {
-        self.visible.get(value.index()) == Some(&true)
+        self.visible.get(value) == Some(&true)
             || matches!(self.function.op(value), Op::Const(_) | Op::Undef | Op::Param(_))
     }
 
@@ -49,16 +53,18 @@ impl<'a> Numbering<'a> {
     }
 
     pub fn close_region(&mut self, start: usize) {
-        self.scope.drain(start..).for_each(|value| self.visible[value.index()] = false);
+        for value in self.scope.drain(start..) {
+            self.visible[value] = false;
+        }
     }
 
     /// Appends an instruction as it is.
     #[inline]
     pub fn keep(&mut self, value: Value) -> Value {
-        if value.index() >= self.visible.len() {
-            self.visible.resize(value.index() + 64, false);
+        if value.index() >= self.visible.bound() {
+            self.visible.grow(value.index() + 64, |_| false);
         }
-        self.visible[value.index()] = true;
+        self.visible[value] = true;
         self.scope.push(value);
         self.function.body.push(value);
         value
@@ -70,10 +76,8 @@ impl<'a> Numbering<'a> {
         let key = |value| (function.op(value), function.ty(value), function.operands(value));
         let known = self.table.entry(hash(function, value)).or_insert(value);
         let earlier = *known;
-        if self.visible.get(earlier.index()) == Some(&true) && key(earlier) == key(value) {
-            if function.is_exact(value) {
-                self.function.set_exact(earlier, true);
-            }
+        if self.visible.get(earlier) == Some(&true) && key(earlier) == key(value) {
+            self.function.absorb_marks(earlier, value);
             return earlier;
         }
         *known = value;

@@ -1,7 +1,34 @@
 //! Turns returns into breaks out of a loop that runs once, so that a function can be pasted into its caller.
+//!
+//! # The idea
+//!
+//! A `break` out of a loop around the whole body skips the rest of the function, just as a `return` does.
+//!
+//! ```text
+//!                              loop
+//! if %c                          if %c
+//!   return                         break
+//! else                  =>       else
+//! end_if                         end_if
+//! store(1) %x, 1.0               store(1) %x, 1.0
+//!                                break
+//!                              continuing
+//!                              end_loop
+//! ```
+//!
+//! In one of the function's own loops, a `break` leaves only that loop. So there a return first sets a local flag,
+//! `returned`, and each loop that it leaves is followed by `if returned { break }`. Later, `unroll_loops` turns most of
+//! these wrappers into plain ifs.
+//!
+//! # Why it is sound
+//!
+//! A function gives its result through a deref, so nothing after the wrapper uses a value from inside it. A loop that
+//! gains a break gains an edge, on which the phis after it are undefined. Nothing reads them on that path, because the
+//! test of the flag comes next and leaves too.
 
-use crate::nir::function::Operands;
-use crate::nir::{Contract, Function, LocalId, Op, PassResult, Rewrite, Shader, Type, Value};
+use crate::nir::{
+    Contract, Function, LocalId, Op, OpenConstructs, PassResult, PhiSources, Rewrite, Shader, Type, Value,
+};
 
 /// Leaves every function with no return.
 pub fn lower_returns(shader: &mut Shader) -> PassResult {
@@ -9,16 +36,17 @@ pub fn lower_returns(shader: &mut Shader) -> PassResult {
 }
 
 pub(super) fn lower_in(function: &mut Function) -> bool {
-    let had_last = function.body.last().is_some_and(|&last| matches!(function.op(last), Op::Return));
-    if had_last {
+    let ends_in_return = function.body.last().is_some_and(|&last| matches!(function.op(last), Op::Return));
+    if ends_in_return {
         function.body.pop();
     }
     if !function.has(|op| matches!(op, Op::Return)) {
-        return had_last;
+        return ends_in_return;
     }
     let mut lowering = Lowering::default();
     function.rewrite(|function, value| lowering.visit(function, value));
-    lowering.leave_outer_loop(function);
+    lowering.pass_return_outwards(function);
+
     let inner = std::mem::take(&mut function.body);
     if let Some(returned) = lowering.returned {
         set_flag(function, returned, false);
@@ -36,26 +64,24 @@ struct Lowering {
     /// Whether a return is on its way out through the function's own loops.
     returned: Option<LocalId>,
     /// For each open loop, the breaks that it has gained.
-    loops: Vec<Vec<Value>>,
+    open: OpenConstructs<(), Vec<Value>>,
     /// The same for the loop that has just ended, while its phis go by.
-    gained: Vec<Value>,
+    gained_breaks: Vec<Value>,
 }
 
 impl Lowering {
     fn visit(&mut self, function: &mut Function, value: Value) -> Rewrite {
-        if matches!(function.op(value), Op::Phi) {
-            let mut operands = Operands::from_slice(function.operands(value));
-            operands.extend(self.gained.iter().flat_map(|&edge| [edge, function.undef(function.ty(value))]));
-            function.set_operands(value, &operands);
+        if function.is_phi(value) {
+            self.add_gained_edges(function, value);
             return Rewrite::Keep;
         }
-        self.leave_outer_loop(function);
+        self.pass_return_outwards(function);
         match function.op(value) {
-            Op::Loop => self.loops.push(Vec::new()),
-            Op::EndLoop => self.gained = self.loops.pop().unwrap_or_default(),
+            Op::Loop => self.open.enter_loop(Vec::new()),
+            Op::EndLoop => self.gained_breaks = self.open.leave_loop(),
             Op::Return => {
                 function.set_op(value, Op::Break);
-                if let Some(breaks) = self.loops.last_mut() {
+                if let Some(breaks) = self.open.innermost_loop() {
                     breaks.push(value);
                     let returned = *self.returned.get_or_insert_with(|| function.add_local("returned", Type::BOOL));
                     set_flag(function, returned, true);
@@ -66,19 +92,35 @@ impl Lowering {
         Rewrite::Keep
     }
 
+    fn add_gained_edges(&self, function: &mut Function, phi: Value) {
+        if self.gained_breaks.is_empty() {
+            return;
+        }
+        let undef = function.undef(function.ty(phi));
+        let mut sources: PhiSources = function.phi_sources(phi).collect();
+        sources.extend(self.gained_breaks.iter().map(|&edge| (edge, undef)));
+        function.set_phi_sources(phi, sources);
+    }
+
     /// After a loop that a return has left, leaves the next one too.
-    fn leave_outer_loop(&mut self, function: &mut Function) {
-        let Some(returned) = self.returned.filter(|_| !std::mem::take(&mut self.gained).is_empty()) else { return };
-        let flag = function.deref_local(returned);
-        let condition = function.load(flag);
-        function.if_then(condition, |function| {
+    fn pass_return_outwards(&mut self, function: &mut Function) {
+        if self.gained_breaks.is_empty() {
+            return;
+        }
+        self.gained_breaks.clear();
+        let flag = function.deref_local(self.returned.expect("a return made the flag"));
+        let has_returned = function.load(flag);
+        function.if_then(has_returned, |function| {
             let edge = function.emit_void(Op::Break, &[]);
-            self.loops.last_mut().into_iter().for_each(|breaks| breaks.push(edge));
+            if let Some(breaks) = self.open.innermost_loop() {
+                breaks.push(edge);
+            }
         });
     }
 }
 
 fn set_flag(function: &mut Function, flag: LocalId, value: bool) {
-    let (deref, value) = (function.deref_local(flag), function.bool(value));
+    let deref = function.deref_local(flag);
+    let value = function.bool(value);
     function.store(deref, value);
 }

@@ -1,12 +1,42 @@
 //! The forward walk: folds, simplifies and numbers values, and removes control flow whose outcome is known.
 //!
-//! Operands are final by the time that their user is visited, so one walk carries a constant through any chain of
-//! arithmetic, branches and inlined returns. Only a loop's back edge can leave work for another.
+//! # The idea
+//!
+//! The walk copies the body one instruction at a time. It first replaces each operand by what that has become, and then
+//! tries in turn to fold the instruction, to apply an [identity](super::algebra), and to find an
+//! [equal one](super::numbering). An `if` whose condition has become a constant loses its markers and its dead arm, so
+//! its phis have one source and go too. One walk thus carries a constant through any chain of arithmetic and branches.
+//!
+//! ```text
+//! %0: bool = ilt 1, 2
+//! if %0
+//!   %1: f32 = fmul %a, 1.0
+//! %2 = else
+//!   %3: f32 = fneg %a                   =>
+//! %4 = end_if
+//! %5: f32 = phi %2: %1, %4: %3
+//! %6: f32 = fadd %5, %b                       %6: f32 = fadd %a, %b
+//! %7: f32 = fadd %a, %b
+//! %8: f32 = fmul %6, %7                       %8: f32 = fmul %6, %6
+//! ```
+//!
+//! It also drops what follows a jump, unwraps a loop that ends in its only `break`, and flattens a small `if` into
+//! selects. The instructions that it makes dead are left for `dce`.
+//!
+//! # Why it is sound
+//!
+//! - A value is defined before its uses, so an operand is final when its user is visited. The exception is the source
+//!   on a loop's back edge. It is updated at `end_loop`, and may leave work for another walk.
+//! - An instruction is replaced only by a value that is visible there. Removing markers only widens what is visible.
+//! - A phi keeps the sources of exactly those edges that control can still take.
+//! - An `if` is flattened only if its arms have no effect, and cannot trap or index out of range.
+//! - What is built in an instruction's place has its exactness and its precision. Two instructions that become one are
+//!   exact if either was, and have the higher precision.
 
 use super::numbering::Numbering;
-use crate::nir::function::Operands;
 use crate::nir::{
-    Alu, Constant, Contract, Function, Mode, Op, PassError, PassResult, Properties, Shader, Types, Value, Variables,
+    Alu, Constant, Contract, Function, Mode, Op, OpenConstructs, Operands, PassError, PassResult, PhiSource,
+    PhiSources, Properties, Shader, SideTable, Types, Value, Variables,
 };
 
 /// The most instructions in the two arms of an `if` that becomes selects.
@@ -24,81 +54,93 @@ bitflags::bitflags! {
 
 /// Folds constants, applies identities, numbers values, and does the work of the three `opt_` passes beside it.
 pub fn simplify(shader: &mut Shader) -> PassResult {
-    simplify_and_report(shader).map(|report| report.changed)
+    simplify_with_findings(shader).map(|findings| findings.changed)
 }
 
 /// Removes branches on constants, unreachable code, loops that run once, and trivial phis.
 pub fn opt_dead_cf(shader: &mut Shader) -> PassResult {
-    run(Contract::new("opt_dead_cf"), shader, Rules::empty()).map(|report| report.changed)
+    run(Contract::new("opt_dead_cf"), shader, Rules::empty()).map(|findings| findings.changed)
 }
 
 /// Folds the selects, vectors and phis of undefined values, and drops the undefined lanes of stores.
 pub fn opt_undef(shader: &mut Shader) -> PassResult {
-    run(Contract::new("opt_undef"), shader, Rules::UNDEF).map(|report| report.changed)
+    run(Contract::new("opt_undef"), shader, Rules::UNDEF).map(|findings| findings.changed)
 }
 
 /// Flattens each small `if` whose arms are safe to run always into selects.
 pub fn opt_peephole_select(shader: &mut Shader) -> PassResult {
-    run(Contract::new("opt_peephole_select"), shader, Rules::SELECT).map(|report| report.changed)
+    run(Contract::new("opt_peephole_select"), shader, Rules::SELECT).map(|findings| findings.changed)
 }
 
 /// What a walk found.
 #[derive(Default)]
-pub(super) struct Report {
+pub(super) struct Findings {
     pub changed: bool,
     /// Whether another walk would find more.
     pub unfinished: bool,
     /// Whether a loop remains.
-    pub loops: bool,
+    pub has_loops: bool,
 }
 
-pub(super) fn simplify_and_report(shader: &mut Shader) -> Result<Report, PassError> {
+pub(super) fn simplify_with_findings(shader: &mut Shader) -> Result<Findings, PassError> {
     run(Contract::new("simplify"), shader, Rules::all())
 }
 
-fn run(contract: Contract, shader: &mut Shader, rules: Rules) -> Result<Report, PassError> {
-    let mut report = Report::default();
+fn run(contract: Contract, shader: &mut Shader, rules: Rules) -> Result<Findings, PassError> {
+    let mut findings = Findings::default();
     contract.run(shader, |shader| {
         let all_exact = !shader.properties.contains(Properties::EXACTNESS_PROPAGATED);
         for function in &mut shader.functions {
             let fresh = Vec::with_capacity(function.body.len());
             let old = std::mem::replace(&mut function.body, fresh);
             let mut walk = Walk {
-                forward: (0..function.id_bound() as u32).map(Value).collect(),
-                taken: vec![false; function.id_bound()],
+                forward: SideTable::from_fn(function.id_bound(), |unchanged| unchanged),
+                taken: function.value_table(false),
                 build: Numbering::new(function, old.len()),
                 types: &shader.types,
                 variables: &shader.variables,
                 rules,
                 all_exact,
                 rest: &old,
-                ifs: Vec::new(),
-                loops: Vec::new(),
-                removed: Vec::new(),
-                report: &mut report,
+                open: OpenConstructs::default(),
+                unwrapped_loops: Vec::new(),
+                findings: &mut findings,
             };
             walk.run();
-            report.changed |= function.body != old;
+            findings.changed |= function.body != old;
         }
-        Ok(report.changed)
+        Ok(findings.changed)
     })?;
-    Ok(report)
+    Ok(findings)
 }
 
 enum OpenIf {
-    /// It stays: where its markers are in the new body, and the start of the current arm's scope.
-    Kept { start: usize, middle: usize, scope: usize },
+    Kept(KeptIf),
     /// Its markers are gone, and the arm being visited is a part of the enclosing region.
     Dissolved,
 }
 
-struct OpenLoop {
+#[derive(Clone, Copy)]
+struct KeptIf {
+    /// Where its `if` is in the new body.
     start: usize,
-    /// The scopes that start before and after its first phis.
-    scopes: [usize; 2],
+    /// Where its `else` is, once that has been visited.
+    middle: Option<usize>,
+    /// The start of each arm's scope.
+    scope: usize,
+}
+
+struct OpenLoop {
+    marker: Value,
+    /// Where the marker is in the new body.
+    start: usize,
+    /// The starts of the scopes of the whole loop, and of its body after the first phis.
+    scope: usize,
+    body_scope: usize,
+    /// The first phis that stay.
     phis: Vec<Value>,
     breaks: u32,
-    continues: u32,
+    has_continue: bool,
 }
 
 struct Walk<'a> {
@@ -109,42 +151,57 @@ struct Walk<'a> {
     all_exact: bool,
     /// The instructions yet to be visited.
     rest: &'a [Value],
-    forward: Vec<Value>,
+    /// What each value of the old body has become.
+    forward: SideTable<Value, Value>,
     /// For each edge, whether control can still take it.
-    taken: Vec<bool>,
-    ifs: Vec<OpenIf>,
-    loops: Vec<OpenLoop>,
-    /// The positions in the new body of the `loop` markers that turned out not to be needed.
-    removed: Vec<usize>,
-    report: &'a mut Report,
+    taken: SideTable<Value, bool>,
+    open: OpenConstructs<OpenIf, OpenLoop>,
+    /// The `loop` markers in the new body that turned out not to be needed.
+    unwrapped_loops: Vec<usize>,
+    findings: &'a mut Findings,
 }
 
-impl Walk<'_> {
+impl<'a> Walk<'a> {
     fn run(&mut self) {
         while let Some(&value) = self.rest.split_off_first() {
-            let op = self.build.function.op(value);
-            self.build.exact = self.all_exact || self.build.function.is_exact(value);
+            let function = &mut *self.build.function;
+            let op = function.op(value);
+            self.build.exact = self.all_exact || function.is_exact(value);
+            function.set_current_precision(function.precision(value));
             if !matches!(op, Op::Phi) {
-                let forward = &self.forward;
-                self.build.function.operands_mut(value).iter_mut().for_each(|it| *it = forward[it.index()]);
+                for operand in function.operands_mut(value) {
+                    *operand = self.forward[*operand];
+                }
             }
             match op {
                 Op::If => self.start_if(value),
                 Op::Else => self.start_else(value),
                 Op::EndIf => self.end_if(value),
                 Op::Loop => self.start_loop(value),
-                Op::Continuing => self.continuing(value),
+                Op::Continuing => self.start_step(value),
                 Op::EndLoop => self.end_loop(value),
                 Op::Break | Op::Continue | Op::Return => self.jump(value, op),
-                Op::Phi => self.forward[value.index()] = self.phi(value),
-                _ => self.forward[value.index()] = self.instruction(value, op),
+                Op::Phi => self.forward[value] = self.phi(value),
+                _ => self.forward[value] = self.instruction(value, op),
             }
         }
-        self.removed.sort_unstable();
-        let (mut removed, mut position) = (self.removed.iter().peekable(), 0..);
-        if removed.len() > 0 {
-            self.build.function.body.retain(|_| removed.next_if_eq(&&position.next().unwrap_or(0)).is_none());
+        self.function().set_current_precision(None);
+        self.remove_unwrapped_loops();
+    }
+
+    /// Removing each marker at once would move the whole of its loop, which is quadratic for nested loops.
+    fn remove_unwrapped_loops(&mut self) {
+        if self.unwrapped_loops.is_empty() {
+            return;
         }
+        self.unwrapped_loops.sort_unstable();
+        let mut markers = self.unwrapped_loops.iter().copied().peekable();
+        let mut position = 0;
+        self.build.function.body.retain(|_| {
+            let is_marker = markers.next_if_eq(&position).is_some();
+            position += 1;
+            !is_marker
+        });
     }
 
     fn function(&mut self) -> &mut Function {
@@ -155,7 +212,8 @@ impl Walk<'_> {
         if let Some((position, mask)) = op.stored_operand() {
             return self.store(value, position, mask);
         }
-        let (function, ty) = (&*self.build.function, self.build.function.ty(value));
+        let function = &*self.build.function;
+        let ty = function.ty(value);
         let (mut copy, count) = function.few_operands(value);
         let operands = &mut copy[..count];
         let folds_undef = || {
@@ -173,7 +231,10 @@ impl Walk<'_> {
             }
             Op::Swizzle(pattern) => self.build.simplify_swizzle(operands[0], &pattern[..ty.lanes.into()]),
             Op::Vector => self.build.simplify_vector(ty, operands),
-            Op::DerefArray(_) => self.clamp_index(value),
+            Op::DerefArray(_) => {
+                self.clamp_index(value);
+                None
+            }
             Op::DerefCast(cast) => Some(operands[0]).filter(|&held| function.op(held).deref_type() == Some(cast)),
             Op::Load if function.deref_mode(operands[0]) == Some(Mode::Constant) => self.load_constant(value),
             Op::Derivative(..) if function.constant(operands[0]).is_some() => Some(self.function().integer_of(ty, 0)),
@@ -184,20 +245,28 @@ impl Walk<'_> {
     }
 
     /// Brings a constant index into range, as unrolling can leave it outside, so that no later pass meets one.
-    fn clamp_index(&mut self, step: Value) -> Option<Value> {
+    fn clamp_index(&mut self, step: Value) {
         let function = &mut *self.build.function;
-        let (parent, index) = (function.operand(step, 0), function.operand(step, 1));
-        let index = if matches!(function.op(index), Op::Undef) { u32::MAX } else { function.constant_index(index)? };
-        let length = self.types.element(function.deref_type(parent))?.1?;
-        if index >= length {
-            function.operands_mut(step)[1] = function.uint(if (index as i32) < 0 { 0 } else { length.max(1) - 1 });
+        let index = function.operand(step, 1);
+        let is_undefined = matches!(function.op(index), Op::Undef);
+        let known = function.constant_index(index);
+        if !is_undefined && known.is_none() {
+            return;
         }
-        None
+        let array = function.deref_type(function.operand(step, 0));
+        let Some((_, Some(length))) = self.types.element(array) else { return };
+        let clamped = match known {
+            Some(index) if index < length => return,
+            Some(index) if index.cast_signed() >= 0 => length.saturating_sub(1),
+            _ => 0,
+        };
+        function.operands_mut(step)[1] = function.uint(clamped);
     }
 
     fn load_constant(&mut self, load: Value) -> Option<Value> {
         let function = &mut *self.build.function;
-        let (deref, ty) = (function.operand(load, 0), function.ty(load));
+        let deref = function.operand(load, 0);
+        let ty = function.ty(load);
         let scalars = self.variables[function.deref_variable(deref)?].initializer.as_deref()?;
         let scalars = scalars.get(function.deref_offset(self.types, deref)? as usize..)?.get(..ty.lanes.into())?;
         Some(function.intern(Constant::from_fn(ty, |lane| scalars[lane])))
@@ -208,10 +277,13 @@ impl Walk<'_> {
         if self.rules.contains(Rules::UNDEF) {
             let stored = function.operand(store, position);
             for lane in 0..function.ty(stored).lanes {
-                mask &= !(u8::from(function.op(function.lane_source(stored, lane).0) == Op::Undef) << lane);
+                let (source, _) = function.lane_source(stored, lane);
+                if matches!(function.op(source), Op::Undef) {
+                    mask &= !(1 << lane);
+                }
             }
             let narrower = function.op(store).with_write_mask(mask);
-            self.report.changed |= narrower != function.op(store);
+            self.findings.changed |= narrower != function.op(store);
             function.set_op(store, narrower);
         }
         if mask == 0 { store } else { self.build.keep(store) }
@@ -219,30 +291,35 @@ impl Walk<'_> {
 
     /// Skips to the marker that ends the current region.
     fn skip_region(&mut self) {
-        let mut depth = 0usize;
-        while let Some((&value, rest)) = self.rest.split_first() {
-            match self.build.function.op(value) {
-                Op::If | Op::Loop => depth += 1,
-                op if op.is_marker() && depth == 0 => return,
-                Op::EndIf | Op::EndLoop => depth -= 1,
-                _ => {}
-            }
-            self.rest = rest;
-        }
+        self.rest = &self.rest[self.build.function.rest_of_region(self.rest).len()..];
+    }
+
+    /// Skips that marker too.
+    fn skip_region_and_marker(&mut self) {
+        self.skip_region();
+        self.rest = &self.rest[1..];
+    }
+
+    /// Takes the phis that come next, so that the caller visits them.
+    fn take_phis(&mut self) -> &'a [Value] {
+        let phis = self.build.function.leading_phis(self.rest);
+        self.rest = &self.rest[phis.len()..];
+        phis
     }
 
     /// Notes whether control reaches a marker, and so takes its edge.
     fn reach(&mut self, marker: Value) -> bool {
-        self.taken[marker.index()] = !self.build.function.ends_in_jump();
-        self.taken[marker.index()]
+        self.taken[marker] = !self.build.function.ends_in_jump();
+        self.taken[marker]
     }
 
     fn jump(&mut self, jump: Value, op: Op) {
         self.function().body.push(jump);
-        self.taken[jump.index()] = true;
-        if let Some(open) = self.loops.last_mut() {
-            open.breaks += u32::from(matches!(op, Op::Break));
-            open.continues += u32::from(matches!(op, Op::Continue));
+        self.taken[jump] = true;
+        match op {
+            Op::Break => self.open.current_loop().breaks += 1,
+            Op::Continue => self.open.current_loop().has_continue = true,
+            _ => {}
         }
         self.skip_region();
     }
@@ -250,37 +327,34 @@ impl Walk<'_> {
     fn start_if(&mut self, marker: Value) {
         let function = &mut *self.build.function;
         let condition = function.operand(marker, 0);
-        let known = function.constant_index(condition).or((matches!(function.op(condition), Op::Undef)).then_some(0));
-        if known.is_none() {
+        let outcome = match function.op(condition) {
+            Op::Undef => Some(false),
+            _ => function.constant_index(condition).map(|bits| bits != 0),
+        };
+        let Some(takes_first_arm) = outcome else {
+            let start = function.body.len();
             function.body.push(marker);
-            let start = function.body.len() - 1;
-            return self.ifs.push(OpenIf::Kept { start, middle: start, scope: self.build.open_region() });
-        }
-        self.ifs.push(OpenIf::Dissolved);
-        if known == Some(0) {
-            self.skip_region();
-            self.rest.split_off_first();
+            return self.open.enter_if(OpenIf::Kept(KeptIf { start, middle: None, scope: self.build.open_region() }));
+        };
+        self.open.enter_if(OpenIf::Dissolved);
+        if !takes_first_arm {
+            self.skip_region_and_marker();
         }
     }
 
     fn start_else(&mut self, marker: Value) {
-        let reached = self.reach(marker);
-        match self.ifs.pop() {
-            Some(OpenIf::Kept { start, scope, .. }) => {
-                self.build.close_region(scope);
-                let middle = self.function().body.len();
-                self.function().body.push(marker);
-                if reached {
-                    self.ifs.push(OpenIf::Kept { start, middle, scope });
-                } else {
-                    self.hoist_second_arm();
-                }
-            }
-            _ => {
-                self.skip_region();
-                self.rest.split_off_first();
-                self.after_dissolved();
-            }
+        let is_reached = self.reach(marker);
+        let OpenIf::Kept(kept) = self.open.leave_if() else {
+            self.skip_region_and_marker();
+            return self.after_dissolved();
+        };
+        self.build.close_region(kept.scope);
+        let middle = Some(self.function().body.len());
+        self.function().body.push(marker);
+        if is_reached {
+            self.open.enter_if(OpenIf::Kept(KeptIf { middle, ..kept }));
+        } else {
+            self.hoist_second_arm();
         }
     }
 
@@ -290,15 +364,17 @@ impl Walk<'_> {
         match self.rest.split_first() {
             Some((&end, rest)) if matches!(function.op(end), Op::EndIf) => {
                 function.body.push(end);
-                (self.taken[end.index()], self.rest) = (true, rest);
+                self.taken[end] = true;
+                self.rest = rest;
             }
             _ => {
                 function.emit_void(Op::EndIf, &[]);
-                self.ifs.push(OpenIf::Dissolved);
+                self.open.enter_if(OpenIf::Dissolved);
             }
         }
     }
 
+    /// A jump at the end of a dissolved arm now ends the enclosing region.
     fn after_dissolved(&mut self) {
         if self.build.function.ends_in_jump() {
             self.skip_region();
@@ -307,123 +383,148 @@ impl Walk<'_> {
 
     fn end_if(&mut self, marker: Value) {
         self.reach(marker);
-        let Some(OpenIf::Kept { start, middle, scope }) = self.ifs.pop() else { return self.after_dissolved() };
-        self.build.close_region(scope);
-        if !(self.rules.contains(Rules::SELECT) && self.flatten(start, middle)) {
+        let OpenIf::Kept(kept) = self.open.leave_if() else { return self.after_dissolved() };
+        self.build.close_region(kept.scope);
+        let middle = kept.middle.expect("an `else` before the `end_if`");
+        if self.rules.contains(Rules::SELECT) && self.can_flatten(kept.start, middle) {
+            self.flatten(kept.start, middle, marker);
+        } else {
             self.function().body.push(marker);
         }
     }
 
+    fn can_flatten(&self, start: usize, middle: usize) -> bool {
+        let function = &*self.build.function;
+        let first_arm = &function.body[start + 1..middle];
+        let second_arm = &function.body[middle + 1..];
+        first_arm.len() + second_arm.len() <= MAX_SPECULATED
+            && first_arm.iter().chain(second_arm).all(|&value| is_safe_anywhere(function, value))
+            && function.leading_phis(self.rest).iter().all(|&phi| function.deref_mode(phi).is_none())
+    }
+
     /// Runs both arms of the `if` that has just ended, and turns its phis into selects.
-    fn flatten(&mut self, start: usize, middle: usize) -> bool {
+    fn flatten(&mut self, start: usize, middle: usize, second_edge: Value) {
         let function = &mut *self.build.function;
-        let phis = self.rest.iter().take_while(|&&value| matches!(function.op(value), Op::Phi)).count();
-        let mut arms = function.body[start + 1..middle].iter().chain(&function.body[middle + 1..]);
-        if function.body.len() - start - 2 > MAX_SPECULATED
-            || !arms.all(|&value| is_safe_anywhere(function, value))
-            || self.rest[..phis].iter().any(|&phi| function.deref_mode(phi).is_some())
-        {
-            return false;
-        }
-        let (condition, first_edge) = (function.operand(function.body[start], 0), function.body[middle]);
-        let arms: Operands = function.body.drain(start..).skip(1).filter(|&value| value != first_edge).collect();
+        let condition = function.operand(function.body[start], 0);
+        let first_edge = function.body[middle];
+        let first_arm = &function.body[start + 1..middle];
+        let second_arm = &function.body[middle + 1..];
         // The arms may compute the same values, which only another walk can merge.
-        self.report.unfinished |= middle > start + 1 && arms.len() > middle - start - 1;
-        arms.into_iter().for_each(|value| _ = self.build.keep(value));
-        for &phi in self.rest.split_off(..phis).unwrap_or_default() {
-            let ty = self.build.function.ty(phi);
-            let mut operands = [self.build.swizzle(condition, &[0; 4][..ty.lanes.into()]); 3];
-            for (edge, source) in self.build.function.phi_sources(phi) {
-                operands[if edge == first_edge { 1 } else { 2 }] = self.forward[source.index()];
-            }
-            self.forward[phi.index()] = self.build.alu(Alu::Select, ty, &operands);
+        self.findings.unfinished |= !first_arm.is_empty() && !second_arm.is_empty();
+        let arms: Operands = first_arm.iter().chain(second_arm).copied().collect();
+        function.body.truncate(start);
+        for value in arms {
+            self.build.keep(value);
         }
-        true
+        for &phi in self.take_phis() {
+            let function = &mut *self.build.function;
+            function.set_current_precision(function.precision(phi));
+            let ty = function.ty(phi);
+            let [yes, no] = [first_edge, second_edge]
+                .map(|edge| self.forward[function.phi_source(phi, edge).expect("a source for each arm")]);
+            let conditions = self.build.swizzle(condition, &[0; 4][..ty.lanes.into()]);
+            self.forward[phi] = self.build.alu(Alu::Select, ty, &[conditions, yes, no]);
+        }
     }
 
     fn start_loop(&mut self, marker: Value) {
-        let (start, before, mut phis) = (self.function().body.len(), self.build.open_region(), Vec::new());
+        let start = self.function().body.len();
+        let scope = self.build.open_region();
         self.function().body.push(marker);
-        while let Some((&phi, rest)) =
-            self.rest.split_first().filter(|it| matches!(self.build.function.op(*it.0), Op::Phi))
-        {
-            self.rest = rest;
+        let mut phis = Vec::new();
+        for &phi in self.take_phis() {
             let function = &mut *self.build.function;
-            if function.operand(phi, 0) != marker {
-                function.operands_mut(phi).rotate_left(2);
-            }
-            let (first, again) = (self.forward[function.operand(phi, 1).index()], function.operand(phi, 3));
-            function.operands_mut(phi)[1] = first;
-            if self.never_changes(phi, again) {
-                self.forward[phi.index()] = first;
+            let on_entry = self.forward[function.phi_source(phi, marker).expect("a source for the entry")];
+            let back = back_source(function, phi, marker);
+            function.set_phi_sources(phi, [(marker, on_entry), back]);
+            if is_loop_invariant(function, phi) {
+                self.forward[phi] = on_entry;
             } else {
                 phis.push(self.build.keep(phi));
             }
         }
-        self.loops.push(OpenLoop { start, scopes: [before, self.build.open_region()], phis, breaks: 0, continues: 0 });
+        let body_scope = self.build.open_region();
+        self.open.enter_loop(OpenLoop { marker, start, scope, body_scope, phis, breaks: 0, has_continue: false });
     }
 
-    /// Whether a loop's phi keeps its first value, given what comes round the back edge.
-    fn never_changes(&self, phi: Value, again: Value) -> bool {
-        let function = &*self.build.function;
-        again == phi || again == function.operand(phi, 1) || matches!(function.op(again), Op::Undef)
-    }
-
-    fn continuing(&mut self, marker: Value) {
-        let reached = self.reach(marker);
-        let Some(open) = self.loops.last() else { return };
-        let (repeats, function) = (reached || open.continues > 0, &mut *self.build.function);
+    fn start_step(&mut self, marker: Value) {
+        let is_reached = self.reach(marker);
+        let open = self.open.current_loop();
+        let function = &mut *self.build.function;
+        let repeats = is_reached || open.has_continue;
         let ends_in_break = function.body.last().is_some_and(|&last| matches!(function.op(last), Op::Break));
         if !repeats && ends_in_break && open.breaks == 1 && open.phis.is_empty() {
-            function.body.pop();
-            self.removed.push(open.start);
-            self.loops.pop();
-            self.skip_region();
-            self.rest.split_off_first();
-            return;
+            return self.unwrap_loop();
         }
         function.body.push(marker);
-        self.build.close_region(open.scopes[1]);
         if !repeats {
             for &phi in &open.phis {
-                let function = &mut *self.build.function;
-                function.operands_mut(phi)[3] = function.undef(function.ty(phi));
+                let (back_edge, _) = back_source(function, phi, open.marker);
+                let undef = function.undef(function.ty(phi));
+                function.set_phi_source(phi, back_edge, undef);
             }
+        }
+        self.build.close_region(open.body_scope);
+        if !repeats {
             self.skip_region();
         }
+    }
+
+    /// Leaves only the body of a loop that has just ended in its only `break`.
+    fn unwrap_loop(&mut self) {
+        self.function().body.pop();
+        self.unwrapped_loops.push(self.open.leave_loop().start);
+        self.skip_region_and_marker();
     }
 
     fn end_loop(&mut self, marker: Value) {
-        let Some(open) = self.loops.pop() else { return };
+        let open = self.open.leave_loop();
+        let function = &mut *self.build.function;
         for phi in open.phis {
-            let again = self.build.function.operand(phi, 3);
-            let again = self.forward.get(again.index()).copied().unwrap_or(again);
-            self.function().operands_mut(phi)[3] = again;
-            self.report.unfinished |= self.never_changes(phi, again);
+            let (back_edge, source) = back_source(function, phi, open.marker);
+            // The source is newer than the table if `start_step` made it undefined.
+            if let Some(&forwarded) = self.forward.get(source) {
+                function.set_phi_source(phi, back_edge, forwarded);
+            }
+            self.findings.unfinished |= is_loop_invariant(function, phi);
         }
-        self.build.close_region(open.scopes[0]);
-        self.function().body.push(marker);
-        self.report.loops = true;
+        function.body.push(marker);
+        self.build.close_region(open.scope);
+        self.findings.has_loops = true;
     }
 
+    /// Visits any phi but a loop's first.
     fn phi(&mut self, phi: Value) -> Value {
         let function = &*self.build.function;
-        let mut operands = Operands::new();
-        for (edge, source) in function.phi_sources(phi).filter(|(edge, _)| self.taken[edge.index()]) {
-            operands.push(edge);
-            operands.push(self.forward[source.index()]);
+        let mut sources = PhiSources::new();
+        for (edge, source) in function.phi_sources(phi) {
+            if self.taken[edge] {
+                sources.push((edge, self.forward[source]));
+            }
         }
-        let ignored = |source| self.rules.contains(Rules::UNDEF) && matches!(function.op(source), Op::Undef);
-        let mut sources = operands.iter().skip(1).step_by(2).copied().filter(|&source| !ignored(source));
-        match sources.next() {
+        let is_ignored = |value| self.rules.contains(Rules::UNDEF) && matches!(function.op(value), Op::Undef);
+        let mut values = sources.iter().map(|&(_, value)| value).filter(|&value| !is_ignored(value));
+        match values.next() {
             None => self.build.function.undef(self.build.function.ty(phi)),
-            Some(only) if self.build.is_visible(only) && sources.all(|source| source == only) => only,
+            Some(only) if self.build.is_visible(only) && values.all(|value| value == only) => only,
             Some(_) => {
-                self.function().set_operands(phi, &operands);
+                self.function().set_phi_sources(phi, sources.iter().copied());
                 if self.rules.contains(Rules::VALUES) { self.build.number(phi) } else { self.build.keep(phi) }
             }
         }
     }
+}
+
+/// The source that one of a loop's first phis has on the back edge.
+fn back_source(function: &Function, phi: Value, loop_marker: Value) -> PhiSource {
+    function.phi_sources(phi).find(|&(edge, _)| edge != loop_marker).expect("a source for the back edge")
+}
+
+/// Whether one of a loop's first phis keeps its value on entry, which must be its first source.
+fn is_loop_invariant(function: &Function, phi: Value) -> bool {
+    let mut values = function.phi_sources(phi).map(|(_, value)| value);
+    let on_entry = values.next();
+    values.all(|next| next == phi || Some(next) == on_entry || matches!(function.op(next), Op::Undef))
 }
 
 /// Whether an instruction is cheap and harmless to run when its branch is not taken.
@@ -432,7 +533,10 @@ fn is_safe_anywhere(function: &Function, value: Value) -> bool {
         Op::Alu(alu) => !alu.may_trap(),
         Op::Swizzle(_) | Op::Vector | Op::DerefVar(..) | Op::DerefField(..) | Op::DerefArray(_) => true,
         // The branch may be what keeps a dynamic index in range.
-        Op::Load => function.is_pure(value) && function.is_direct(function.operand(value, 0)),
+        Op::Load => {
+            let deref = function.operand(value, 0);
+            function.is_pure(value) && function.is_direct(deref) && function.deref_variable(deref).is_some()
+        }
         _ => false,
     }
 }

@@ -1,19 +1,55 @@
 //! Unrolls counted loops, and turns loops that run once into ifs.
 //!
-//! Unrolling only copies: the iterations follow each other inside a loop that runs once, with all their breaks.
-//! [`simplify`](super::simplify) then folds the tests that are known, and drops the loop if one break remains.
+//! # The idea
+//!
+//! Unrolling only copies. The iterations follow each other inside a loop that runs once, each with its tests and its
+//! breaks. In each copy, a first phi is replaced by its value on the edge that enters that iteration. For
+//! `for (int i = 0; i < 2; i++) f(i);`, with each `if` on one line:
+//!
+//! ```text
+//! loop                                   loop
+//!   %i = phi 0, %next                      if (ige 0, 2) break
+//!   if (ige %i, 2) break                   f(0)
+//!   f(%i)                                  %1 = iadd 0, 1
+//! continuing                     =>        if (ige %1, 2) break
+//!   %next = iadd %i, 1                     f(%1)
+//! end_loop                                 %2 = iadd %1, 1
+//!                                          if (ige %2, 2) break
+//!                                          break
+//!                                        continuing
+//!                                        end_loop
+//! ```
+//!
+//! [`simplify`](super::simplify) then folds the tests that are known, and drops the loop if one break remains. The part
+//! of an iteration that holds a `continue` gets a small loop of its own, in which each `continue` is a `break`.
+//!
+//! A loop that runs once and keeps several breaks, as an inlined function with early returns does, is *nested*:
+//! `loop { if a { x; break } y; break }` becomes `if a { x } else { y }`.
+//!
+//! # Why it is sound
+//!
+//! The copies run the same instructions in the same order as the loop, and every exit stays. The trip count is trusted
+//! for one thing: that the exit of the last copy is taken, so that the final `break` is never reached. Each copy of a
+//! break gives the phis after the loop a source, which is the copy of the original's.
 
 use rustc_hash::FxHashMap;
 
 use super::MAX_INSTRUCTIONS;
 use super::loops::{Exit, Loop, find_loops};
-use crate::nir::function::Operands;
-use crate::nir::{Contract, Function, Op, PassResult, Shader, Value};
+use crate::nir::{Contract, Function, Op, PassResult, PhiSource, Regions, Shader, Value};
 
-/// The most iterations, and the most instructions in all, of a loop that is unrolled.
-const LIMITS: (u32, usize) = (32, 1024);
-/// The same for a loop that indexes an array, as constant indices decide what is active and what stays in memory.
-const INDEXING_LIMITS: (u32, usize) = (128, 8192);
+/// How large a loop that is unrolled may be.
+struct Limits {
+    trips: u32,
+    /// In all of its copies.
+    instructions: usize,
+}
+
+const LIMITS: Limits = Limits { trips: 32, instructions: 1024 };
+/// Those of a loop that indexes an array, as constant indices decide what is active and what stays in memory.
+const INDEXING_LIMITS: Limits = Limits { trips: 128, instructions: 8192 };
+/// The most exits of a loop that is nested, since each makes the ifs one deeper.
+const MAX_NESTED_EXITS: usize = 32;
 /// How much a function may always grow. A larger one may double.
 const MIN_GROWTH: usize = 1 << 15;
 
@@ -39,10 +75,11 @@ fn unroll_in(function: &mut Function) -> bool {
     if plans.is_empty() {
         return false;
     }
-    let (old, mut done) = (std::mem::take(&mut function.body), 0);
+    let old = std::mem::take(&mut function.body);
+    let mut done = 0;
     for (shape, plan) in &plans {
         function.body.extend_from_slice(&old[done..shape.start]);
-        let results = &old[shape.end + 1..][..phi_count(function, &old[shape.end + 1..])];
+        let results = function.leading_phis(&old[shape.end + 1..]);
         match *plan {
             Plan::Unroll { exit, trips } => Unrolling::new(function, &old, shape, results).run(exit, trips),
             Plan::Nest => nest(function, &old, shape, results),
@@ -53,58 +90,66 @@ fn unroll_in(function: &mut Function) -> bool {
     true
 }
 
-fn phi_count(function: &Function, values: &[Value]) -> usize {
-    values.iter().take_while(|&&value| matches!(function.op(value), Op::Phi)).count()
-}
-
 fn plan(function: &Function, shape: &Loop, budget: &mut usize) -> Option<Plan> {
-    let op_at = |position: usize| function.op(function.body[position]);
-    if op_at(shape.continuing - 1).is_jump() {
-        let is_guard = |exit: &Exit| exit.when && exit.end == exit.jump + 2 && op_at(exit.end + 1) != Op::Phi;
-        let nests = shape.first_continue.is_none()
-            && op_at(shape.start + 1) != Op::Phi
-            && shape.breaks.last() == Some(&(shape.continuing - 1))
-            && shape.breaks.len() == shape.exits.len() + 1
-            && (1..=32).contains(&shape.exits.len())
-            && shape.exits.iter().all(is_guard);
-        return nests.then_some(Plan::Nest);
+    let body_ends_in_jump = function.op(function.body[shape.continuing - 1]).is_jump();
+    if body_ends_in_jump {
+        return can_nest(function, shape).then_some(Plan::Nest);
     }
     let size = shape.end - shape.start;
     // Each copy's continues become breaks out of a loop of their own, which no real break could cross.
-    let crosses = shape.first_continue.is_some_and(|first| shape.breaks.last() > Some(&first));
-    if size > INDEXING_LIMITS.1 / 2 || crosses {
+    let breaks_after_continue = shape.first_continue.is_some_and(|first| shape.breaks.last() > Some(&first));
+    if size > INDEXING_LIMITS.instructions / 2 || breaks_after_continue {
         return None;
     }
     let (exit, trips) = shape.first_exit(function)?;
     let indexes = function.body[shape.start..shape.end].iter().any(|&value| function.is_dynamic_step(value));
-    let ((max_trips, max_size), total) = (if indexes { INDEXING_LIMITS } else { LIMITS }, size * trips as usize);
-    (trips <= max_trips && total <= max_size.min(*budget)).then(|| {
-        *budget -= total;
-        Plan::Unroll { exit, trips }
-    })
+    let limits = if indexes { INDEXING_LIMITS } else { LIMITS };
+    let total = size * trips as usize;
+    if trips > limits.trips || total > limits.instructions.min(*budget) {
+        return None;
+    }
+    *budget -= total;
+    Some(Plan::Unroll { exit, trips })
 }
 
-/// Rewrites `loop { if a { x; break } y; break }` as `if a { x } else { y }`.
+/// Whether the body ends in a break, and every other break ends the first arm of an `if` that has no second.
+fn can_nest(function: &Function, shape: &Loop) -> bool {
+    let has_phis_after = |marker: usize| function.is_phi(function.body[marker + 1]);
+    let is_plain = |exit: &Exit| exit.when && exit.end == exit.jump + 2 && !has_phis_after(exit.end);
+    shape.first_continue.is_none()
+        && !has_phis_after(shape.start)
+        && shape.breaks.last() == Some(&(shape.continuing - 1))
+        && shape.breaks.len() == shape.exits.len() + 1
+        && (1..=MAX_NESTED_EXITS).contains(&shape.exits.len())
+        && shape.exits.iter().all(is_plain)
+}
+
+/// Rewrites `loop { if a { x; break } y; break }` as `if a { x } else { y }`. `results` are the phis after the loop.
 fn nest(function: &mut Function, old: &[Value], shape: &Loop, results: &[Value]) {
+    let else_of = |exit: &Exit| old[exit.jump + 1];
+    let last_break = shape.continuing - 1;
     let mut done = shape.start + 1;
     for exit in &shape.exits {
         function.body.extend_from_slice(&old[done..exit.jump]);
-        function.body.push(old[exit.jump + 1]);
+        function.body.push(else_of(exit));
         done = exit.end + 1;
     }
-    function.body.extend_from_slice(&old[done..shape.continuing - 1]);
-    let source = |function: &Function, phi, jump: usize| {
-        function.phi_sources(phi).find(|&(edge, _)| edge == old[jump]).expect("a source for each break").1
-    };
-    let mut inner: Vec<Value> = results.iter().map(|&phi| source(function, phi, shape.continuing - 1)).collect();
-    for (index, exit) in shape.exits.iter().enumerate().rev() {
-        function.body.push(old[exit.end]);
-        for (&phi, inner) in results.iter().zip(&mut inner) {
-            let operands = [old[exit.jump + 1], source(function, phi, exit.jump), old[exit.end], *inner];
-            if index == 0 {
-                function.set_operands(phi, &operands);
+    function.body.extend_from_slice(&old[done..last_break]);
+
+    // The ifs now end, innermost first. Each joins its own exit's values with those of all that its second arm holds.
+    let source_at =
+        |function: &Function, phi, jump: usize| function.phi_source(phi, old[jump]).expect("a source for each break");
+    let mut in_second_arm: Vec<Value> = results.iter().map(|&phi| source_at(function, phi, last_break)).collect();
+    for (nesting, exit) in shape.exits.iter().enumerate().rev() {
+        let end_if = old[exit.end];
+        function.body.push(end_if);
+        for (&result, second) in results.iter().zip(&mut in_second_arm) {
+            let sources = [(else_of(exit), source_at(function, result, exit.jump)), (end_if, *second)];
+            if nesting == 0 {
+                function.set_phi_sources(result, sources);
             } else {
-                *inner = function.emit(Op::Phi, function.ty(phi), &operands);
+                *second = function.emit_phi(function.ty(result), sources);
+                function.set_precision(*second, function.precision(result));
             }
         }
     }
@@ -114,9 +159,9 @@ struct Unrolling<'a> {
     function: &'a mut Function,
     old: &'a [Value],
     shape: &'a Loop,
-    /// The phis after the loop, and the operands that they will have.
-    results: Vec<(Value, Vec<Value>)>,
-    /// This iteration's copy of each instruction.
+    /// The phis after the loop, and the sources that they will have.
+    results: Vec<(Value, Vec<PhiSource>)>,
+    /// This iteration's copy of each instruction. A loop is small beside its function, so this is no side table.
     copies: FxHashMap<Value, Value>,
 }
 
@@ -127,34 +172,36 @@ impl<'a> Unrolling<'a> {
     }
 
     fn run(mut self, exit: Exit, trips: u32) {
-        let (old, shape) = (self.old, self.shape);
-        let body = shape.start + 1 + phi_count(self.function, &old[shape.start + 1..]);
-        self.function.body.push(old[shape.start]);
-        for trip in 0..=trips {
-            self.enter(&old[shape.start + 1..body], old[if trip == 0 { shape.start } else { shape.end }]);
-            let end = if trip == trips { exit.end + 1 } else { shape.first_continue.unwrap_or(shape.continuing) };
-            self.copy(&old[body..end]);
-            self.note_breaks(end);
-            if trip < trips {
-                self.finish_iteration(end);
-            }
+        let Self { old, shape, .. } = self;
+        let first_phis = self.function.leading_phis(&old[shape.start + 1..]);
+        let body_start = shape.start + 1 + first_phis.len();
+        let mut edge = old[shape.start];
+        self.function.body.push(edge);
+        for _ in 0..trips {
+            let plain_end = shape.first_continue.unwrap_or(shape.continuing);
+            self.take_edge(first_phis, edge);
+            self.copy(&old[body_start..plain_end]);
+            self.note_breaks(plain_end);
+            self.finish_iteration();
+            edge = old[shape.end];
         }
-        // The last copy's exit is always taken, so this break only closes the region.
-        let last = self.function.emit_void(Op::Break, &[]);
+        // The last iteration gets only as far as the exit.
+        self.take_edge(first_phis, edge);
+        self.copy(&old[body_start..=exit.end]);
+        self.note_breaks(exit.end);
+
+        // That exit is always taken, so this break only closes the region.
+        let unreached = self.function.emit_void(Op::Break, &[]);
         self.function.body.extend([old[shape.continuing], old[shape.end]]);
-        for (phi, mut operands) in self.results {
-            operands.extend([last, self.function.undef(self.function.ty(phi))]);
-            self.function.set_operands(phi, &operands);
+        for (phi, mut sources) in self.results {
+            sources.push((unreached, self.function.undef(self.function.ty(phi))));
+            self.function.set_phi_sources(phi, sources);
         }
     }
 
-    fn copy_of(&self, value: Value) -> Value {
-        self.copies.get(&value).copied().unwrap_or(value)
-    }
-
-    /// Gives each of `phis` its value on `edge`, all at once.
-    fn enter(&mut self, phis: &[Value], edge: Value) {
-        let on_edge = |&phi| self.function.phi_sources(phi).find(|it| it.0 == edge).map(|it| (phi, self.copy_of(it.1)));
+    /// Gives each of `phis` its value on `edge`, all at once, since one may be the source of another.
+    fn take_edge(&mut self, phis: &[Value], edge: Value) {
+        let on_edge = |&phi: &Value| Some((phi, copy_of(&self.copies, self.function.phi_source(phi, edge)?)));
         let values: Vec<_> = phis.iter().filter_map(on_edge).collect();
         self.copies.extend(values);
     }
@@ -164,9 +211,10 @@ impl<'a> Unrolling<'a> {
         for &original in originals {
             self.copies.insert(original, self.function.emit_copy_of(original));
         }
+        // An inner loop's phis use values that come later, so the operands wait until all the copies exist.
         for position in first..self.function.body.len() {
             for operand in self.function.operands_mut(self.function.body[position]) {
-                *operand = self.copies.get(operand).copied().unwrap_or(*operand);
+                *operand = copy_of(&self.copies, *operand);
             }
         }
     }
@@ -174,37 +222,45 @@ impl<'a> Unrolling<'a> {
     /// Adds the copies of the breaks before `end` to the phis after the loop.
     fn note_breaks(&mut self, end: usize) {
         let copied = &self.shape.breaks[..self.shape.breaks.partition_point(|&jump| jump < end)];
-        for index in 0..self.results.len() {
-            let sources = self.function.phi_sources(self.results[index].0);
-            let sources = sources.filter(|&(edge, _)| copied.iter().any(|&jump| self.old[jump] == edge));
-            let operands: Operands = sources.flat_map(<[Value; 2]>::from).map(|it| self.copy_of(it)).collect();
-            self.results[index].1.extend(operands);
+        for (phi, sources) in &mut self.results {
+            for (edge, value) in self.function.phi_sources(*phi) {
+                if copied.iter().any(|&jump| self.old[jump] == edge) {
+                    sources.push((copy_of(&self.copies, edge), copy_of(&self.copies, value)));
+                }
+            }
         }
     }
 
-    /// Copies the rest of the body from `start`, and the step.
-    fn finish_iteration(&mut self, start: usize) {
-        let (old, shape) = (self.old, self.shape);
-        let (marker, step) = (old[shape.continuing], &old[shape.continuing + 1..shape.end]);
-        if shape.first_continue.is_none() {
-            let (phis, step) = step.split_at(phi_count(self.function, step));
-            self.enter(phis, marker);
-            return self.copy(step);
-        }
+    /// Copies the part of the body that holds continues, if there is one, and the step.
+    fn finish_iteration(&mut self) {
+        let Self { old, shape, .. } = *self;
+        let continuing = old[shape.continuing];
+        let step = &old[shape.continuing + 1..shape.end];
+        let Some(first_continue) = shape.first_continue else {
+            let phis = self.function.leading_phis(step);
+            self.take_edge(phis, continuing);
+            return self.copy(&step[phis.len()..]);
+        };
+        let rest_of_body = &old[first_continue..shape.continuing];
         self.function.emit_void(Op::Loop, &[]);
-        self.copy(&old[start..shape.continuing]);
-        let mut depth = 0;
-        for &original in &old[start..shape.continuing] {
-            match self.function.op(original) {
-                Op::Loop => depth += 1,
-                Op::EndLoop => depth -= 1,
-                Op::Continue if depth == 0 => self.function.set_op(self.copy_of(original), Op::Break),
-                _ => {}
+        self.copy(rest_of_body);
+        let mut regions = Regions::default();
+        for &original in rest_of_body {
+            let op = self.function.op(original);
+            regions.advance(original, op);
+            if op == Op::Continue && regions.innermost_loop().is_none() {
+                self.function.set_op(self.copies[&original], Op::Break);
             }
         }
-        self.copies.insert(marker, self.function.emit_void(Op::Break, &[]));
+        // The step's phis now follow this small loop, and so join its breaks.
+        self.copies.insert(continuing, self.function.emit_void(Op::Break, &[]));
         self.function.emit_void(Op::Continuing, &[]);
         self.function.emit_void(Op::EndLoop, &[]);
         self.copy(step);
     }
+}
+
+/// A value from outside the loop is its own copy.
+fn copy_of(copies: &FxHashMap<Value, Value>, value: Value) -> Value {
+    copies.get(&value).copied().unwrap_or(value)
 }

@@ -7,6 +7,7 @@ use crate::nir::{
 };
 
 const SIGNATURE: &[u8; 8] = b"\x89GLSLIR\n";
+const LATEST: u32 = Version::LATEST as u32;
 
 /// Why bytes are not a shader.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -16,7 +17,7 @@ pub enum ReadError {
     #[error("this is not the binary form of a shader")]
     Signature,
     /// A later release wrote them.
-    #[error("the binary form has version {0}, and this release reads up to version {latest}", latest = Version::LATEST as u32)]
+    #[error("the binary form has version {0}, and this release reads up to version {LATEST}")]
     Version(u32),
     /// They are cut short or changed.
     #[error("the binary form is damaged")]
@@ -49,8 +50,7 @@ impl Shader {
     /// The binary form, which every later release reads.
     pub fn to_bytes(&self) -> Vec<u8> {
         let payload = write_shader(self);
-        let version = Version::LATEST as u32;
-        [&SIGNATURE[..], &version.to_le_bytes(), &checksum(&payload), &payload].concat()
+        [&SIGNATURE[..], &LATEST.to_le_bytes(), &checksum(&payload), &payload].concat()
     }
 
     /// Reads and validates the binary form.

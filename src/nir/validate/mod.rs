@@ -30,16 +30,7 @@ fn ensure(holds: bool, rule: &'static str) -> Check {
 
 /// Checks a linked stage. A debug build does so after each pass that changes one.
 pub fn validate(shader: &Shader) -> Result<(), Invalid> {
-    const LOCALS: Lowered = Lowered::of(AccessKinds::all(), Modes::LOCAL);
-    let inlined = shader.properties.contains(Properties::INLINED);
-    ensure(
-        shader.functions.first().is_some_and(|main| main.params.is_empty()),
-        "it needs an entry point with no parameters",
-    )
-    .and(ensure(inlined || !shader.lowered.intersects(LOCALS), "locals are lowered only after inlining"))
-    .and(ensure(!inlined || shader.functions.len() == 1, "an inlined shader has one function"))
-    .and(ensure(shader.xfb.outputs.iter().all(|it| it.count <= 4 && it.component <= 4 - it.count), "bad feedback"))
-    .map_err(|rule| Invalid { place: "the shader".into(), rule })?;
+    check_whole(shader).map_err(|rule| Invalid { place: "the shader".into(), rule })?;
     for (_, variable) in shader.variables.iter() {
         check_variable(shader, variable).map_err(|rule| Invalid { place: format!("`{}`", variable.name), rule })?;
     }
@@ -50,18 +41,33 @@ pub fn validate(shader: &Shader) -> Result<(), Invalid> {
     shader.functions.iter().try_for_each(|function| check_function(shader, function))
 }
 
+fn check_whole(shader: &Shader) -> Check {
+    const LOCALS: Lowered = Lowered::of(AccessKinds::all(), Modes::LOCAL);
+    let has_entry_point = shader.functions.first().is_some_and(|main| main.params.is_empty());
+    ensure(has_entry_point, "it needs an entry point with no parameters")?;
+    let inlined = shader.properties.contains(Properties::INLINED);
+    ensure(inlined || !shader.lowered.intersects(LOCALS), "locals are lowered only after inlining")?;
+    ensure(!inlined || shader.functions.len() == 1, "an inlined shader has one function")?;
+    ensure(shader.xfb.outputs.iter().all(|it| it.count <= 4 && it.component <= 4 - it.count), "bad feedback")
+}
+
+fn fits_its_slot(types: &Types, variable: &Variable) -> bool {
+    let component = variable.placement.component;
+    if component == 0 {
+        return true;
+    }
+    let Some(column) = types.innermost(variable.ty).numeric() else { return false };
+    let words_a_lane = 1 + u8::from(column.scalar.is_64_bit());
+    component.is_multiple_of(words_a_lane) && column.rows * words_a_lane <= 4u8.saturating_sub(component)
+}
+
 fn check_variable(shader: &Shader, variable: &Variable) -> Check {
     let types = &shader.types;
     ensure(types.knows(variable.ty), "its type does not exist")?;
     let is_small = types.components(variable.ty) <= Types::MAX_COMPONENTS;
     ensure(is_small || matches!(variable.mode, Mode::Ubo | Mode::Ssbo), "it is too large")?;
     ensure(variable.mode != Mode::Local, "a global variable cannot be local")?;
-    let (component, column) = (variable.placement.component, types.innermost(variable.ty).numeric());
-    let (lanes, lane) = column.map_or((4, 1), |column| (column.rows, 1 + u8::from(column.scalar.is_64_bit())));
-    ensure(
-        component == 0 || component % lane == 0 && lanes * lane <= 4u8.saturating_sub(component),
-        "it does not fit its slot",
-    )?;
+    ensure(fits_its_slot(types, variable), "it does not fit its slot")?;
     let holds_words = types.innermost(variable.ty).value_type().is_some_and(|ty| ty.lanes == 1 && ty.kind.bits() == 32);
     ensure(!variable.is_compact() || holds_words, "a compact variable holds 32-bit scalars")?;
     ensure(!variable.per_vertex || types.as_array(variable.ty).is_some(), "a per-vertex variable is an array")?;
@@ -76,7 +82,8 @@ fn check_variable(shader: &Shader, variable: &Variable) -> Check {
 }
 
 fn suits_builtin(types: &Types, variable: &Variable) -> bool {
-    let (held, whole) = (types.innermost(variable.ty).value_type(), variable.vertex_type(types));
+    let held = types.innermost(variable.ty).value_type();
+    let whole = variable.vertex_type(types);
     let is_row = types.as_array(whole).is_some_and(|(element, _)| element == Type::FLOAT);
     let suits_slot = |builtin: Builtin| held.is_some_and(|held| held.kind == builtin.value_type().kind);
     variable.builtin.is_none_or(|builtin| held == Some(builtin.value_type()) && (is_row || !builtin.is_compact()))
@@ -100,8 +107,8 @@ fn check_function(shader: &Shader, function: &Function) -> Result<(), Invalid> {
 
 /// Checks that an instruction does not belie the shader's properties or lowering record.
 fn check_record(shader: &Shader, function: &Function, value: Value) -> Check {
-    let (op, has) = (function.op(value), |property| shader.properties.contains(property));
-    let kind = match op {
+    let has = |property| shader.properties.contains(property);
+    let kind = match function.op(value) {
         Op::Call(_) | Op::CallSubroutine(_) | Op::Return => {
             return ensure(!has(Properties::INLINED), "an inlined shader has no call and no return");
         }

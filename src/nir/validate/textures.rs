@@ -17,7 +17,8 @@ pub(super) fn tex_operands(tex: Tex, result: ValueType) -> Option<SmallVec<[Valu
         TexOp::Sample if texture.shadow => [FLOAT, FLOAT.with_lanes(4)].contains(&result),
         TexOp::Sample | TexOp::Fetch | TexOp::Gather => result == ValueType::new(texture.texel.kind(), 4),
     };
-    let (number, plane) = (if matches!(op, TexOp::Fetch | TexOp::Size) { INT } else { FLOAT }, texture.dim.lanes());
+    let number = if matches!(op, TexOp::Fetch | TexOp::Size) { INT } else { FLOAT };
+    let plane = texture.dim.lanes();
     let source_type = |source| match source {
         TexSources::COORDINATE if op == TexOp::QueryLod => Some(FLOAT.with_lanes(plane)),
         TexSources::COORDINATE => Some(number.with_lanes(texture.coordinate_lanes())),

@@ -22,12 +22,13 @@ struct Instruction<'a> {
 }
 
 pub(super) fn check(shader: &Shader, function: &Function, value: Value) -> Check {
-    let (op, ty) = (function.op(value), function.ty(value));
+    let op = function.op(value);
+    let ty = function.ty(value);
     let instruction = Instruction { shader, function, ty, operands: function.operands(value) };
     ensure((1..=4).contains(&ty.lanes), "a value has one to four lanes")?;
     match op.deref_type() {
         Some(named) => instruction.deref(op, named),
-        None if op == Op::Phi => instruction.phi(),
+        None if op == Op::Phi => instruction.phi(value),
         None if op == Op::If && instruction.operands.iter().any(|&it| function.deref_mode(it).is_some()) => {
             Err("a deref is never a branch condition")
         }
@@ -63,18 +64,18 @@ impl Instruction<'_> {
     /// The type of the value that the first operand's place holds.
     fn held(&self) -> Option<ValueType> {
         let (_, ty) = self.place(0)?;
-        let has_wildcard = |&step: &Value| matches!(self.function.op(step), Op::DerefWildcard(_));
+        let is_wildcard = |step| matches!(self.function.op(step), Op::DerefWildcard(_));
         let is_subroutine = matches!(self.shader.types.kind(ty), TypeKind::Subroutine(_));
         let held = ty.value_type().or(is_subroutine.then_some(INT));
-        held.filter(|_| !self.function.deref_path(self.operands[0]).iter().any(has_wildcard))
+        held.filter(|_| !self.function.deref_chain(self.operands[0]).any(is_wildcard))
     }
 
-    fn phi(&self) -> Check {
+    fn phi(&self, phi: Value) -> Check {
         if let Kind::Deref(mode) = self.ty.kind {
             ensure(matches!(mode, Mode::Ubo | Mode::Ssbo | Mode::Shared), "a deref of this mode cannot feed a phi")?;
         }
-        let mut sources = self.operands.iter().skip(1).step_by(2);
-        ensure(self.ty != VOID && sources.all(|&source| self.function.ty(source) == self.ty), WRONG)
+        let mut sources = self.function.phi_sources(phi);
+        ensure(self.ty != VOID && sources.all(|(_, source)| self.function.ty(source) == self.ty), WRONG)
     }
 
     fn deref(&self, op: Op, named: Type) -> Check {
@@ -101,7 +102,8 @@ impl Instruction<'_> {
 
     /// `None`, like `false`, means that it does not fit.
     fn fits(&self, op: Op) -> Option<bool> {
-        let (ty, count) = (self.ty, self.operands.len());
+        let ty = self.ty;
+        let count = self.operands.len();
         let stores = |position, mask: u8| {
             Some(ty == VOID && self.operand(position).filter(|&it| is_data(it))?.full_mask() & mask == mask)
         };
@@ -171,7 +173,9 @@ impl Instruction<'_> {
     }
 
     fn alu(&self, alu: Alu) -> Option<bool> {
-        let (ty, first, count) = (self.ty, self.operand(0)?, self.operands.len());
+        let ty = self.ty;
+        let first = self.operand(0)?;
+        let count = self.operands.len();
         let all = |expected| self.takes(0, &[expected; 4][..count]);
         let is_logic = |ty: ValueType| is_data(ty) && !ty.kind.is_float();
         Some(match alu.shape() {

@@ -32,29 +32,42 @@ pub fn lower_builtin(shader: &mut Shader) -> PassResult {
                 _ if builtin_of(function, value).is_some() => Rewrite::Remove,
                 _ => Rewrite::Keep,
             });
-            builtins.iter().for_each(|&id| drop(variables.remove(id)));
+            variables.remove_all(builtins);
             Ok(true)
         })
 }
 
-fn lower_load(f: &mut Function, types: &Types, table: &mut Vec<StateValue>, uniform: &Variable, load: Value) -> Value {
-    let zero = f.uint(0);
-    let (mut element, mut column, mut member) = ((zero, 1), (zero, 1), "");
-    for step in f.deref_path(f.operand(load, 0)).windows(2) {
-        match (types.kind(f.deref_type(step[0])), f.op(step[1])) {
-            (TypeKind::Struct(structure), Op::DerefField(index, _)) => member = &structure.fields[index as usize].name,
-            (TypeKind::Numeric(matrix), _) => column = (f.operand(step[1], 1), matrix.columns.into()),
-            (TypeKind::Array(_, length), _) => element = (f.operand(step[1], 1), length.unwrap_or(1)),
+fn lower_load(
+    function: &mut Function,
+    types: &Types,
+    table: &mut Vec<StateValue>,
+    uniform: &Variable,
+    load: Value,
+) -> Value {
+    let zero = function.uint(0);
+    // Each index comes with the number of things that it chooses among.
+    let mut element = None;
+    let mut column = None;
+    let mut member = None;
+    for &step in &function.deref_path(function.operand(load, 0))[1..] {
+        match types.kind(function.deref_type(function.operand(step, 0))) {
+            TypeKind::Numeric(matrix) => column = Some((function.operand(step, 1), matrix.columns.into())),
+            TypeKind::Array(_, Some(length)) => element = Some((function.operand(step, 1), length)),
+            TypeKind::Struct(_) => member = function.deref_member(types, step).map(|member| member.name.as_str()),
             _ => {}
         }
     }
-    let Some((state, lane)) = State::find(&uniform.name, member) else { return f.undef(f.ty(load)) };
-    let [elements, columns] = [element, column].map(|(index, count)| Reach::of(f, index, count));
+    let ty = function.ty(load);
+    let Some((state, lane)) = State::find(&uniform.name, member) else { return function.undef(ty) };
+    let [elements, columns] = [element, column].map(|choice| match choice {
+        Some((index, count)) => Reach::of(function, index, count),
+        None => Reach { first: 0, count: 1, index: zero },
+    });
     let run = elements.values().flat_map(|at| columns.values().map(move |column| StateValue::new(state, at, column)));
-    let start = f.uint(16 * register(table, &run.collect::<Vec<_>>()) + 4 * u32::from(lane));
-    let offset = offset_by(f, start, elements.index, 16 * columns.count);
-    let offset = offset_by(f, offset, columns.index, 16);
-    f.emit(Op::LoadMemory(STATE), f.ty(load), &[zero, offset])
+    let start = function.uint(16 * list_run(table, &run.collect::<Vec<_>>()) + 4 * u32::from(lane));
+    let offset = offset_by(function, start, elements.index, 16 * columns.count);
+    let offset = offset_by(function, offset, columns.index, 16);
+    function.emit(Op::LoadMemory(STATE), ty, &[zero, offset])
 }
 
 /// The elements that an index can select: one if it is constant, and else all.
@@ -81,7 +94,7 @@ impl Reach {
 }
 
 /// The position of consecutive values in the table, to which they are added if need be.
-fn register(table: &mut Vec<StateValue>, run: &[StateValue]) -> u32 {
+fn list_run(table: &mut Vec<StateValue>, run: &[StateValue]) -> u32 {
     let position = table.windows(run.len()).position(|window| window == run).unwrap_or_else(|| {
         table.extend_from_slice(run);
         table.len() - run.len()
@@ -91,6 +104,6 @@ fn register(table: &mut Vec<StateValue>, run: &[StateValue]) -> u32 {
 
 /// Lists a state value and loads its four floats.
 pub(crate) fn load_state(function: &mut Function, table: &mut Vec<StateValue>, value: impl Into<StateValue>) -> Value {
-    let operands = [function.uint(0), function.uint(16 * register(table, &[value.into()]))];
+    let operands = [function.uint(0), function.uint(16 * list_run(table, &[value.into()]))];
     function.emit(Op::LoadMemory(STATE), ValueType::new(Kind::Float32, 4), &operands)
 }

@@ -1,12 +1,37 @@
 //! Turns derefs of byte-addressed memory into a buffer index and an offset.
+//!
+//! # The idea
+//!
+//! One forward walk gives each deref an [`Address`], computed from its parent's: a member adds its offset, and an
+//! element adds its index times the stride. An index into an array of blocks picks the buffer instead. The derefs go,
+//! and each access becomes an intrinsic at its deref's address. For `b.v[i]` in the `std140` block
+//! `{ float f; vec4 v[4]; } b`:
+//!
+//! ```text
+//! %0 = deref_var @B
+//! %1 = deref_field(1) %0                 %2: i32 = imul %i, 16
+//! %2 = deref_array %1, %i         =>     %3: i32 = iadd 16, %2
+//! %3: f32x4 = load %2                    %4: f32x4 = load_memory(space=Ubo) 0, %3
+//! ```
+//!
+//! A column of a row-major matrix is not contiguous, so it is accessed lane by lane. A boolean is stored as an integer.
+//! A phi of derefs becomes a phi of offsets, and also one of buffers unless its sources are all in one.
+//!
+//! # Why it is sound
+//!
+//! Offsets and strides come from [`layout`](crate::nir::layout), from which the linker also reports them to the
+//! application. The arithmetic for a deref stands where the deref stood, so it is visible wherever that was. An index
+//! that picks a buffer is clamped, so it cannot reach another resource. An offset is not: that is the driver's to
+//! bound.
 
 use rustc_hash::FxHashMap;
 
 use super::{clamp_index, offset_by};
 use crate::nir::layout::{Rules, align_up, scalar_size};
 use crate::nir::{
-    AccessKinds, Alu, Contents, Contract, Function, Kind, Lowered, Memory, Mode, Modes, Op, Operands, Packing,
-    PassResult, Properties, Rewrite, Shader, Space, Type, Types, Value, ValueType, Variable, Variables,
+    Access, AccessKinds, Alu, Contents, Contract, Function, Kind, Lowered, Memory, Mode, Modes, Op, Operands, Packing,
+    PassError, PassResult, PhiSources, Properties, Rewrite, Shader, Space, Type, Types, Value, ValueType, Variable,
+    Variables,
 };
 
 const BUFFERS: Modes = Modes::UBO.union(Modes::SSBO);
@@ -35,6 +60,10 @@ fn lower(name: &'static str, shader: &mut Shader, modes: Modes) -> PassResult {
         if !shader.variables.iter().any(|(_, variable)| modes.has(variable.mode)) {
             return Ok(false);
         }
+        if has_deref_in_register(shader.main(), modes) {
+            let needs = "the derefs that `from_ssa` has put in registers".into();
+            return Err(PassError::OutOfOrder { pass: name, needs, record: shader.lowered });
+        }
         if modes.has(Mode::Shared) {
             place_shared(&mut shader.variables, &shader.types);
         }
@@ -53,6 +82,16 @@ fn lower(name: &'static str, shader: &mut Shader, modes: Modes) -> PassResult {
         lowering.finish_phis(main);
         Ok(changed)
     })
+}
+
+/// A register does not say which variable or layout its deref has.
+fn has_deref_in_register(function: &Function, modes: Modes) -> bool {
+    // No deref of the default block feeds a phi, so the commonest call needs no walk.
+    modes != Modes::UNIFORM
+        && function.body().iter().any(|&value| {
+            matches!(function.op(value), Op::LoadRegister(_))
+                && function.deref_mode(value).is_some_and(|mode| modes.has(mode))
+        })
 }
 
 fn place_shared(variables: &mut Variables, types: &Types) {
@@ -88,7 +127,13 @@ struct Lowering<'a> {
     /// A structure's member offsets, or an array's stride. Finding them walks the whole type.
     offsets: FxHashMap<(Type, Rules), Vec<u32>>,
     /// Deref phis, whose sources may not have been visited yet.
-    phis: Vec<Value>,
+    phis: Vec<PendingPhi>,
+}
+
+/// A phi of derefs, and whether the buffer of its address is a phi as well as the offset.
+struct PendingPhi {
+    deref: Value,
+    chooses_buffer: bool,
 }
 
 impl Lowering<'_> {
@@ -124,8 +169,11 @@ impl Lowering<'_> {
             Op::DerefVar(id, _) => self.root(function, &self.variables[id]),
             Op::Phi => self.start_phi(function, deref),
             op => {
-                let parent = function.operand(deref, 0);
-                let address = self.addresses[&parent];
+                let parent = function.operands(deref).first().copied();
+                let Some((parent, &address)) = parent.and_then(|parent| Some((parent, self.addresses.get(&parent)?)))
+                else {
+                    return self.undefined_address(function, deref);
+                };
                 match op {
                     Op::DerefField(index, _) => self.member(function, address, function.deref_type(parent), index),
                     Op::DerefArray(_) => self.element(function, address, deref),
@@ -133,6 +181,20 @@ impl Lowering<'_> {
                 }
             }
         }
+    }
+
+    /// The address of a deref that is undefined, for which any of its mode will do.
+    fn undefined_address(&self, function: &mut Function, deref: Value) -> Address {
+        let mode = function.deref_mode(deref).expect("a deref");
+        let space = match mode {
+            Mode::Ubo => Space::Ubo,
+            Mode::Ssbo => Space::Ssbo,
+            Mode::Shared => Space::Shared,
+            _ => Space::Uniform,
+        };
+        let memory = Memory { space, access: Access::empty(), base: 0, count: 1 };
+        let zero = function.uint(0);
+        Address { memory, buffer: zero, offset: zero, rules: Rules::STD140, lane_stride: None, of_blocks: false }
     }
 
     fn root(&self, function: &mut Function, variable: &Variable) -> Address {
@@ -162,7 +224,8 @@ impl Lowering<'_> {
     }
 
     fn element(&mut self, function: &mut Function, parent: Address, deref: Value) -> Address {
-        let (ty, index) = (function.deref_type(function.operand(deref, 0)), function.operand(deref, 1));
+        let ty = function.deref_type(function.operand(deref, 0));
+        let index = function.operand(deref, 1);
         if parent.of_blocks {
             let element = function.deref_type(deref);
             let index = clamp_index(function, index, self.types.elements(ty) / self.types.elements(element));
@@ -198,48 +261,83 @@ impl Lowering<'_> {
         function.alu(Alu::UDiv, &[bytes, stride])
     }
 
-    /// Makes a phi of buffers and one of offsets. The sources have one layout, but may lie in any buffer.
+    /// Makes the phis of a deref phi's address, as yet without sources. Those have one layout, but may lie in any
+    /// buffer.
     fn start_phi(&mut self, function: &mut Function, phi: Value) -> Address {
-        let known = function.phi_sources(phi).find_map(|(_, source)| self.addresses.get(&source).copied());
-        let mode = function.deref_mode(phi).expect("a deref phi");
-        let variables = || self.variables.of_mode(mode).map(|(_, variable)| variable);
-        let first = known.unwrap_or_else(|| self.root(function, variables().next().expect("a variable of the mode")));
-        let ends = variables().map(|variable| variable.placement.buffer + self.types.elements(variable.ty));
-        let count = if mode == Mode::Shared { 1 } else { ends.max().unwrap_or(1) as u16 };
-        self.phis.push(phi);
-        let [buffer, offset] = [(); 2].map(|()| function.emit(Op::Phi, ValueType::INT, &[]));
-        Address { memory: Memory { base: 0, count, ..first.memory }, buffer, offset, ..first }
+        // A source has no address if it is undefined, or on a loop's back edge.
+        let sources: Vec<Option<Address>> =
+            function.phi_sources(phi).map(|(_, source)| self.addresses.get(&source).copied()).collect();
+        let first = sources.iter().flatten().next().copied().unwrap_or_else(|| self.undefined_address(function, phi));
+        let all =
+            |test: fn(&Address, &Address) -> bool| sources.iter().all(|it| it.is_some_and(|it| test(&it, &first)));
+        let is_one_variable = all(|a, b| a.memory.base == b.memory.base && a.memory.count == b.memory.count);
+        let is_one_buffer =
+            is_one_variable && all(|a, b| a.buffer == b.buffer) && is_visible_at_phi(function, first.buffer, phi);
+
+        let memory = if is_one_variable { first.memory } else { self.all_buffers(function, phi, first.memory) };
+        let buffer = if is_one_buffer { first.buffer } else { function.emit_phi(ValueType::INT, []) };
+        let offset = function.emit_phi(ValueType::INT, []);
+        self.phis.push(PendingPhi { deref: phi, chooses_buffer: !is_one_buffer });
+        Address { memory, buffer, offset, ..first }
+    }
+
+    /// `memory`, widened to every buffer of a deref's mode.
+    fn all_buffers(&self, function: &Function, deref: Value, memory: Memory) -> Memory {
+        let blocks = function.deref_mode(deref).filter(|&mode| BUFFERS.has(mode));
+        let mut count = 1;
+        for (_, variable) in blocks.into_iter().flat_map(|mode| self.variables.of_mode(mode)) {
+            count = variable.placement.buffer.saturating_add(self.types.elements(variable.ty)).max(count);
+        }
+        Memory { base: 0, count: count as u16, ..memory }
     }
 
     fn finish_phis(&self, function: &mut Function) {
-        if self.phis.is_empty() {
-            return;
-        }
-        // A source's buffer is relative to its own base, so the sum is computed just after its last part.
-        let mut sums: FxHashMap<Value, Vec<Value>> = FxHashMap::default();
-        for &phi in &self.phis {
-            let (mut buffers, mut offsets) = (Operands::new(), Operands::new());
-            for (edge, source) in function.phi_sources(phi).collect::<Vec<_>>() {
-                let address = self.addresses.get(&source).unwrap_or(&self.addresses[&phi]);
-                let operands = [address.buffer, function.uint(address.memory.base.into())];
-                let buffer = if address.memory.base == 0 {
+        // For each edge, the instructions to put just before it.
+        let mut before_edges: FxHashMap<Value, Vec<Value>> = FxHashMap::default();
+        for &PendingPhi { deref, chooses_buffer } in &self.phis {
+            let joined = self.addresses[&deref];
+            let mut buffers = PhiSources::new();
+            let mut offsets = PhiSources::new();
+            for (edge, source) in function.phi_sources(deref).collect::<PhiSources>() {
+                let Some(address) = self.addresses.get(&source) else {
+                    let undef = function.undef(ValueType::INT);
+                    buffers.push((edge, undef));
+                    offsets.push((edge, undef));
+                    continue;
+                };
+                // A source's buffer counts from its own base, and the phi's from the phi's.
+                let shift = address.memory.base - joined.memory.base;
+                let operands = [address.buffer, function.uint(shift.into())];
+                let buffer = if shift == 0 {
                     address.buffer
                 } else if let Some(constant) = function.fold(Alu::IAdd, ValueType::INT, &operands) {
                     constant
                 } else {
                     let sum = function.create(Op::Alu(Alu::IAdd), ValueType::INT, &operands);
-                    sums.entry(address.buffer).or_default().push(sum);
+                    before_edges.entry(edge).or_default().push(sum);
                     sum
                 };
-                buffers.extend([edge, buffer]);
-                offsets.extend([edge, address.offset]);
+                buffers.push((edge, buffer));
+                offsets.push((edge, address.offset));
             }
-            function.set_operands(self.addresses[&phi].buffer, &buffers);
-            function.set_operands(self.addresses[&phi].offset, &offsets);
+            if chooses_buffer {
+                function.set_phi_sources(joined.buffer, buffers);
+            }
+            function.set_phi_sources(joined.offset, offsets);
         }
-        let with_sums = |&value| std::iter::once(value).chain(sums.get(&value).into_iter().flatten().copied());
-        function.body = function.body.iter().flat_map(with_sums).collect();
+        if !before_edges.is_empty() {
+            for value in std::mem::take(&mut function.body) {
+                function.body.extend(before_edges.remove(&value).into_iter().flatten());
+                function.body.push(value);
+            }
+        }
     }
+}
+
+/// Whether a value that is visible on all of a phi's edges is sure to be visible after the phi too.
+fn is_visible_at_phi(function: &Function, value: Value, phi: Value) -> bool {
+    let arms = function.phi_sources(phi).filter(|&(edge, _)| matches!(function.op(edge), Op::Else | Op::EndIf));
+    function.constant(value).is_some() || arms.count() == 2
 }
 
 fn lane_offset(function: &mut Function, address: Address, stride: u32, lane: u8) -> Value {

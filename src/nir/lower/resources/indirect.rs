@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::nir::opt::MAX_INSTRUCTIONS;
 use crate::nir::{
     AccessKinds, Alu, Contract, Function, Io, Lowered, Memory, Mode, Modes, Op, PassError, PassResult, Properties,
-    Rewrite, Shader, Type, Types, Value, ValueType, Variable, Variables,
+    Rewrite, Shader, Type, Types, Value, Variable, Variables,
 };
 
 bitflags::bitflags! {
@@ -83,17 +83,9 @@ fn branch(function: &mut Function, value: Value, position: usize, range: Range<u
     let middle = range.start.midpoint(range.end);
     let operands = [function.operand(value, position), function.uint(middle)];
     let below = function.alu(Alu::ULt, &operands);
-    let arm = |function: &mut Function, low: bool| {
+    function.if_else_for(value, below, |function, low| {
         branch(function, value, position, if low { range.start..middle } else { middle..range.end })
-    };
-    if function.ty(value) != ValueType::VOID {
-        return function.if_else_value(below, arm);
-    }
-    function.emit_void(Op::If, &[below]);
-    arm(function, true);
-    function.emit_void(Op::Else, &[]);
-    arm(function, false);
-    function.emit_void(Op::EndIf, &[])
+    })
 }
 
 /// A copy of an instruction that makes one choice.
@@ -111,7 +103,8 @@ fn direct(function: &mut Function, value: Value, position: usize, index: u32) ->
         Op::BufferSize(memory) => (Op::BufferSize(buffer(memory)), 0),
         opaque => (opaque, index),
     };
-    let (copy, operand) = (function.emit_copy_of(value), function.uint(operand));
+    let copy = function.emit_copy_of(value);
+    let operand = function.uint(operand);
     function.set_op(copy, op);
     function.operands_mut(copy)[position] = operand;
     copy

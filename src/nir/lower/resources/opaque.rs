@@ -15,38 +15,39 @@ const PLACED: Properties = Properties::INLINED.union(Properties::UNIFORMS_PLACED
 
 /// Gives each texture instruction its sampler's index in the stage, and a clamped offset from it.
 pub fn lower_samplers(shader: &mut Shader) -> PassResult {
-    lower("gl_nir_lower_samplers", shader, AccessKinds::TEXTURE, Contents::SAMPLER, |function, value, place| {
+    lower("gl_nir_lower_samplers", shader, AccessKinds::TEXTURE, Contents::SAMPLER, |function, value, handle| {
         let Op::Tex(tex) = function.op(value) else { return Rewrite::Keep };
         function.set_op(
             value,
-            Op::Tex(Tex { base: place.variable.placement.sampler.saturating_add(place.first) as u16, ..tex }),
+            Op::Tex(Tex { base: handle.variable.placement.sampler.saturating_add(handle.first) as u16, ..tex }),
         );
-        function.operands_mut(value)[0] = place.offset;
+        function.operands_mut(value)[0] = handle.offset;
         Rewrite::Keep
     })
 }
 
 /// Gives each image instruction its image's index in the stage, a clamped offset from it, and its qualifiers.
 pub fn lower_images(shader: &mut Shader) -> PassResult {
-    lower("gl_nir_lower_images", shader, AccessKinds::IMAGE, Contents::IMAGE, |function, value, place| {
+    lower("gl_nir_lower_images", shader, AccessKinds::IMAGE, Contents::IMAGE, |function, value, handle| {
         let Op::Image(image) = function.op(value) else { return Rewrite::Keep };
-        let Variable { qualifiers, placement, .. } = place.variable;
-        let base = placement.image.saturating_add(place.first) as u16;
+        let Variable { qualifiers, placement, .. } = handle.variable;
+        let base = placement.image.saturating_add(handle.first) as u16;
         let lowered = ImageAccess { base, format: qualifiers.format, access: qualifiers.access, ..image };
         function.set_op(value, Op::Image(lowered));
-        function.operands_mut(value)[0] = place.offset;
+        function.operands_mut(value)[0] = handle.offset;
         Rewrite::Keep
     })
 }
 
 /// Turns atomic counter operations into accesses to their buffers.
 pub fn lower_atomics(shader: &mut Shader) -> PassResult {
-    lower("gl_nir_lower_atomics", shader, AccessKinds::ATOMIC_COUNTER, Contents::ATOMIC, |function, value, place| {
+    lower("gl_nir_lower_atomics", shader, AccessKinds::ATOMIC_COUNTER, Contents::ATOMIC, |function, value, handle| {
         let Op::Counter(op) = function.op(value) else { return Rewrite::Keep };
-        let base = place.variable.placement.buffer as u16;
+        let base = handle.variable.placement.buffer as u16;
         let memory = Memory { space: Space::Counter, access: Access::COHERENT, base, count: 1 };
-        let start = function.uint(place.variable.qualifiers.offset.unwrap_or(0));
-        let mut operands = Operands::from_slice(&[function.uint(0), offset_by(function, start, place.offset, 4)]);
+        // A counter that states no offset is at the start of its buffer.
+        let start = function.uint(handle.variable.qualifiers.offset.unwrap_or(0));
+        let mut operands = Operands::from_slice(&[function.uint(0), offset_by(function, start, handle.offset, 4)]);
         let (lowered, step) = match op {
             CounterOp::Read => (Op::LoadMemory(memory), None),
             CounterOp::Increment => (Op::MemoryAtomic(AtomicOp::Add, memory), Some(function.uint(1))),
@@ -90,12 +91,8 @@ pub fn lower_samplers_as_deref(shader: &mut Shader) -> PassResult {
 /// Adds the variable for one member path.
 fn lift(function: &Function, types: &mut Types, variables: &mut Variables, path: &Path) -> VarId {
     let mut variable = Variable { initializer: None, ..variables[path.variable].clone() };
-    for step in path.steps.windows(2) {
-        if let (Op::DerefField(index, _), Some(parent)) =
-            (function.op(step[1]), types.as_struct(function.deref_type(step[0])))
-        {
-            variable.name = format_smolstr!("{}.{}", variable.name, parent.fields[index as usize].name);
-        }
+    for member in path.steps.iter().filter_map(|&step| function.deref_member(types, step)) {
+        variable.name = format_smolstr!("{}.{}", variable.name, member.name);
     }
     let leaf = function.deref_type(path.steps[path.steps.len() - 1]);
     variable.ty = path.indices.iter().rev().fold(leaf, |element, &(_, length)| types.array(element, Some(length)));
@@ -128,7 +125,10 @@ struct Path {
 impl Path {
     fn of(function: &Function, types: &Types, deref: Value, kind: Contents) -> Option<Self> {
         let steps = function.deref_path(deref);
-        let (mut first, mut copies, mut indices) = (0, 1, SmallVec::new());
+        let mut first = 0;
+        // The product of the array dimensions so far.
+        let mut copies = 1;
+        let mut indices = SmallVec::new();
         for step in steps.windows(2) {
             match (types.kind(function.deref_type(step[0])), function.op(step[1])) {
                 (TypeKind::Struct(structure), Op::DerefField(index, _)) => {
@@ -147,7 +147,8 @@ impl Path {
 
     /// The position among the handles of the member path.
     fn offset(&self, function: &mut Function) -> Value {
-        let (mut offset, mut stride) = (function.uint(0), 1);
+        let mut offset = function.uint(0);
+        let mut stride = 1;
         for &(index, length) in self.indices.iter().rev() {
             offset = offset_by(function, offset, index, stride);
             stride *= length;
@@ -166,7 +167,7 @@ fn handles(types: &Types, ty: Type, kind: Contents) -> u32 {
 }
 
 /// Which handle of a variable an instruction uses.
-struct Place<'a> {
+struct Handle<'a> {
     variable: &'a Variable,
     first: u32,
     offset: Value,
@@ -177,7 +178,7 @@ fn lower(
     shader: &mut Shader,
     access: AccessKinds,
     kind: Contents,
-    mut lower_use: impl FnMut(&mut Function, Value, Place<'_>) -> Rewrite,
+    mut lower_use: impl FnMut(&mut Function, Value, Handle<'_>) -> Rewrite,
 ) -> PassResult {
     Contract::new(name).needs(PLACED).lowers(Lowered::of(access, Modes::UNIFORM)).run(shader, |shader| {
         let Shader { types, variables, functions, .. } = shader;
@@ -194,8 +195,9 @@ fn lower(
                 return Rewrite::Keep;
             }
             let Some(path) = Path::of(function, types, function.operand(value, 0), kind) else { return Rewrite::Keep };
-            let place = Place { variable: &variables[path.variable], first: path.first, offset: path.offset(function) };
-            lower_use(function, value, place)
+            let handle =
+                Handle { variable: &variables[path.variable], first: path.first, offset: path.offset(function) };
+            lower_use(function, value, handle)
         }))
     })
 }
