@@ -77,6 +77,7 @@ passes! {
     "opt_undef" "Folds selects, vectors and stores of undefined values" => Each(opt::opt_undef);
     "opt_peephole_select" "Flattens small ifs into selects" => Each(opt::opt_peephole_select);
     "opt_copy_prop_vars" "Forwards stored and loaded values through memory" => Each(opt::opt_copy_prop_vars);
+    "opt_merge_loads" "Turns a load in each arm of an if into one after it, through a phi of derefs" => Each(opt::opt_merge_loads);
     "loop_analyze" "Finds trip counts, which `glslink opt` prints" => Each(unchanged);
     "unroll_loops" "Unrolls counted loops, and nests those that run once" => Each(opt::unroll_loops);
     "dce" "Removes dead instructions, lanes, branches, loops and stores" => Each(opt::dce);

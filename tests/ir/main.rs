@@ -1,5 +1,6 @@
 //! Holds that passes keep a shader's meaning, and that its stored forms keep the shader.
 
+mod deref_phis;
 mod generate;
 mod meaning;
 mod precision;

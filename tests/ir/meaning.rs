@@ -13,18 +13,19 @@ use crate::{Linked, file_cases, generated, link, seeds};
 /// The passes whose result reads the same world: all but those that lay out resources or add fixed function.
 const NEUTRAL: &str = "lower_returns inline optimize lower_global_vars_to_local lower_outputs_to_temporaries
     split_var_copies lower_var_copies lower_vars_to_ssa propagate_invariant simplify opt_dead_cf opt_undef
-    opt_peephole_select opt_copy_prop_vars unroll_loops dce remove_dead_variables lower_indirect_derefs
+    opt_peephole_select opt_copy_prop_vars opt_merge_loads unroll_loops
+    dce remove_dead_variables lower_indirect_derefs
     lower_io_arrays_to_elements remove_unused_varyings lower_io_arrays_to_elements_no_indirects lower_io_types
     lower_io_to_scalar_early lower_clip_cull_distance_arrays lower_io lower_io_passes lower_io_to_scalar gather_info
     lower_phis_to_scalar lower_locals_to_regs rematerialize_derefs from_ssa clone serialize";
 
 /// What the stages do in each of a few worlds, where that is defined.
-fn behaviour(stages: &[Shader]) -> Vec<(u64, Effects)> {
+pub fn behaviour(stages: &[Shader]) -> Vec<(u64, Effects)> {
     (0..3).filter_map(|world| Some((world, draw(stages, world).ok()?))).collect()
 }
 
 /// Gives the number of components that were compared.
-fn check(expected: &[(u64, Effects)], stages: &[Shader]) -> Result<usize, String> {
+pub fn check(expected: &[(u64, Effects)], stages: &[Shader]) -> Result<usize, String> {
     expected.iter().map(|(world, effects)| compare(effects, &draw(stages, *world))).sum()
 }
 
@@ -47,7 +48,8 @@ fn the_pipeline_keeps_the_outputs() {
 
 #[test]
 fn passes_in_any_order_keep_the_outputs() {
-    let names: Vec<&str> = NEUTRAL.split_whitespace().collect();
+    // The generated programs have no buffers, so `deref_phis.rs` tests that pass.
+    let names: Vec<&str> = NEUTRAL.split_whitespace().filter(|&name| name != "opt_merge_loads").collect();
     let mut changed_something = vec![false; names.len()];
     for seed in seeds() {
         let (Linked { merged: mut stages, .. }, text) = generated(seed);
@@ -124,7 +126,7 @@ fn shader_tests(path: &Path) -> Vec<PathBuf> {
     }
 }
 
-fn sections(text: &str) -> Vec<(Stage, String)> {
+pub fn sections(text: &str) -> Vec<(Stage, String)> {
     let text = format!("\n{text}");
     let section = |section: &str| {
         let (name, source) = section.split_once(']')?;

@@ -11,6 +11,7 @@ mod dead_variables;
 mod inline;
 mod invariant;
 mod loops;
+mod merge_loads;
 mod numbering;
 mod returns;
 mod simplify;
@@ -23,6 +24,7 @@ pub use dead_variables::remove_dead_variables;
 pub(crate) use inline::inline;
 pub(crate) use invariant::propagate_invariant;
 pub use loops::{TripCount, loop_analyze};
+pub(crate) use merge_loads::opt_merge_loads;
 pub(crate) use returns::lower_returns;
 pub(crate) use simplify::{opt_dead_cf, opt_peephole_select, opt_undef, simplify};
 pub(crate) use unroll::unroll_loops;
@@ -53,6 +55,11 @@ pub fn optimize(shader: &mut Shader) -> PassResult {
             changed |= propagate_invariant(shader)?;
         }
         changed |= settle(shader)?;
+        // Last, because the other passes see less through a phi of derefs.
+        if opt_merge_loads(shader)? {
+            dce(shader)?;
+            changed = true;
+        }
         changed |= remove_dead_variables(shader, Modes::LOCAL | Modes::GLOBAL | Modes::CONSTANT)?;
         inline::compact(shader);
         Ok(changed)
