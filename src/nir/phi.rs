@@ -29,6 +29,11 @@ impl Function {
         matches!(self.op(value), Op::Phi)
     }
 
+    /// All the phis of the body, in order.
+    pub(crate) fn phis(&self) -> impl Iterator<Item = Value> {
+        self.body.iter().copied().filter(|&value| self.is_phi(value))
+    }
+
     /// The phis with which `instructions` starts.
     #[inline]
     pub(crate) fn leading_phis<'a>(&self, instructions: &'a [Value]) -> &'a [Value] {
@@ -56,6 +61,11 @@ impl Function {
     pub(crate) fn set_phi_source(&mut self, phi: Value, edge: Value, value: Value) {
         let source = self.operands_mut(phi).chunks_exact_mut(2).find(|source| source[0] == edge);
         source.expect("an edge of this phi")[1] = value;
+    }
+
+    /// The same by the source's position in [`Self::phi_sources`], which needs no search.
+    pub(crate) fn set_nth_phi_source(&mut self, phi: Value, position: usize, value: Value) {
+        self.operands_mut(phi)[2 * position + 1] = value;
     }
 
     /// Replaces all of a phi's sources.

@@ -1,7 +1,9 @@
 //! Holds that passes keep a shader's meaning, and that its stored forms keep the shader.
 
+mod deref_phis;
 mod generate;
 mod meaning;
+mod precision;
 mod stored;
 mod world;
 

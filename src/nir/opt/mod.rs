@@ -11,6 +11,7 @@ mod dead_variables;
 mod inline;
 mod invariant;
 mod loops;
+mod merge_loads;
 mod numbering;
 mod returns;
 mod simplify;
@@ -18,11 +19,12 @@ mod unroll;
 mod vars_to_ssa;
 
 pub(crate) use copy_prop::opt_copy_prop_vars;
-pub(crate) use dce::{dce, demanded_lanes, sweep};
+pub(crate) use dce::{dce, demanded_lanes, liveness, remove_dead};
 pub use dead_variables::remove_dead_variables;
 pub(crate) use inline::inline;
 pub(crate) use invariant::propagate_invariant;
 pub use loops::{TripCount, loop_analyze};
+pub(crate) use merge_loads::opt_merge_loads;
 pub(crate) use returns::lower_returns;
 pub(crate) use simplify::{opt_dead_cf, opt_peephole_select, opt_undef, simplify};
 pub(crate) use unroll::unroll_loops;
@@ -53,22 +55,28 @@ pub fn optimize(shader: &mut Shader) -> PassResult {
             changed |= propagate_invariant(shader)?;
         }
         changed |= settle(shader)?;
+        // Last, because the other passes see less through a phi of derefs.
+        if opt_merge_loads(shader)? {
+            dce(shader)?;
+            changed = true;
+        }
         changed |= remove_dead_variables(shader, Modes::LOCAL | Modes::GLOBAL | Modes::CONSTANT)?;
         inline::compact(shader);
         Ok(changed)
     })
 }
 
+/// Repeats the walks until they find no more.
 fn settle(shader: &mut Shader) -> PassResult {
     let mut changed = false;
     for round in 1..=MAX_ROUNDS {
-        let found = simplify::simplify_and_report(shader)?;
+        let found = simplify::simplify_with_findings(shader)?;
         changed |= found.changed | dce(shader)?;
         if round == MAX_ROUNDS {
             break;
         }
         let promoted = shader.main().has(|op| matches!(op, Op::DerefLocal(..))) && lower_vars_to_ssa(shader)?;
-        let unrolled = !promoted && found.loops && unroll_loops(shader)?;
+        let unrolled = !promoted && found.has_loops && unroll_loops(shader)?;
         if !(found.unfinished || promoted || unrolled || opt_copy_prop_vars(shader)?) {
             break;
         }
