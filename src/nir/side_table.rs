@@ -84,10 +84,6 @@ impl<K: Id, V> SideTable<K, V> {
         &self.entries
     }
 
-    pub fn into_values(self) -> Vec<V> {
-        self.entries
-    }
-
     pub fn values_mut(&mut self) -> &mut [V] {
         &mut self.entries
     }
