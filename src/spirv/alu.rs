@@ -7,7 +7,7 @@ use super::writer::{Id, Words};
 use crate::nir::{Alu, Kind, Value, ValueType};
 
 /// How an opcode is spelled.
-enum Form {
+enum Spelling {
     Core(Op),
     /// The opcode for numbers, and the one for booleans.
     Logic(Op, Op),
@@ -22,8 +22,8 @@ enum Form {
     Saturate,
 }
 
-fn form(alu: Alu, scalar: bool) -> Form {
-    use Form::*;
+fn spelling(alu: Alu, scalar: bool) -> Spelling {
+    use Spelling::*;
     match alu {
         Alu::FAdd => Core(Op::FAdd),
         Alu::FSub => Core(Op::FSub),
@@ -133,14 +133,14 @@ impl Translator<'_> {
         let (result, first) = (self.f.ty(value), self.f.ty(self.f.operand(value, 0)));
         let (operands, w) = (self.operands(value), &mut self.w);
         let ty = w.value_type(result);
-        let id = match form(alu, first.lanes == 1) {
-            Form::Core(op) => w.op(op, ty, &operands),
-            Form::Logic(number, boolean) => {
+        let id = match spelling(alu, first.lanes == 1) {
+            Spelling::Core(op) => w.op(op, ty, &operands),
+            Spelling::Logic(number, boolean) => {
                 w.op(if first.kind == Kind::Bool { boolean } else { number }, ty, &operands)
             }
-            Form::Extended(op) => w.glsl(op, ty, &operands),
-            Form::Convert(op) => return self.convert(op, operands[0], first, result),
-            Form::BitField(op) => {
+            Spelling::Extended(op) => w.glsl(op, ty, &operands),
+            Spelling::Convert(op) => return self.convert(op, operands[0], first, result),
+            Spelling::BitField(op) => {
                 let lane = |lane| {
                     let scalars: Words = operands.iter().map(|&operand| w.lane(operand, result, lane)).collect();
                     w.typed(op, result.with_lanes(1), &scalars)
@@ -148,18 +148,18 @@ impl Translator<'_> {
                 let lanes: Words = (0..result.lanes).map(lane).collect();
                 w.vector(result, &lanes)
             }
-            Form::High(op) => {
+            Spelling::High(op) => {
                 let pair = w.ty(Op::TypeStruct, &[ty, ty]);
                 let product = w.op(op, pair, &operands);
                 w.op(Op::CompositeExtract, ty, &[product, 1])
             }
-            Form::Frexp(member) => {
+            Spelling::Frexp(member) => {
                 let members = [first, first.with_kind(Kind::Int32)].map(|member| w.value_type(member));
                 let pair = w.ty(Op::TypeStruct, &members);
                 let parts = w.glsl(Glsl::FrexpStruct, pair, &operands);
                 w.op(Op::CompositeExtract, ty, &[parts, member])
             }
-            Form::Saturate => {
+            Spelling::Saturate => {
                 let [zero, one] = [0.0, 1.0].map(|bound| w.splat(result, result.kind.float_bits(bound)));
                 w.glsl(Glsl::FClamp, ty, &[operands[0], zero, one])
             }

@@ -3,11 +3,11 @@
 use rustc_hash::FxHashMap;
 use spirv::{Capability, MemorySemantics, Op as Spv, Scope, StorageClass};
 
-use super::io::Places;
-use super::memory::Descriptor;
-use super::named::View;
+use super::declared::{Descriptor, IoComponents, Registers, View};
+use super::error::{not_finalized, unsupported};
+use super::map::{BindingKind, BindingMap};
+use super::module::Module;
 use super::writer::{Id, Words, Writer};
-use super::{BindingKind, BindingMap, Module, unsupported};
 use crate::Stage;
 use crate::nir::{Axis, Barrier, Function, Grain, Kind, Mode, Op, Shader, SubgroupOp, Type, Value, ValueType};
 use crate::st::{Error, Finalized};
@@ -18,7 +18,7 @@ pub(super) struct Translator<'a> {
     pub shader: &'a Shader,
     pub f: &'a Function,
     pub map: BindingMap,
-    pub places: Places,
+    pub io_components: IoComponents,
     /// By the kind and the stage's index of each resource.
     pub descriptors: FxHashMap<(BindingKind, u32), Descriptor>,
     /// The same for the uniform buffers' views by name, where they have one.
@@ -27,6 +27,7 @@ pub(super) struct Translator<'a> {
     pub variables: FxHashMap<Op, Id>,
     pub shared: Option<Id>,
     private_types: FxHashMap<Type, Id>,
+    pub registers: Registers,
     /// Each value's id; 0 for a constant that is not declared yet.
     ids: Vec<Id>,
     flow: Flow,
@@ -63,12 +64,13 @@ impl<'a> Translator<'a> {
             shader,
             f,
             map: BindingMap { state: shader.state.clone(), ..BindingMap::default() },
-            places: Places::default(),
+            io_components: IoComponents::default(),
             descriptors: FxHashMap::default(),
             views: FxHashMap::default(),
             variables: FxHashMap::default(),
             shared: None,
             private_types: FxHashMap::default(),
+            registers: Registers::default(),
             ids: vec![0; f.id_bound()],
             flow: Flow::default(),
         }
@@ -130,6 +132,7 @@ impl<'a> Translator<'a> {
                 let pointer = self.operand(value, 0);
                 self.w.typed(Spv::Load, ty, &[pointer])
             }
+            Op::LoadRegister(register) => self.load_register(register, value)?,
             Op::LoadOutput(io) if self.shader.stage == Stage::Fragment => self.read_framebuffer(io, ty),
             Op::LoadInput(io) | Op::LoadOutput(io) | Op::InterpolateInput(_, io) => self.load_io(io, value)?,
             Op::SystemValue(builtin) => self.system_value(builtin, ty)?,
@@ -168,6 +171,7 @@ impl<'a> Translator<'a> {
             Op::Loop | Op::Continuing | Op::EndLoop | Op::Break | Op::Continue => self.loop_marker(op, value),
             Op::Discard => self.w.discard(),
             Op::Store(mask) => self.store(value, mask),
+            Op::StoreRegister(mask, register) => self.store_register(register, mask, value)?,
             Op::StoreOutput(mask, io) => self.store_output(io, mask, value)?,
             Op::StoreMemory(mask, memory) => self.store_memory(memory, mask, value)?,
             Op::EmitVertex(0) if self.shader.info.streams <= 1 => self.w.void(Spv::EmitVertex, &[]),
@@ -269,17 +273,9 @@ impl<'a> Translator<'a> {
     }
 
     fn store(&mut self, store: Value, mask: u8) {
-        let (pointer, mut value) = (self.operand(store, 0), self.operand(store, 1));
-        let ty = self.f.ty(self.f.operand(store, 1));
-        if mask == 0 {
-            return;
-        }
-        if mask != ty.full_mask() {
-            let old = self.w.typed(Spv::Load, ty, &[pointer]);
-            let lanes = (0..ty.lanes).map(|lane| u32::from(lane + (mask >> lane & 1) * ty.lanes));
-            value = self.w.typed(Spv::VectorShuffle, ty, &[old, value].into_iter().chain(lanes).collect::<Words>());
-        }
-        self.w.void(Spv::Store, &[pointer, value]);
+        let pointer = self.operand(store, 0);
+        let value = self.operand(store, 1);
+        self.w.store_lanes(pointer, value, self.f.ty(self.f.operand(store, 1)), mask);
     }
 
     fn derivative(&mut self, axis: Axis, grain: Grain, value: Value) -> Id {
@@ -344,7 +340,3 @@ impl<'a> Translator<'a> {
 
 /// Vulkan's subgroup mask.
 pub(super) const MASK: ValueType = ValueType::new(Kind::Int32, 4);
-
-pub(super) fn not_finalized(op: Op) -> Error {
-    Error::Driver(format!("the SPIR-V back end met `{}` in a form that its options lower", op.name()))
-}

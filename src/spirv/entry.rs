@@ -3,8 +3,8 @@
 use spirv::{BuiltIn, Capability, Decoration, ExecutionMode as Mode, ExecutionModel, Op as Spv, StorageClass};
 
 use super::code::{MASK, Translator};
+use super::error::unsupported;
 use super::map::builtin_name;
-use super::unsupported;
 use super::writer::Id;
 use crate::Stage;
 use crate::nir::{Builtin, DepthLayout, Kind, Op, Primitive, Spacing, Uses, ValueType, Winding};

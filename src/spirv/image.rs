@@ -2,10 +2,12 @@
 
 use spirv::{Capability, Decoration, ImageFormat as Format, ImageOperands, Op as Spv, Scope, StorageClass};
 
-use super::code::{Translator, not_finalized};
-use super::memory::{Descriptor, Resource};
+use super::code::Translator;
+use super::declared::Descriptor;
+use super::error::{not_finalized, unsupported};
+use super::map::BindingKind;
+use super::memory::Resource;
 use super::writer::{Id, Words};
-use super::{BindingKind, unsupported};
 use crate::Stage;
 use crate::nir::{
     Access, Dim, ImageAccess, ImageFormat, ImageOp, Io, Mode, Op, Scalar, Slot, Tex, TexOp, TexSources as Source,

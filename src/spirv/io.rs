@@ -3,14 +3,14 @@
 //! Each component of a varying is a variable of its own. Two stages then match by Vulkan's rules without knowing each
 //! other, however the slot was packed and whichever components each uses. Attributes and colours are whole vec4s.
 
-use rustc_hash::FxHashMap;
 use spirv::{BuiltIn, Capability, Decoration, GlslStd450Op as Glsl, Op as Spv, StorageClass};
 
-use super::code::{Translator, not_finalized};
-use super::map::builtin_name;
+use super::code::Translator;
+use super::declared::IoComponent;
+use super::error::{not_finalized, unsupported};
+use super::map::{Location, builtin_name};
 use super::types::words_in;
 use super::writer::{Id, Words};
-use super::{Location, unsupported};
 use crate::Stage;
 use crate::nir::{
     Builtin, InterpolateAt, Interpolation, Io, Mode, Op, Sampling, Scalar, Slot, SlotUse, Value, Variable,
@@ -19,20 +19,6 @@ use crate::st::Error;
 
 /// Vulkan's least `maxTessellationPatchSize`, which sizes the inputs of the tessellation stages.
 const PATCH_VERTICES: u32 = 32;
-
-/// Where each 32-bit component is, by its mode, slot, index and number.
-pub(super) type Places = FxHashMap<(Mode, Slot, u8, u8), Place>;
-
-#[derive(Clone, Copy)]
-pub(super) struct Place {
-    variable: Id,
-    class: StorageClass,
-    /// The component's type.
-    ty: Id,
-    /// Its lane or element, if the variable has several.
-    element: Option<u32>,
-    per_vertex: bool,
-}
 
 #[derive(Clone, Copy)]
 enum Shape {
@@ -115,9 +101,9 @@ impl Translator<'_> {
         let (info, stage) = (&self.shader.info, self.shader.stage);
         let sizes = if mode == Mode::Input { info.input_distances } else { info.output_distances };
         let by_stage = |geometry, other| if stage >= Stage::Geometry { geometry } else { other };
-        let mut declare = |meaning: BuiltIn, first, shape, scalar, capability| {
+        let mut declare = |name: &str, meaning: BuiltIn, first, shape, scalar, capability| {
             if !matches!(shape, Shape::Array(0)) {
-                let name = format!("gl_{meaning:?}");
+                let name = name.to_owned();
                 let variable = self.declare(Declaration { mode, slot, first, shape, scalar, name })?;
                 self.w.decorate(variable, Decoration::BuiltIn, &[meaning as u32]);
                 self.w.require(capability);
@@ -126,10 +112,11 @@ impl Translator<'_> {
         };
         let (float, uint) = (Scalar::Float, Scalar::Uint);
         match builtin {
-            Builtin::Position => declare(BuiltIn::Position, 0, Shape::Vec4, float, Needs::Shader),
+            Builtin::Position => declare("gl_Position", BuiltIn::Position, 0, Shape::Vec4, float, Needs::Shader),
             Builtin::PointSize => {
                 let sized = by_stage(Needs::GeometryPointSize, Needs::TessellationPointSize);
                 declare(
+                    "gl_PointSize",
                     BuiltIn::PointSize,
                     0,
                     Shape::Scalar,
@@ -138,24 +125,56 @@ impl Translator<'_> {
                 )
             }
             Builtin::ClipDistance => {
-                declare(BuiltIn::ClipDistance, 0, Shape::Array(sizes.clip), float, Needs::ClipDistance)?;
-                declare(BuiltIn::CullDistance, sizes.clip, Shape::Array(sizes.cull), float, Needs::CullDistance)
+                declare(
+                    "gl_ClipDistance",
+                    BuiltIn::ClipDistance,
+                    0,
+                    Shape::Array(sizes.clip),
+                    float,
+                    Needs::ClipDistance,
+                )?;
+                declare(
+                    "gl_CullDistance",
+                    BuiltIn::CullDistance,
+                    sizes.clip,
+                    Shape::Array(sizes.cull),
+                    float,
+                    Needs::CullDistance,
+                )
             }
-            Builtin::Layer => {
-                declare(BuiltIn::Layer, 0, Shape::Scalar, uint, by_stage(Needs::Geometry, Needs::ShaderLayer))
-            }
+            Builtin::Layer => declare(
+                "gl_Layer",
+                BuiltIn::Layer,
+                0,
+                Shape::Scalar,
+                uint,
+                by_stage(Needs::Geometry, Needs::ShaderLayer),
+            ),
             Builtin::ViewportIndex => {
                 let capability = by_stage(Needs::MultiViewport, Needs::ShaderViewportIndex);
-                declare(BuiltIn::ViewportIndex, 0, Shape::Scalar, uint, capability)
+                declare("gl_ViewportIndex", BuiltIn::ViewportIndex, 0, Shape::Scalar, uint, capability)
             }
-            Builtin::PrimitiveID => declare(BuiltIn::PrimitiveId, 0, Shape::Scalar, uint, Needs::Geometry),
-            Builtin::TessLevelOuter => declare(BuiltIn::TessLevelOuter, 0, Shape::Array(4), float, Needs::Shader),
-            Builtin::TessLevelInner => declare(BuiltIn::TessLevelInner, 0, Shape::Array(2), float, Needs::Shader),
-            Builtin::FragDepth => declare(BuiltIn::FragDepth, 0, Shape::Scalar, float, Needs::Shader),
-            Builtin::FragStencilRef => {
-                declare(BuiltIn::FragStencilRefEXT, 0, Shape::Scalar, uint, Needs::StencilExportEXT)
+            Builtin::PrimitiveID => {
+                declare("gl_PrimitiveId", BuiltIn::PrimitiveId, 0, Shape::Scalar, uint, Needs::Geometry)
             }
-            Builtin::SampleMask => declare(BuiltIn::SampleMask, 0, Shape::Array(1), uint, Needs::Shader),
+            Builtin::TessLevelOuter => {
+                declare("gl_TessLevelOuter", BuiltIn::TessLevelOuter, 0, Shape::Array(4), float, Needs::Shader)
+            }
+            Builtin::TessLevelInner => {
+                declare("gl_TessLevelInner", BuiltIn::TessLevelInner, 0, Shape::Array(2), float, Needs::Shader)
+            }
+            Builtin::FragDepth => declare("gl_FragDepth", BuiltIn::FragDepth, 0, Shape::Scalar, float, Needs::Shader),
+            Builtin::FragStencilRef => declare(
+                "gl_FragStencilRefEXT",
+                BuiltIn::FragStencilRefEXT,
+                0,
+                Shape::Scalar,
+                uint,
+                Needs::StencilExportEXT,
+            ),
+            Builtin::SampleMask => {
+                declare("gl_SampleMask", BuiltIn::SampleMask, 0, Shape::Array(1), uint, Needs::Shader)
+            }
             // Only a hint, which Vulkan does not take.
             Builtin::BoundingBox => Ok(()),
             _ => Err(unsupported(builtin_name(builtin))),
@@ -178,8 +197,8 @@ impl Translator<'_> {
         let components = (first..first + count).map(|at| (slot.slot.advanced((at / 4).into()), at % 4));
         for (element, (at, component)) in (0..).zip(components.clone()) {
             let element = (!matches!(shape, Shape::Scalar)).then_some(element);
-            let place = Place { variable, class, ty, element, per_vertex: slot.per_vertex };
-            self.places.insert((mode, at, slot.index, component), place);
+            let declared = IoComponent { variable, class, ty, element, per_vertex: slot.per_vertex };
+            self.io_components.insert((mode, at, slot.index, component), declared);
         }
         self.decorate_qualifiers(variable, &declaration);
         if mode == Mode::Output {
@@ -258,10 +277,10 @@ impl Translator<'_> {
 
     /// The pointer to a component and its type, unless it has no variable.
     fn pointer_to(&mut self, mode: Mode, io: Io, word: u8, vertex: Option<Value>) -> Option<(Id, Id)> {
-        let place = *self.places.get(&(mode, io.slot, io.index, io.component + word))?;
-        let vertex = vertex.filter(|_| place.per_vertex).map(|vertex| self.id(vertex));
-        let indices: Words = vertex.into_iter().chain(place.element.map(|element| self.w.uint(element))).collect();
-        Some((self.w.access(place.class, place.ty, place.variable, &indices), place.ty))
+        let component = *self.io_components.get(&(mode, io.slot, io.index, io.component + word))?;
+        let vertex = vertex.filter(|_| component.per_vertex).map(|vertex| self.id(vertex));
+        let indices: Words = vertex.into_iter().chain(component.element.map(|element| self.w.uint(element))).collect();
+        Some((self.w.access(component.class, component.ty, component.variable, &indices), component.ty))
     }
 
     pub fn load_io(&mut self, io: Io, load: Value) -> Result<Id, Error> {

@@ -6,9 +6,11 @@
 use spirv::{Capability, Decoration, Op as Spv, Scope, StorageClass};
 
 use super::code::Translator;
+use super::declared::Descriptor;
+use super::error::unsupported;
+use super::map::{Binding, BindingKind, Uniform};
 use super::types::words_in;
 use super::writer::{Id, Words};
-use super::{Binding, BindingKind, Uniform, unsupported};
 use crate::Stage;
 use crate::nir::layout::Rules;
 use crate::nir::{Access, AtomicOp, Kind, Memory, Mode, Packing, Space, Texture, Value, ValueType, Variable};
@@ -16,18 +18,6 @@ use crate::st::Error;
 
 const ROW: ValueType = ValueType::new(Kind::Int32, 4);
 const WORD: ValueType = ValueType::INT;
-
-/// The variable of a binding.
-#[derive(Clone, Copy)]
-pub(super) struct Descriptor {
-    pub variable: Id,
-    /// The type of one descriptor.
-    pub ty: Id,
-    pub class: StorageClass,
-    /// The stage's index of the first.
-    pub first: u32,
-    pub count: u32,
-}
 
 /// What a new binding holds.
 pub(super) struct Resource<'a> {

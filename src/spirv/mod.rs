@@ -3,38 +3,30 @@
 //! A module expects a framebuffer that holds OpenGL's bottom row first, which makes counter-clockwise faces clockwise,
 //! and a tessellation domain whose origin is lower left. Every integer is unsigned, since opcodes carry the sign.
 
+// A module imports only those below it. From the bottom: `map`, `error` and `writer`; `module`, `types` and
+// `declared`; `code`, which has the translator and its walk; then the files that each teach the
+// translator one kind of instruction.
+
 mod alu;
 mod code;
+mod declared;
 mod entry;
+mod error;
 mod image;
 mod io;
 mod map;
 mod memory;
+mod module;
 mod named;
+mod registers;
 mod types;
 mod writer;
 
 pub use map::{Binding, BindingKind, BindingMap, Location, Uniform};
+pub use module::Module;
 
-use crate::nir::lower::{Indirect, TexOptions};
+use crate::nir::lower::{Form, Indirect, TexOptions};
 use crate::st::{Driver, Error, Finalized, LowerIo, Options};
-
-/// One stage's module. Its entry point is `main`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Module {
-    /// The code.
-    pub words: Vec<u32>,
-    /// Where its resources are.
-    pub map: BindingMap,
-}
-
-impl Module {
-    /// The code as a `.spv` file holds it.
-    pub fn bytes(&self) -> Vec<u8> {
-        self.words.iter().flat_map(|word| word.to_le_bytes()).collect()
-    }
-}
 
 /// The driver that makes SPIR-V modules.
 #[derive(Clone, Copy, Debug)]
@@ -57,6 +49,12 @@ impl Backend {
     #[must_use]
     pub fn with_locations(self, locations: u16) -> Self {
         Self(Options { locations: Some(locations), ..self.0 })
+    }
+
+    /// The same, with the IR brought into this form first. The modules compute the same in every form.
+    #[must_use]
+    pub fn with_form(self, form: Form) -> Self {
+        Self(Options { form, ..self.0 })
     }
 
     /// The same for a pipeline that uses `VK_EXT_depth_clip_control`, so that positions stay as the shader wrote them.
@@ -82,8 +80,4 @@ impl Driver for Backend {
     fn create_shader(&self, stage: &Finalized) -> Result<Module, Error> {
         code::Translator::new(stage).run()
     }
-}
-
-fn unsupported(what: impl std::fmt::Display) -> Error {
-    Error::Driver(format!("SPIR-V for Vulkan cannot express {what}"))
 }

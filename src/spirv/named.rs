@@ -4,9 +4,10 @@
 
 use spirv::{Decoration, Op as Spv, StorageClass};
 
-use super::BindingKind;
 use super::code::Translator;
-use super::memory::{Descriptor, block_rules};
+use super::declared::{Member, View};
+use super::map::BindingKind;
+use super::memory::block_rules;
 use super::writer::{Id, Words, Writer};
 use crate::nir::layout::Rules;
 use crate::nir::{Contents, Memory, Mode, Numeric, Packing, Space, Struct, Type, TypeKind, Types, Value, ValueType};
@@ -16,20 +17,6 @@ use crate::st::Error;
 const LEFT_OUT: Contents = Contents::OPAQUE.union(Contents::WIDE).union(Contents::UNSIZED).union(Contents::SUBROUTINE);
 /// SPIR-V's limit on the members of a structure.
 const MAX_MEMBERS: usize = 16383;
-
-pub(super) struct View<'a> {
-    descriptor: Descriptor,
-    /// Sorted by offset.
-    members: Vec<Member<'a>>,
-}
-
-#[derive(Clone, Copy)]
-struct Member<'a> {
-    name: &'a str,
-    ty: Type,
-    offset: u32,
-    rules: Rules,
-}
 
 fn members<'a>(types: &'a Types, structure: &'a Struct, rules: Rules) -> Vec<Member<'a>> {
     let placed = structure.fields.iter().zip(types.member_extents(structure, rules));

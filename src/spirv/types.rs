@@ -120,6 +120,24 @@ impl Writer {
         }
     }
 
+    /// Stores the lanes of `value` that are in the mask. The memory must be private, as its other lanes are rewritten.
+    pub fn store_lanes(&mut self, pointer: Id, mut value: Id, ty: ValueType, mask: u8) {
+        if mask == 0 {
+            return;
+        }
+        if mask != ty.full_mask() {
+            let old = self.typed(Op::Load, ty, &[pointer]);
+            let mut operands = Words::from_slice(&[old, value]);
+            for lane in 0..ty.lanes {
+                // A shuffle numbers the lanes of its second vector after those of its first.
+                let is_stored = mask & (1 << lane) != 0;
+                operands.push(u32::from(if is_stored { ty.lanes + lane } else { lane }));
+            }
+            value = self.typed(Op::VectorShuffle, ty, &operands);
+        }
+        self.void(Op::Store, &[pointer, value]);
+    }
+
     pub fn vector(&mut self, ty: ValueType, lanes: &[Id]) -> Id {
         if let &[scalar] = lanes { scalar } else { self.typed(Op::CompositeConstruct, ty, lanes) }
     }
