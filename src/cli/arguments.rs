@@ -5,8 +5,11 @@ use std::path::PathBuf;
 
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 use glslink::diagnostics::Code;
+use glslink::nir::lower::Form;
+use glslink::passes::Pass;
 use glslink::{Preamble, Stage};
 
+use super::steps;
 use crate::tree::{code_named, stage_name};
 
 /// Compiles and links GLSL programs, and says why they do not link.
@@ -30,9 +33,9 @@ pub enum Command {
     /// Also finalize each stage, and report or write it
     Link(Link),
     /// Run conformance cases against their own expectations
-    Test(super::test::Test),
+    Test(Test),
     /// Read IR, run passes on it, validate it and print it
-    Opt(super::opt::Opt),
+    Opt(Opt),
     /// Give a diagnostic's rule and an example, or list all the codes
     Explain {
         /// A code, such as varying-type-mismatch
@@ -94,6 +97,9 @@ pub struct Programs {
     /// The number of threads [default: one for each core]
     #[arg(short, long, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
+    /// Print the time that the front end and each pass took, to standard error
+    #[arg(long)]
+    pub time_passes: bool,
 }
 
 impl Programs {
@@ -140,7 +146,7 @@ pub struct Link {
     #[arg(long)]
     pub resources: bool,
     /// What to write of each stage
-    #[arg(long, value_enum, value_name = "FORM")]
+    #[arg(long, value_enum, value_name = "WHAT")]
     pub emit: Option<Emit>,
     /// The folder to write to [default: standard output for IR, the current folder for SPIR-V]
     #[arg(short, long, value_name = "DIR", requires = "emit")]
@@ -148,6 +154,8 @@ pub struct Link {
     /// Print each stage whenever this pass has run on it; `merge` shows the IR before any pass
     #[arg(long, value_name = "PASS")]
     pub print_after: Option<String>,
+    #[command(flatten)]
+    pub forms: Forms,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -182,4 +190,132 @@ pub enum LowerIo {
     Finalize,
     /// In the driver's own hook
     Driver,
+}
+
+#[derive(Args)]
+pub struct Test {
+    /// Each .shader_test and each stage file with a [config] block is a case; a folder is searched for them
+    #[arg(required_unless_present = "worker", value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// How to print the results
+    #[arg(long, value_enum, default_value_t)]
+    pub format: TestFormat,
+    /// The number of cases that run at once [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// Draw on the Vulkan device whose name holds this text [default: lavapipe, or else the first]
+    #[arg(long, value_name = "NAME")]
+    pub device: Option<String>,
+    /// The known failures, one name a line; then only a new failure, or a known one that passes, fails the run
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Also write the results as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    /// Run only the Kth of N parts, counting from 1; a case's name alone decides its part
+    #[arg(long, value_name = "K/N", value_parser = shard)]
+    pub shard: Option<Shard>,
+    /// Write the frame of each failed case to this folder, as a PNG
+    #[arg(long, value_name = "DIR")]
+    pub save_failures: Option<PathBuf>,
+    /// Fail a case that takes longer
+    #[arg(long, value_name = "SECONDS", default_value_t = 60, value_parser = clap::value_parser!(u64).range(1..=1 << 20))]
+    pub timeout: u64,
+    #[command(flatten)]
+    pub forms: Forms,
+    /// Be one of the processes that run the cases
+    #[arg(long, hide = true)]
+    pub worker: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum TestFormat {
+    /// The failures and skips, and a summary
+    #[default]
+    Text,
+    /// One JSON object a line, for each case
+    Json,
+    /// piglit's result line, for each case
+    Piglit,
+}
+
+/// One of the parts into which `--shard` divides the cases.
+#[derive(Clone, Copy)]
+pub struct Shard {
+    /// Counted from 1.
+    pub part: u64,
+    pub parts: u64,
+}
+
+fn shard(text: &str) -> Result<Shard, &'static str> {
+    const USAGE: &str = "write K/N, with K from 1 to N";
+    let (part, parts) = text.split_once('/').ok_or(USAGE)?;
+    let part = part.parse().map_err(|_| USAGE)?;
+    let parts = parts.parse().map_err(|_| USAGE)?;
+    if (1..=parts).contains(&part) { Ok(Shard { part, parts }) } else { Err(USAGE) }
+}
+
+#[derive(Args)]
+pub struct Opt {
+    /// IR as text or in the binary form. Several shaders, in one file or more, are the stages of one program
+    #[arg(required_unless_present = "list", value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// The passes to run, in order
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = steps::runnable)]
+    pub passes: Vec<&'static Pass>,
+    /// Name the passes
+    #[arg(long, exclusive = true)]
+    pub list: bool,
+    /// Write the one shader's binary form to this file, instead of printing text
+    #[arg(long, value_name = "FILE")]
+    pub binary: Option<PathBuf>,
+    /// Print the time that each pass took, to standard error
+    #[arg(long)]
+    pub time_passes: bool,
+}
+
+#[derive(Args)]
+pub struct Forms {
+    /// Lower the IR further, as a back end may ask
+    #[arg(long = "form", value_enum, value_name = "NAME,...", value_delimiter = ',')]
+    pub names: Vec<FormName>,
+}
+
+impl Forms {
+    /// All that were named.
+    pub fn union(&self) -> Form {
+        self.names.iter().map(|name| name.form()).collect()
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum FormName {
+    /// No input or output is indexed dynamically, and none is an aggregate
+    DirectIo,
+    /// Inputs are loaded and outputs are stored one lane at a time
+    ScalarIo,
+    /// Phis have one lane
+    ScalarPhis,
+    /// No local is indexed dynamically
+    DirectLocals,
+    /// Each deref stands in the block that uses it
+    LocalDerefs,
+    /// Registers stand for locals and phis
+    Registers,
+    /// All of these
+    All,
+}
+
+impl FormName {
+    fn form(self) -> Form {
+        match self {
+            Self::DirectIo => Form::DIRECT_IO,
+            Self::ScalarIo => Form::SCALAR_IO,
+            Self::ScalarPhis => Form::SCALAR_PHIS,
+            Self::DirectLocals => Form::DIRECT_LOCALS,
+            Self::LocalDerefs => Form::LOCAL_DEREFS,
+            Self::Registers => Form::REGISTERS,
+            Self::All => Form::all(),
+        }
+    }
 }

@@ -9,18 +9,19 @@ use glslink::st::{self, Finalized, IrDriver, Key, SlotTable, Variants};
 use glslink::{Stage, spirv};
 
 use super::arguments::{Emit, Link, LowerIo};
+use super::trace::Trace;
 
 /// How much a stage reads or writes.
 #[derive(Clone, Copy)]
-pub struct Ports {
+pub struct IoSize {
     pub slots: usize,
     pub components: usize,
 }
 
 pub struct EmittedStage {
     pub stage: Stage,
-    pub inputs: Ports,
-    pub outputs: Ports,
+    pub inputs: IoSize,
+    pub outputs: IoSize,
     pub instructions: usize,
     /// Where it was written.
     pub file: Option<String>,
@@ -30,9 +31,15 @@ pub struct EmittedStage {
 
 impl EmittedStage {
     fn of(stage: &Finalized) -> Self {
-        let ports = |table: &SlotTable| Ports { slots: table.slots(), components: table.components() };
-        let (inputs, outputs) = (ports(stage.inputs()), ports(stage.outputs()));
-        Self { stage: stage.stage(), inputs, outputs, instructions: stage.instructions(), file: None, ir: None }
+        let size = |table: &SlotTable| IoSize { slots: table.slots(), components: table.components() };
+        Self {
+            stage: stage.stage(),
+            inputs: size(stage.inputs()),
+            outputs: size(stage.outputs()),
+            instructions: stage.instructions(),
+            file: None,
+            ir: None,
+        }
     }
 }
 
@@ -54,35 +61,71 @@ pub fn stems<'a>(paths: impl Iterator<Item = &'a Path>) -> impl Iterator<Item = 
     })
 }
 
-pub fn finalize(stages: Vec<LinkedStage>, link: &Link, stem: &Path) -> Result<Vec<EmittedStage>> {
+pub fn finalize(stages: Vec<LinkedStage>, link: &Link, stem: &Path, trace: &Trace) -> Result<Vec<EmittedStage>> {
     let shaders = stages.into_iter().map(|stage| stage.shader);
     let mut options = st::Options::default();
+    options.form = link.forms.union();
     options.lower_io = match link.reflect.lower_io {
         LowerIo::Linker => st::LowerIo::Linker,
         LowerIo::Finalize => st::LowerIo::Finalize,
         LowerIo::Driver => st::LowerIo::Driver,
     };
-    let write = |stage: &Finalized, extension: &str, bytes: &[u8]| -> Result<String> {
-        let path = link.output.as_deref().unwrap_or(Path::new("")).join(stem);
-        let path = path.with_added_extension(stage.stage().extension()).with_added_extension(extension);
-        let written = path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(&path, bytes));
-        written.with_context(|| format!("cannot write {}", path.display())).map(|()| path.display().to_string())
+    let emitted = if link.emit == Some(Emit::Spirv) {
+        let backend = spirv::Backend::new(options.lower_io).with_form(options.form);
+        let variant = Variants::new(shaders, backend)?.get(&Key::default())?;
+        trace.end_step("(SPIR-V back end)");
+        variant.stages().iter().map(|(stage, module)| emit_spirv(stage, module, link, stem)).collect()
+    } else {
+        let mut variants = Variants::new(shaders, IrDriver::new(options))?;
+        if options.form.is_empty() {
+            variants.stages().iter().map(|stage| emit_ir(stage, link, stem)).collect()
+        } else {
+            // A form's last passes run only in a variant.
+            let variant = variants.get(&Key::default())?;
+            variant.stages().iter().map(|(stage, ())| emit_ir(stage, link, stem)).collect()
+        }
     };
-    if link.emit == Some(Emit::Spirv) {
-        let variant = Variants::new(shaders, spirv::Backend::new(options.lower_io))?.get(&Key::default())?;
-        let emit = |(stage, module): &(Finalized, spirv::Module)| {
-            write(stage, "json", &serde_json::to_vec_pretty(&module.map)?)?;
-            Ok(EmittedStage { file: Some(write(stage, "spv", &module.bytes())?), ..EmittedStage::of(stage) })
-        };
-        return variant.stages().iter().map(emit).collect();
+    trace.end_step("(writing)");
+    emitted
+}
+
+fn emit_spirv(stage: &Finalized, module: &spirv::Module, link: &Link, stem: &Path) -> Result<EmittedStage> {
+    let base = base_path(stage, link, stem);
+    write(&base, "json", &serde_json::to_vec_pretty(&module.map)?)?;
+    let file = write(&base, "spv", &module.bytes())?;
+    Ok(EmittedStage { file: Some(file), ..EmittedStage::of(stage) })
+}
+
+/// Counts what a stage holds, and gives or writes its IR if `--emit` asks for that.
+fn emit_ir(stage: &Finalized, link: &Link, stem: &Path) -> Result<EmittedStage> {
+    let mut emitted = EmittedStage::of(stage);
+    if link.emit == Some(Emit::Ir) {
+        let ir = stage.ir().to_string();
+        if link.output.is_some() {
+            emitted.file = Some(write(&base_path(stage, link, stem), "ir", ir.as_bytes())?);
+        } else {
+            emitted.ir = Some(ir);
+        }
     }
-    let emit = |stage: &Finalized| {
-        Ok(match link.emit.map(|_| stage.ir().to_string()) {
-            Some(ir) if link.output.is_some() => {
-                EmittedStage { file: Some(write(stage, "ir", ir.as_bytes())?), ..EmittedStage::of(stage) }
-            }
-            ir => EmittedStage { ir, ..EmittedStage::of(stage) },
-        })
+    Ok(emitted)
+}
+
+/// The path of a stage's files, less their last extension.
+fn base_path(stage: &Finalized, link: &Link, stem: &Path) -> PathBuf {
+    let path = match &link.output {
+        Some(folder) => folder.join(stem),
+        None => stem.to_owned(),
     };
-    Variants::new(shaders, IrDriver::new(options))?.stages().iter().map(emit).collect()
+    path.with_added_extension(stage.stage().extension())
+}
+
+/// Writes a file, and gives its path.
+fn write(base: &Path, extension: &str, bytes: &[u8]) -> Result<String> {
+    let path = base.with_added_extension(extension);
+    let cannot_write = || format!("cannot write {}", path.display());
+    if let Some(folder) = path.parent() {
+        std::fs::create_dir_all(folder).with_context(cannot_write)?;
+    }
+    std::fs::write(&path, bytes).with_context(cannot_write)?;
+    Ok(path.display().to_string())
 }

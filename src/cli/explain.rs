@@ -5,7 +5,7 @@ use std::io::Write;
 use anyhow::Result;
 use glslink::diagnostics::Code;
 
-use super::Exit;
+use super::exit::Exit;
 use crate::tree::code_named;
 
 pub fn run(name: Option<&str>) -> Result<Exit> {

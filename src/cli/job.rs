@@ -5,12 +5,15 @@ use std::path::Path;
 use anyhow::Result;
 use glslink::diagnostics::{Code, Location};
 use glslink::linker::{LinkedProgram, StageLink};
-use glslink::{Diagnostic, Status};
+use glslink::{Diagnostic, Source, Status, st};
 
 use super::arguments::{Link, LowerIo, Reflect};
 use super::emit::{self, EmittedStage};
 use super::input::{Program, Subject};
-use super::opt::Watch;
+use super::trace::{Timings, Trace};
+
+/// What `--time-passes` calls preprocessing, parsing, checking and lowering to IR.
+const FRONT_END: &str = "(front end)";
 
 pub enum Task<'a> {
     Preprocess,
@@ -37,17 +40,16 @@ pub struct Report {
 
 impl Report {
     fn new(subject: Subject, status: Status, diagnostics: Vec<Diagnostic>) -> Self {
-        let (stages, varyings, compile_codes) = (Vec::new(), Vec::new(), Vec::new());
         Self {
             subject,
             status,
             diagnostics,
-            compile_codes,
+            compile_codes: Vec::new(),
             preprocessed: None,
-            printed: None,
             reflected: None,
-            stages,
-            varyings,
+            stages: Vec::new(),
+            varyings: Vec::new(),
+            printed: None,
         }
     }
 }
@@ -61,23 +63,37 @@ fn preprocess(Program { subject, shaders, target, .. }: Program) -> Report {
 }
 
 /// `stem` is what the names of the program's output files start with.
-pub fn run(program: Program, task: &Task, stem: &Path) -> Result<Report> {
+pub fn run(program: Program, task: &Task, stem: &Path, timings: Option<&Timings>) -> Result<Report> {
+    let print_after = match task {
+        Task::Link(link) => link.print_after.as_deref(),
+        _ => None,
+    };
+    let trace = Trace::start(print_after, timings);
     if matches!(task, Task::Preprocess) {
-        return Ok(preprocess(program));
+        let report = preprocess(program);
+        trace.end_step(FRONT_END);
+        return Ok(report);
     }
+
     let Program { subject, shaders, target, mut options } = program;
-    let compiled: Vec<_> =
-        shaders.iter().map(|(stage, source, preamble)| glslink::compile(*stage, source, &target, preamble)).collect();
+    let mut compiled = Vec::new();
+    for (stage, source, preamble) in &shaders {
+        compiled.push(glslink::compile(*stage, source, &target, preamble));
+        trace.end_step(FRONT_END);
+    }
     let compiled: Vec<_> = compiled.iter().collect();
-    let watch = if let Task::Link(link) = task { link.print_after.as_deref().map(Watch::new) } else { None };
-    options.observer = watch.as_ref().map(Watch::observer);
+
+    options.observer = trace.observer();
     let outcome = match *task {
         Task::Check | Task::Preprocess => glslink::check(&compiled, &target, &options),
         Task::Reflect(reflect) | Task::Link(Link { reflect, .. }) => {
-            (options.lower_io, options.optimize) = (reflect.lower_io == LowerIo::Linker, !reflect.no_optimize);
+            options.lower_io = reflect.lower_io == LowerIo::Linker;
+            options.optimize = !reflect.no_optimize;
             glslink::link(&compiled, &target, &options)
         }
     };
+    trace.end_step("(rest of linking)");
+
     let mut report = Report::new(subject, outcome.status, outcome.diagnostics);
     report.compile_codes.extend(compiled.iter().flat_map(|shader| shader.diagnostics()).map(|found| found.code));
     match (task, outcome.program) {
@@ -85,17 +101,24 @@ pub fn run(program: Program, task: &Task, stem: &Path) -> Result<Report> {
             report.varyings = std::mem::take(&mut program.varyings);
             let stages = std::mem::take(&mut program.stages);
             report.reflected = link.resources.then_some(program);
-            match emit::finalize(stages, link, stem).map_err(anyhow::Error::downcast::<glslink::st::Error>) {
+            match emit::finalize(stages, link, stem, &trace) {
                 Ok(stages) => report.stages = stages,
-                Err(refusal) => {
-                    let code = Code::named("program-too-large").expect("one of the linker's codes");
-                    let error = Diagnostic::error(code, format!("the program cannot be finalized: {}", refusal?));
-                    report.diagnostics.push(error.at(Location::new(&shaders[0].1, 0..0)));
+                Err(error) => {
+                    // Any other error, such as a file that cannot be written, is no fault of the program.
+                    let refusal: st::Error = error.downcast()?;
+                    let (_, first_source, _) = &shaders[0];
+                    report.diagnostics.push(cannot_finalize(&refusal, first_source));
                     report.status = Status::LinkError;
                 }
             }
         }
         (_, program) => report.reflected = program,
     }
-    Ok(Report { printed: watch.map(Watch::finish), ..report })
+    report.printed = trace.into_printed();
+    Ok(report)
+}
+
+fn cannot_finalize(refusal: &st::Error, source: &Source) -> Diagnostic {
+    let code = Code::named("program-too-large").expect("one of the linker's codes");
+    Diagnostic::error(code, format!("the program cannot be finalized: {refusal}")).at(Location::new(source, 0..0))
 }

@@ -1,8 +1,12 @@
 //! The command line: `input` gathers programs, `job` processes one, `batch` runs them all, and `output` prints.
+//!
+//! A module uses only those below it. From the bottom: `exit`, `steps` and `batch`; `arguments` and `trace`; `input`
+//! and `emit`; `job`; `output` and `policy`; then a module for each command.
 
 mod arguments;
 mod batch;
 mod emit;
+mod exit;
 mod explain;
 mod input;
 mod job;
@@ -10,8 +14,10 @@ mod opt;
 mod output;
 mod policy;
 mod process;
+mod steps;
 mod targets;
 mod test;
+mod trace;
 mod watch;
 
 use std::io::Write;
@@ -20,17 +26,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use arguments::{Arguments, Command};
 use clap::{ColorChoice, CommandFactory, Parser};
+use exit::Exit;
 use job::Task;
-
-/// How a run ends. A worse end overrides a better one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Exit {
-    Success,
-    /// A program or a case failed.
-    Failure,
-    /// Wrong usage, or input that cannot be read.
-    Usage,
-}
 
 pub fn main() -> ExitCode {
     let Arguments { command, color } = Arguments::parse();
@@ -46,7 +43,7 @@ pub fn main() -> ExitCode {
         output::complain(&error);
         Exit::Usage
     });
-    ExitCode::from(exit as u8)
+    exit.into()
 }
 
 fn run(command: Command) -> Result<Exit> {
@@ -63,14 +60,9 @@ fn run(command: Command) -> Result<Exit> {
         Command::Targets { name } => targets::show(name.as_deref()).map(|()| Exit::Success),
         Command::Init { folder } => {
             let (path, programs) = crate::tree::init::write(&folder)?;
-            print(
-                format!(
-                    "wrote {}, which names {}\n",
-                    output::printable(&path.to_string_lossy()),
-                    output::counted(programs, "program")
-                )
-                .as_bytes(),
-            )
+            let path = output::printable(&path.to_string_lossy()).into_owned();
+            let programs = output::counted(programs, "program");
+            print(format!("wrote {path}, which names {programs}\n").as_bytes())
         }
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -1,84 +1,68 @@
-//! `glslink opt`: reads IR, runs passes on it, validates it and writes it. Also `--print-after`.
+//! `glslink opt`: reads IR, runs passes on it, validates it and writes it.
 
-use std::io::Write;
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::io::{self, Write};
+use std::path::Path;
 
-use anyhow::{Context, Result};
-use clap::Args;
-use glslink::nir::opt::loop_analyze;
-use glslink::nir::{self, Observer, ReadError, Shader};
+use anyhow::{Context, Result, bail};
+use glslink::nir::opt::{TripCount, loop_analyze};
+use glslink::nir::{self, ReadError, Shader};
 use glslink::passes::{self, Pass};
 
-use super::Exit;
-
-#[derive(Args)]
-pub struct Opt {
-    /// IR as text or in the binary form. Several shaders, in one file or more, are the stages of one program
-    #[arg(required_unless_present = "list", value_name = "FILE")]
-    files: Vec<PathBuf>,
-    /// The passes to run, in order
-    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = pass)]
-    passes: Vec<&'static Pass>,
-    /// Name the passes
-    #[arg(long, exclusive = true)]
-    list: bool,
-    /// Write the one shader's binary form to this file, instead of printing text
-    #[arg(long, value_name = "FILE")]
-    binary: Option<PathBuf>,
-}
-
-/// What the linker does between the passes. These read the source's declarations, which IR does not hold.
-const LINKER_STEPS: [(&str, &str); 3] = [
-    ("merge", "Joins a stage's objects and sizes its implicit arrays"),
-    ("xfb_info", "Maps the captured outputs to their buffers, offsets and streams"),
-    ("program_resource_list", "Places what is active and lists it, while the IO variables are present"),
-];
-
-fn pass(name: &str) -> Result<&'static Pass, String> {
-    if LINKER_STEPS.iter().any(|&(step, _)| step == name) {
-        return Err(format!(
-            "this step needs the GLSL source; see its result with `glslink link --print-after {name}`"
-        ));
-    }
-    passes::find(name).ok_or_else(|| "`glslink opt --list` names the passes".into())
-}
+use super::arguments::Opt;
+use super::exit::Exit;
+use super::trace::{Timings, Trace};
+use super::{output, steps};
 
 pub fn run(options: &Opt) -> Result<Exit> {
-    let mut out = std::io::stdout().lock();
+    let mut out = io::stdout().lock();
     if options.list {
-        let width = passes::ALL.iter().map(|pass| pass.name().len()).max().unwrap_or(0);
-        passes::ALL.iter().try_for_each(|pass| writeln!(out, "{:width$}  {}", pass.name(), pass.summary()))?;
-        LINKER_STEPS
-            .iter()
-            .try_for_each(|(step, summary)| writeln!(out, "{step:width$}  In `link` only: {summary}"))?;
+        list(&mut out)?;
         return Ok(Exit::Success);
     }
+    let timings = options.time_passes.then(Timings::default);
+    let trace = Trace::start(None, timings.as_ref());
     let mut stages = Vec::new();
     for file in &options.files {
         let bytes = std::fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
         stages.extend(read(&bytes).with_context(|| file.display().to_string())?);
     }
+    for stage in &mut stages {
+        stage.observer = trace.observer();
+    }
+    trace.end_step("(reading IR)");
+
     for pass in &options.passes {
         if let Err(error) = run_pass(pass, &mut stages) {
-            super::output::complain(&error);
+            output::complain(&error);
             return Ok(Exit::Failure);
         }
+        trace.end_step("(validating)");
         if pass.name() == "loop_analyze" {
-            let loops = stages.iter().flat_map(|stage| &stage.functions).flat_map(loop_analyze);
-            loops
-                .zip(1..)
-                .try_for_each(|((_, trips), number)| writeln!(out, "// loop {number} goes round: {trips:?}"))?;
+            print_trip_counts(&mut out, &stages)?;
+            trace.end_step(pass.name());
         }
     }
-    match (&options.binary, &stages[..]) {
-        (None, _) => write!(out, "{}", stages.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"))?,
-        (Some(file), [shader]) => {
-            std::fs::write(file, shader.to_bytes()).with_context(|| format!("cannot write {}", file.display()))?;
-        }
-        _ => anyhow::bail!("the binary form holds one shader, and there are {}", stages.len()),
+
+    match &options.binary {
+        Some(file) => write_binary(file, &stages)?,
+        None => write!(out, "{}", stages.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"))?,
+    }
+    trace.end_step("(writing)");
+    if let Some(timings) = timings {
+        timings.print()?;
     }
     Ok(Exit::Success)
+}
+
+fn list(out: &mut impl Write) -> io::Result<()> {
+    let width = passes::ALL.iter().map(|pass| pass.name().len()).fold(0, usize::max);
+    for pass in passes::ALL {
+        writeln!(out, "{:width$}  {}", pass.name(), pass.summary())?;
+    }
+    for (step, summary) in steps::of_the_linker() {
+        writeln!(out, "{step:width$}  In `link` only: {summary}")?;
+    }
+    Ok(())
 }
 
 fn read(bytes: &[u8]) -> Result<Vec<Shader>> {
@@ -93,28 +77,20 @@ fn run_pass(pass: &Pass, stages: &mut [Shader]) -> Result<()> {
     stages.iter().try_for_each(nir::validate).with_context(|| format!("`{}` left invalid IR", pass.name()))
 }
 
-/// Collects the IR after each run of one pass.
-pub struct Watch {
-    pass: String,
-    text: Arc<Mutex<String>>,
+fn print_trip_counts(out: &mut impl Write, stages: &[Shader]) -> io::Result<()> {
+    let loops = stages.iter().flat_map(|stage| &stage.functions).flat_map(loop_analyze);
+    for (number, (_, trips)) in (1..).zip(loops) {
+        let trips = match trips {
+            TripCount::Exactly(count) => format!("Exactly({count})"),
+            TripCount::AtMost(count) => format!("AtMost({count})"),
+            _ => "Unknown".into(),
+        };
+        writeln!(out, "// loop {number} goes round: {trips}")?;
+    }
+    Ok(())
 }
 
-impl Watch {
-    pub fn new(pass: &str) -> Self {
-        Self { pass: pass.into(), text: Arc::default() }
-    }
-
-    pub fn observer(&self) -> Observer {
-        let (wanted, text) = (self.pass.clone(), Arc::clone(&self.text));
-        Observer::new(move |pass, shader| {
-            if pass == wanted {
-                *text.lock().unwrap_or_else(PoisonError::into_inner) += &format!("// after {pass}\n{shader}\n");
-            }
-        })
-    }
-
-    pub fn finish(self) -> String {
-        let text = std::mem::take(&mut *self.text.lock().unwrap_or_else(PoisonError::into_inner));
-        if text.is_empty() { format!("// no pass named {:?} ran\n", self.pass) } else { text }
-    }
+fn write_binary(file: &Path, stages: &[Shader]) -> Result<()> {
+    let [shader] = stages else { bail!("the binary form holds one shader, and there are {}", stages.len()) };
+    std::fs::write(file, shader.to_bytes()).with_context(|| format!("cannot write {}", file.display()))
 }

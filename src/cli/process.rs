@@ -5,10 +5,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::arguments::Programs;
+use super::exit::Exit;
 use super::input::{self, Input};
 use super::job::{self, Report, Task};
 use super::output::Printer;
-use super::{Exit, batch, emit, policy};
+use super::trace::Timings;
+use super::{batch, emit, policy};
 
 pub fn run(arguments: &Programs, task: &Task<'_>) -> Result<Exit> {
     run_inputs(&input::gather(arguments)?, arguments, task)
@@ -16,7 +18,8 @@ pub fn run(arguments: &Programs, task: &Task<'_>) -> Result<Exit> {
 
 pub fn run_inputs(inputs: &[Input], arguments: &Programs, task: &Task<'_>) -> Result<Exit> {
     let jobs: Vec<(&Input, PathBuf)> = inputs.iter().zip(emit::stems(inputs.iter().map(Input::path))).collect();
-    let work = |(input, stem): &(&Input, PathBuf)| job::run(input.load(arguments)?, task, stem);
+    let timings = arguments.time_passes.then(Timings::default);
+    let work = |(input, stem): &(&Input, PathBuf)| job::run(input.load(arguments)?, task, stem, timings.as_ref());
     let is_shared = arguments.target.len() > 1 || inputs.iter().any(|input| input.in_tree);
     let mut printer = Printer::new(arguments.format, is_shared, matches!(task, Task::Check));
     let finish = |mut report: Report, input: &Input| {
@@ -44,5 +47,9 @@ pub fn run_inputs(inputs: &[Input], arguments: &Programs, task: &Task<'_>) -> Re
             |result| printer.print(result),
         )?;
     }
-    Ok(printer.finish()?)
+    let exit = printer.finish()?;
+    if let Some(timings) = timings {
+        timings.print()?;
+    }
+    Ok(exit)
 }

@@ -3,72 +3,23 @@
 use std::collections::HashSet;
 use std::fmt::Write as _;
 use std::io::Write;
-use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use clap::{Args, ValueEnum};
+use clap::ValueEnum;
 use indicatif::ProgressBar;
 use serde_json::json;
 
+use super::arguments::{Shard, Test, TestFormat};
+use super::batch;
+use super::exit::Exit;
 use super::input::is_shader_test;
 use super::output::printable;
-use super::{Exit, batch};
 use crate::conformance::runner::{Runner, stage_of};
 use crate::conformance::workers::{self, Pool};
 use crate::conformance::{Outcome, Verdict};
-
-#[derive(Args)]
-pub struct Test {
-    /// Each .shader_test and each stage file with a [config] block is a case; a folder is searched for them
-    #[arg(required_unless_present = "worker", value_name = "PATH")]
-    paths: Vec<PathBuf>,
-    /// How to print the results
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
-    /// The number of cases that run at once [default: one for each core]
-    #[arg(short, long, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
-    /// Draw on the Vulkan device whose name holds this text [default: lavapipe, or else the first]
-    #[arg(long, value_name = "NAME")]
-    device: Option<String>,
-    /// The known failures, one name a line; then only a new failure, or a known one that passes, fails the run
-    #[arg(long, value_name = "FILE")]
-    baseline: Option<PathBuf>,
-    /// Also write the results as JUnit XML
-    #[arg(long, value_name = "FILE")]
-    junit: Option<PathBuf>,
-    /// Run only the Kth of N parts, counting from 1; a case's name alone decides its part
-    #[arg(long, value_name = "K/N", value_parser = shard)]
-    shard: Option<(u64, u64)>,
-    /// Write the frame of each failed case to this folder, as a PNG
-    #[arg(long, value_name = "DIR")]
-    save_failures: Option<PathBuf>,
-    /// Fail a case that takes longer
-    #[arg(long, value_name = "SECONDS", default_value_t = 60, value_parser = clap::value_parser!(u64).range(1..=1 << 20))]
-    timeout: u64,
-    /// Be one of the processes that run the cases
-    #[arg(long, hide = true)]
-    worker: bool,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-enum Format {
-    /// The failures and skips, and a summary
-    #[default]
-    Text,
-    /// One JSON object a line, for each case
-    Json,
-    /// piglit's result line, for each case
-    Piglit,
-}
-
-fn shard(text: &str) -> Result<(u64, u64), String> {
-    let numbers = text.split_once('/').and_then(|(part, parts)| part.parse().ok().zip(parts.parse().ok()));
-    numbers.filter(|&(part, parts)| (1..=parts).contains(&part)).ok_or_else(|| "write K/N, with K from 1 to N".into())
-}
 
 /// One case's result, and how it compares with the baseline.
 struct Record {
@@ -87,41 +38,48 @@ impl Record {
         self.outcome.reason.as_deref().unwrap_or(passed)
     }
 
-    fn render(&self, format: Format) -> String {
-        let (Self { name, outcome, known_failure }, reason) = (self, printable(self.reason()));
+    fn render(&self, format: TestFormat) -> String {
+        let Self { name, outcome, known_failure } = self;
+        let reason = printable(self.reason());
         match format {
-            Format::Json => {
+            TestFormat::Json => {
                 let mut line = json!({"program": name, "result": outcome.result, "reason": outcome.reason});
                 if *known_failure {
                     line["known_failure"] = true.into();
                 }
                 format!("{line}\n")
             }
-            Format::Piglit => {
+            TestFormat::Piglit => {
                 let why = if reason.is_empty() { String::new() } else { format!("{}: {reason}\n", printable(name)) };
                 format!("{why}PIGLIT: {{\"result\": {} }}\n", json!(outcome.result))
             }
-            Format::Text if outcome.result == Verdict::Skip => format!("skip {}: {reason}\n", printable(name)),
-            Format::Text if self.fails_the_run() => format!("FAIL {}: {reason}\n", printable(name)),
-            Format::Text => String::new(),
+            TestFormat::Text if outcome.result == Verdict::Skip => format!("skip {}: {reason}\n", printable(name)),
+            TestFormat::Text if self.fails_the_run() => format!("FAIL {}: {reason}\n", printable(name)),
+            TestFormat::Text => String::new(),
         }
     }
 }
 
 pub fn run(test: &Test) -> Result<Exit> {
     if test.worker {
-        return workers::serve(Runner::new(test.device.clone(), test.save_failures.clone())).map(|()| Exit::Success);
+        let runner = Runner::new(test.device.clone(), test.save_failures.clone());
+        workers::serve(runner.with_form(test.forms.union()))?;
+        return Ok(Exit::Success);
     }
     let mut cases = gather(&test.paths)?;
-    cases.retain(|case| test.shard.is_none_or(|(part, parts)| hash(case) % parts == part - 1));
-    let known = test.baseline.as_deref().map(read_baseline).transpose()?.unwrap_or_default();
+    cases.retain(|case| test.shard.is_none_or(|Shard { part, parts }| hash(case) % parts == part - 1));
+    let known = match &test.baseline {
+        Some(path) => read_baseline(path)?,
+        None => HashSet::new(),
+    };
     if let Some(folder) = &test.save_failures {
         std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
     }
     let workers = batch::threads(test.jobs);
     let pool = Pool { command: &|| worker_command(test), workers, timeout: Duration::from_secs(test.timeout) };
     // The bar draws itself only on a terminal.
-    let (progress, mut records) = (ProgressBar::new(cases.len() as u64), Vec::new());
+    let progress = ProgressBar::new(cases.len() as u64);
+    let mut records = Vec::new();
     pool.run(&cases, |path, outcome| {
         let record =
             Record { known_failure: known.contains(&portable(path)), name: path.display().to_string(), outcome };
@@ -131,7 +89,7 @@ pub fn run(test: &Test) -> Result<Exit> {
         if text.is_empty() { Ok(()) } else { progress.suspend(|| std::io::stdout().write_all(text.as_bytes())) }
     })?;
     progress.finish_and_clear();
-    if test.format == Format::Text {
+    if test.format == TestFormat::Text {
         writeln!(std::io::stdout(), "{}", summary(&records))?;
     }
     if let Some(path) = &test.junit {
@@ -145,6 +103,9 @@ fn worker_command(test: &Test) -> std::io::Result<Command> {
     command.args(["test", "--worker"]).args(test.device.as_ref().map(|device| format!("--device={device}")));
     if let Some(folder) = &test.save_failures {
         command.arg("--save-failures").arg(Path::new(".").join(folder));
+    }
+    for form in test.forms.names.iter().filter_map(ValueEnum::to_possible_value) {
+        command.args(["--form", form.get_name()]);
     }
     // For lavapipe. The workers already fill the cores, and optimising a pipeline takes longer than its few pixels.
     let defaults = [("LP_NUM_THREADS", "0"), ("GALLIVM_PERF", "nopt")];

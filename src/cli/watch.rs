@@ -8,8 +8,9 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Result, ensure};
 
 use super::arguments::Programs;
+use super::exit::Exit;
 use super::job::Task;
-use super::{Exit, input, output, process};
+use super::{input, output, process};
 use crate::tree;
 
 /// Polling works on every file system, and shader folders are small.

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use glslink::nir::lower::Form;
 use glslink::st::Context;
 use glslink::target::Api;
 use glslink::{Source, Stage, Status, Target};
@@ -16,12 +17,18 @@ use super::{Outcome, Run, Stop, parser_test, words};
 /// A device that is opened when a case first draws.
 pub struct LazyGpu {
     name: Option<String>,
+    /// What its back end asks of the IR.
+    form: Form,
     opened: Option<Result<Gpu, String>>,
 }
 
 impl LazyGpu {
     pub fn get(&mut self) -> Run<&mut Gpu> {
-        let opened = self.opened.get_or_insert_with(|| Gpu::open(self.name.as_deref()));
+        let opened = self.opened.get_or_insert_with(|| {
+            let mut gpu = Gpu::open(self.name.as_deref())?;
+            gpu.backend = gpu.backend.with_form(self.form);
+            Ok(gpu)
+        });
         // A device that was asked for by name must be there, or a misspelling would skip a whole run.
         let stop = if self.name.is_some() { Stop::Fail } else { Stop::Skip };
         opened.as_mut().map_err(|reason| stop(reason.clone()))
@@ -44,7 +51,13 @@ pub fn stage_of(path: &Path) -> Option<Stage> {
 
 impl Runner {
     pub fn new(device: Option<String>, failures: Option<PathBuf>) -> Self {
-        Self { gpu: LazyGpu { name: device, opened: None }, failures }
+        Self { gpu: LazyGpu { name: device, form: Form::empty(), opened: None }, failures }
+    }
+
+    /// The same runner, drawing with IR in this form.
+    pub fn with_form(mut self, form: Form) -> Self {
+        self.gpu.form = form;
+        self
     }
 
     pub fn run(&mut self, path: &Path) -> Outcome {

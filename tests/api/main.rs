@@ -8,6 +8,7 @@ mod limits;
 mod linking;
 mod opt;
 mod options;
+mod steps;
 mod support;
 mod trees;
 mod variants;

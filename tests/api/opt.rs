@@ -23,7 +23,12 @@ fn it_lists_the_passes_and_refuses_others() {
     let list = glslink(&[], &["opt", "--list"]).stdout;
     let listed: Vec<_> = list.lines().filter_map(|line| line.split(' ').next()).collect();
     let steps = ["merge", "xfb_info", "program_resource_list"];
-    assert_eq!(listed, glslink::passes::ALL.iter().map(|pass| pass.name()).chain(steps).collect::<Vec<_>>());
+    let varying_steps = ["propagate_varyings", "hoist_varyings", "remove_dead_varyings", "pack_varyings"];
+    let passes = glslink::passes::ALL.iter().map(|pass| pass.name());
+    assert_eq!(listed, passes.chain(steps).chain(varying_steps).collect::<Vec<_>>());
+    for step in varying_steps {
+        assert!(glslink(&[], &["opt", "a.ir", "--passes", step]).stderr.contains("a part of `opt_varyings`"));
+    }
     for step in steps {
         let files = [("a.vert", "#version 330\nout float v; void main() { v = 1.0; }")];
         let shown = glslink(&files, &["link", "--feedback", "v", "--print-after", step, "a.vert"]).stdout;

@@ -5,7 +5,7 @@ use glslink::diagnostics::Location;
 use glslink::linker::{Interface, Property, Resource, Resources};
 use serde_json::{Map, Value, json};
 
-use crate::cli::emit::{EmittedStage, Ports};
+use crate::cli::emit::{EmittedStage, IoSize};
 use crate::cli::input::Subject;
 use crate::cli::job::Report;
 
@@ -17,7 +17,9 @@ pub fn render(report: &Report) -> String {
         line["preprocessed"] = text.as_str().into();
     }
     line["diagnostics"] = report.diagnostics.iter().map(diagnostic).collect();
-    report.printed.iter().for_each(|text| line["print_after"] = text.as_str().into());
+    if let Some(text) = &report.printed {
+        line["print_after"] = text.as_str().into();
+    }
     if let Some(program) = &report.reflected {
         line["resources"] = resources(&program.resources);
         line["limits"] = json!(program.limits);
@@ -30,11 +32,11 @@ pub fn render(report: &Report) -> String {
 }
 
 fn stage(stage: &EmittedStage) -> Value {
-    let ports = |Ports { slots, components }| json!({ "slots": slots, "components": components });
+    let size = |IoSize { slots, components }| json!({ "slots": slots, "components": components });
     let mut object = json!({
         "stage": stage.stage.name(),
-        "inputs": ports(stage.inputs),
-        "outputs": ports(stage.outputs),
+        "inputs": size(stage.inputs),
+        "outputs": size(stage.outputs),
         "instructions": stage.instructions,
     });
     for (key, text) in [("file", &stage.file), ("ir", &stage.ir)] {

@@ -2,7 +2,7 @@
 
 use glslink::Diagnostic;
 
-use super::printable;
+use super::wording::printable;
 
 pub fn short(found: &Diagnostic) -> String {
     format!("{}\n", printable(&found.to_string()))

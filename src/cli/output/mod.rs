@@ -1,29 +1,27 @@
 //! Prints what was found, in each format.
 
+mod finding;
 mod json;
 mod lines;
 mod sarif;
 mod tables;
 mod text;
+mod wording;
 
-use std::borrow::Cow;
+pub use wording::{counted, printable};
+
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 
 use anyhow::Result;
+use finding::Finding;
 use glslink::{Diagnostic, Status};
 use indexmap::IndexMap;
 
-use super::Exit;
 use super::arguments::Format;
+use super::exit::Exit;
 use super::input::Subject;
 use super::job::Report;
 use crate::tree::toml_file::Misconfigured;
-
-/// One diagnostic, and every program that gives it.
-pub struct Finding {
-    diagnostic: Diagnostic,
-    subjects: Vec<Subject>,
-}
 
 /// How each program is printed.
 #[derive(Clone, Copy)]
@@ -57,8 +55,10 @@ impl Style {
         if self.format == Format::Text && !(self.is_shared && self.only_checks) {
             text += &text::details(&report, self.is_shared);
         }
-        if self.format != Format::Json {
-            text += report.preprocessed.as_deref().unwrap_or_default();
+        if self.format != Format::Json
+            && let Some(preprocessed) = &report.preprocessed
+        {
+            text += preprocessed;
         }
         Prepared { text, subject: report.subject, status: report.status, warnings, held_back }
     }
@@ -87,12 +87,11 @@ pub struct Printer {
 
 impl Printer {
     pub fn new(format: Format, is_shared: bool, only_checks: bool) -> Self {
-        let (style, out) = (Style { format, is_shared, only_checks }, io::stdout());
-        let (streams, out) = (out.is_terminal() || format == Format::Json, BufWriter::new(out));
+        let stdout = io::stdout();
         Self {
-            style,
-            out,
-            streams,
+            style: Style { format, is_shared, only_checks },
+            streams: stdout.is_terminal() || format == Format::Json,
+            out: BufWriter::new(stdout),
             findings: IndexMap::new(),
             programs: 0,
             failures: 0,
@@ -107,12 +106,16 @@ impl Printer {
             Ok(prepared) => prepared,
             Err(error) => {
                 self.exit = Exit::Usage;
-                return self.out.flush().map(|()| complain(&error));
+                self.out.flush()?;
+                complain(&error);
+                return Ok(());
             }
         };
-        (self.programs, self.warnings) = (self.programs + 1, self.warnings + warnings);
+        self.programs += 1;
+        self.warnings += warnings;
         if status != Status::Ok {
-            (self.failures, self.exit) = (self.failures + 1, self.exit.max(Exit::Failure));
+            self.failures += 1;
+            self.exit = self.exit.max(Exit::Failure);
         }
         for diagnostic in held_back {
             let finding =
@@ -133,22 +136,15 @@ impl Printer {
         match self.style.format {
             Format::Sarif => writeln!(self.out, "{:#}", sarif::log(self.findings.values()))?,
             Format::Text if self.programs > 1 || self.style.is_shared => {
-                let (linked, warnings) = (self.programs - self.failures, counted(self.warnings, "warning"));
-                writeln!(
-                    self.out,
-                    "{}: {linked} ok, {} failed, {warnings}",
-                    counted(self.programs, "program"),
-                    self.failures
-                )?;
+                let programs = counted(self.programs, "program");
+                let linked = self.programs - self.failures;
+                let warnings = counted(self.warnings, "warning");
+                writeln!(self.out, "{programs}: {linked} ok, {} failed, {warnings}", self.failures)?;
             }
             _ => {}
         }
         self.out.flush().map(|()| self.exit)
     }
-}
-
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// Whoever closed the pipe has read all that they wanted.
@@ -164,14 +160,4 @@ pub fn complain(error: &anyhow::Error) {
     };
     // If standard error is closed too, there is no one left to tell.
     _ = writeln!(anstream::stderr(), "{text}");
-}
-
-/// Text with its control characters escaped, so that a terminal shows them rather than obeys them.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(char::is_control) {
-        return text.into();
-    }
-    let escape =
-        |letter: char| if letter.is_control() { letter.escape_default().to_string() } else { letter.to_string() };
-    text.chars().map(escape).collect()
 }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use glslink::linker::{Interface, LinkedProgram, Resource, Resources};
 
-use super::printable;
+use super::wording::printable;
 
 /// A heading, and what a resource has under it. A column that is empty for all resources is left out.
 type Column = (&'static str, fn(&Resource, Interface, &Resources) -> Option<String>);

@@ -8,8 +8,9 @@ use glslink::diagnostics::Location;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::{counted, printable, tables};
-use crate::cli::emit::{EmittedStage, Ports};
+use super::tables;
+use super::wording::{counted, printable};
+use crate::cli::emit::{EmittedStage, IoSize};
 use crate::cli::input::Subject;
 use crate::cli::job::Report;
 
@@ -46,9 +47,9 @@ fn stage(EmittedStage { stage, inputs, outputs, instructions, file, ir }: &Emitt
     if let Some(ir) = ir {
         return format!("\n{ir}");
     }
-    let ports = |Ports { slots, components }: &Ports| format!("{components} components in {slots} slots");
+    let size = |IoSize { slots, components }: &IoSize| format!("{components} components in {slots} slots");
     let file = file.as_ref().map_or(String::new(), |file| format!(", written to {}", printable(file)));
-    format!("  {stage}: {instructions} instructions, reads {}, writes {}{file}\n", ports(inputs), ports(outputs))
+    format!("  {stage}: {instructions} instructions, reads {}, writes {}{file}\n", size(inputs), size(outputs))
 }
 
 /// The programs that give a diagnostic, each once with all its variants and targets.
