@@ -1,13 +1,17 @@
 //! Draws each `tests/draws/*.shader_test` on Vulkan, and gives its SPIR-V and that of `tests/spirv` to `spirv-val`.
+//! It does both again with the IR in the forms that a back end may ask for.
 //!
 //! Where either is not installed its tests are ignored, and it says so. `GLSLINK_REQUIRE_VULKAN=1` fails them instead.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use libtest_mimic::{Arguments, Trial};
 use serde_json::Value;
+
+const FORMS: [&str; 7] = ["direct-io", "scalar-io", "scalar-phis", "direct-locals", "local-derefs", "registers", "all"];
 
 fn main() -> Result<()> {
     let drawn = cases_in("tests/draws")?;
@@ -18,20 +22,43 @@ fn main() -> Result<()> {
             validated.push(case.clone());
         }
     }
-    let (first, required) = (glslink("test", &drawn[0], &[])?, std::env::var_os("GLSLINK_REQUIRE_VULKAN").is_some());
+    let first = glslink("test", &drawn[0], &[])?;
     let no_vulkan = first["reason"].as_str().filter(|reason| first["result"] == "skip" && reason.contains("Vulkan"));
     let no_validator = Command::new("spirv-val").arg("--version").output().is_err().then_some("there is no spirv-val");
+    let cannot_draw = is_ignored("draw", no_vulkan);
+    let cannot_validate = is_ignored("validate", no_validator);
+
     let mut trials = Vec::new();
-    let kinds = [("draw", drawn, no_vulkan, draw as fn(&Path) -> _), ("validate", validated, no_validator, validate)];
-    for (kind, cases, missing, test) in kinds {
-        let missing = missing.filter(|_| !required).inspect(|reason| eprintln!("skipping the {kind} tests: {reason}"));
-        trials.extend(cases.into_iter().map(|case| {
-            let name = format!("{kind}::{}", case.file_stem().unwrap_or_default().display());
-            let run = move || test(&case).map_err(|error| format!("{error:#}").into());
-            Trial::test(name, run).with_ignored_flag(missing.is_some())
-        }));
+    let count = drawn.len();
+    for form in FORMS {
+        trials.push(trial(format!("draw_in_form::{form}"), cannot_draw, move || draw_in_form(form, count)));
+    }
+    for case in drawn {
+        trials.push(trial(format!("draw::{}", name_of(&case)), cannot_draw, move || draw(&case)));
+    }
+    for case in validated {
+        trials.push(trial(format!("validate::{}", name_of(&case)), cannot_validate, move || validate(&case)));
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit()
+}
+
+/// Whether to ignore a kind of test, given why it cannot run, if it cannot.
+fn is_ignored(kind: &str, missing: Option<&str>) -> bool {
+    match missing {
+        Some(reason) if std::env::var_os("GLSLINK_REQUIRE_VULKAN").is_none() => {
+            eprintln!("skipping the {kind} tests: {reason}");
+            true
+        }
+        _ => false,
+    }
+}
+
+fn trial(name: String, ignored: bool, test: impl FnOnce() -> Result<()> + Send + 'static) -> Trial {
+    Trial::test(name, move || test().map_err(|error| format!("{error:#}").into())).with_ignored_flag(ignored)
+}
+
+fn name_of(case: &Path) -> String {
+    case.file_stem().expect("a file's path").display().to_string()
 }
 
 fn cases_in(folder: &str) -> Result<Vec<PathBuf>> {
@@ -41,7 +68,7 @@ fn cases_in(folder: &str) -> Result<Vec<PathBuf>> {
     Ok(cases)
 }
 
-fn glslink(command: &str, case: &Path, options: &[&std::ffi::OsStr]) -> Result<Value> {
+fn glslink(command: &str, case: &Path, options: &[&OsStr]) -> Result<Value> {
     let mut glslink = Command::new(env!("CARGO_BIN_EXE_glslink"));
     let output = glslink.args([command, "--format", "json"]).args(options).arg(case).output()?;
     // The validation layers, where they are switched on, complain here.
@@ -65,9 +92,26 @@ fn draw(case: &Path) -> Result<()> {
     Ok(())
 }
 
+/// Draws all the cases in one run, which opens the device once.
+fn draw_in_form(form: &str, count: usize) -> Result<()> {
+    let mut glslink = Command::new(env!("CARGO_BIN_EXE_glslink"));
+    glslink.args(["test", "tests/draws", "--jobs", "1", "--form", form]).current_dir(env!("CARGO_MANIFEST_DIR"));
+    let output = glslink.output()?;
+    ensure!(!String::from_utf8_lossy(&output.stderr).contains("Validation Error"), "{output:?}");
+    let results = String::from_utf8(output.stdout)?;
+    ensure!(results == format!("{count} passed, 0 failed, 0 skipped\n"), "{results}");
+    Ok(())
+}
+
 fn validate(case: &Path) -> Result<()> {
+    validate_with(case, &[])?;
+    validate_with(case, &["--form=all".as_ref()]).context("with `--form all`")
+}
+
+fn validate_with(case: &Path, options: &[&OsStr]) -> Result<()> {
     let folder = tempfile::tempdir()?;
-    let linked = glslink("link", case, &["--emit=spirv".as_ref(), "-o".as_ref(), folder.path().as_ref()])?;
+    let emit: [&OsStr; 3] = ["--emit=spirv".as_ref(), "-o".as_ref(), folder.path().as_ref()];
+    let linked = glslink("link", case, &[&emit, options].concat())?;
     let files: Vec<_> =
         linked["stages"].as_array().into_iter().flatten().filter_map(|it| it["file"].as_str()).collect();
     ensure!(!files.is_empty(), "{linked}");
