@@ -49,6 +49,15 @@
 // The stages that a draw needs and the programs lack are generated.
 #define GLSLINK_KEY_GENERATE_STAGES (1 << 12)
 
+// Multisampling is off: the shader drops gl_SampleMask, and interpolates at the centre for any sample.
+#define GLSLINK_KEY_SINGLE_SAMPLED (1 << 13)
+
+// The triangles are the halves of quads, and gl_PrimitiveID counts the quads.
+#define GLSLINK_KEY_TRIANGULATED_QUADS (1 << 14)
+
+// The triangles are the parts of one polygon, so gl_PrimitiveID is 0. With the bit above it is GL_INVALID_VALUE.
+#define GLSLINK_KEY_TRIANGULATED_POLYGON (1 << 15)
+
 // A context, with what only C needs of it.
 typedef struct glslink_context glslink_context;
 

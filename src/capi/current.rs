@@ -5,6 +5,8 @@ use std::cell::Cell;
 use std::ffi::CString;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+#[cfg(feature = "spirv")]
+use super::variant_cache::VariantCache;
 use crate::st::{Context, GlError, GlResult};
 
 /// A context, with what only C needs of it.
@@ -15,7 +17,7 @@ pub struct Handle {
     /// Every string that `glGetString` has returned, which must live as long as the context.
     pub(super) strings: Vec<CString>,
     #[cfg(feature = "spirv")]
-    pub(super) pipelines: Vec<super::variants::Pipeline>,
+    pub(super) variants: VariantCache,
 }
 
 thread_local! {
@@ -29,7 +31,7 @@ impl Handle {
             error: None,
             strings: Vec::new(),
             #[cfg(feature = "spirv")]
-            pipelines: Vec::new(),
+            variants: VariantCache::default(),
         }
     }
 

@@ -4,7 +4,8 @@
 use std::ffi::{CStr, c_char, c_void};
 
 use super::current::{CURRENT, Handle};
-use super::enums::stage;
+use super::enums::{self, stage};
+use super::lookup;
 use super::pointers::Out;
 use crate::Target;
 use crate::linker::Interface;
@@ -58,7 +59,7 @@ pub unsafe extern "C" fn glslink_make_current(context: *mut Handle) {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn glslink_get_proc_address(name: *const c_char) -> *mut c_void {
     // SAFETY: the header's rule for strings.
-    unsafe { text(name) }.ok().and_then(super::address).unwrap_or(std::ptr::null()).cast_mut()
+    unsafe { text(name) }.ok().and_then(lookup::address).unwrap_or(std::ptr::null()).cast_mut()
 }
 
 /// Sets a limit, such as "GL_MAX_VERTEX_ATTRIBS", for what is compiled and linked from now on.
@@ -140,17 +141,16 @@ pub unsafe extern "C" fn glslink_stage_binding(context: *mut Handle, shader_type
     let find = |handle: &mut Handle| {
         let stage = stage(shader_type)?;
         let executable = handle.context.stage_executable(stage).ok_or(InvalidOperation)?;
-        let bindings = match (kind, super::enums::interface(kind)) {
-            (super::enums::TEXTURE, _) => executable.sampler_units(stage),
-            (super::enums::IMAGE_BINDING_NAME, _) => executable.image_units(stage),
-            (
-                _,
-                Ok(
-                    buffers
-                    @ (Interface::UniformBlock | Interface::ShaderStorageBlock | Interface::AtomicCounterBuffer),
-                ),
-            ) => executable.buffer_bindings(stage, buffers),
-            _ => return Err(InvalidEnum),
+        let bindings = match kind {
+            enums::TEXTURE => executable.sampler_units(stage),
+            enums::IMAGE_BINDING_NAME => executable.image_units(stage),
+            _ => match enums::interface(kind)? {
+                buffers
+                @ (Interface::UniformBlock | Interface::ShaderStorageBlock | Interface::AtomicCounterBuffer) => {
+                    executable.buffer_bindings(stage, buffers)
+                }
+                _ => return Err(InvalidEnum),
+            },
         };
         bindings.get(index as usize).map(|&binding| binding as i32).ok_or(InvalidValue)
     };

@@ -1,5 +1,6 @@
 //! The queries of resources that came before the program interface queries, in terms of those.
 
+use super::entry_points::entry_points;
 use super::enums::{self, PerStage, stage};
 use super::pointers::{In, Out, Text, size, write_text};
 use super::resources::List;
@@ -47,12 +48,14 @@ const OF_SUBROUTINE_UNIFORM: Aliases = &[
 
 fn query(list: &List, index: u32, aliases: Aliases, references: Option<PerStage>, name: u32) -> GlResult<Vec<i32>> {
     list.get(index)?;
-    let referenced = references.and_then(|table| enums::stage_in(table, name).ok());
-    let alias = aliases.iter().find(|&&(old, _)| old == name).map(|&(_, new)| new);
-    list.values(
-        index,
-        alias.or(referenced.map(|stage| enums::REFERENCED_BY_VERTEX_SHADER + stage as u32)).ok_or(InvalidEnum)?,
-    )
+    let property = match aliases.iter().find(|&&(old, _)| old == name) {
+        Some(&(_, property)) => property,
+        None => {
+            let stage = enums::stage_in(references.ok_or(InvalidEnum)?, name)?;
+            enums::REFERENCED_BY[stage as usize]
+        }
+    };
+    list.values(index, property)
 }
 
 /// The inputs or outputs, if they are those of `stage`; otherwise none.

@@ -1,5 +1,6 @@
 //! Entry points that make, change and delete shaders, programs and pipelines.
 
+use super::entry_points::entry_points;
 use super::enums::{self, stage};
 use super::pointers::{In, Out, Text, size, write_text};
 use crate::Stage;

@@ -1,8 +1,8 @@
 //! The program interface queries, on which the older queries are built too.
 
+use super::entry_points::entry_points;
 use super::enums::{self, interface};
 use super::pointers::{In, Out, Text, size, write_text};
-use crate::Stage;
 use crate::linker::{Interface, Property, Resource};
 use crate::st::GlError::{InvalidEnum, InvalidOperation, InvalidValue};
 use crate::st::{Context, Executable, GlResult, require};
@@ -71,14 +71,14 @@ impl<'a> List<'a> {
         let resource = self.get(index)?;
         let has = |property| require(self.interface.properties().contains(&property), InvalidOperation);
         let members = || resource.members.iter().map(|&member| member as i32).collect();
-        let stage = property.checked_sub(enums::REFERENCED_BY_VERTEX_SHADER).and_then(|at| Stage::ALL.get(at as usize));
+        let stage = enums::stage_in(enums::REFERENCED_BY, property).ok();
         let value = match (property, stage) {
             (enums::ACTIVE_VARIABLES, _) => return has(Property::NumActiveVariables).map(|()| members()),
             (enums::COMPATIBLE_SUBROUTINES, _) => return has(Property::NumCompatibleSubroutines).map(|()| members()),
             (enums::NAME_LENGTH, _) => {
                 require(self.interface.has_names(), InvalidOperation).and(Ok(resource.name.len() as i32 + 1))
             }
-            (_, Some(&stage)) => require(self.interface.has_references(), InvalidOperation)
+            (_, Some(stage)) => require(self.interface.has_references(), InvalidOperation)
                 .and(Ok(resource.referenced_by.contains(stage).into())),
             _ => {
                 let property = *Property::ALL.iter().find(|known| known.gl_enum() == property).ok_or(InvalidEnum)?;

@@ -3,6 +3,7 @@
 use std::ffi::{CString, c_char, c_void};
 
 use super::current::with_handle;
+use super::entry_points::entry_points;
 use super::enums::{self, stage};
 use super::legacy::ports;
 use super::pointers::{Out, text_size};
@@ -42,7 +43,10 @@ fn layout_value(gl: &Context, program: u32, name: u32) -> GlResult<Vec<u32>> {
         enums::TESS_CONTROL_OUTPUT_VERTICES => of(Stage::TessControl)?.vertices.unwrap_or(0),
         enums::TESS_GEN_MODE => primitive(of(Stage::TessEvaluation)?.input),
         enums::TESS_GEN_POINT_MODE => of(Stage::TessEvaluation)?.point_mode.into(),
-        enums::TESS_GEN_VERTEX_ORDER => 0x0900 + u32::from(of(Stage::TessEvaluation)?.winding != Some(Winding::Cw)),
+        enums::TESS_GEN_VERTEX_ORDER => match of(Stage::TessEvaluation)?.winding {
+            Some(Winding::Cw) => enums::CW,
+            Some(Winding::Ccw) | None => enums::CCW,
+        },
         enums::TESS_GEN_SPACING => match of(Stage::TessEvaluation)?.spacing.unwrap_or(Spacing::Equal) {
             Spacing::Equal => 0x0202,
             Spacing::FractionalOdd => 0x8E7B,

@@ -3,6 +3,7 @@
 use std::ffi::c_void;
 
 use super::current::call;
+use super::entry_points::entry_points;
 use super::enums::stage;
 use super::pointers::{In, Out, size};
 use crate::linker::Interface;

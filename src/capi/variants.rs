@@ -1,21 +1,16 @@
 //! SPIR-V for the programs in use. The comments on what is public go into `include/glslink.h`.
 #![expect(unsafe_code, reason = "C calls these by name, with raw pointers")]
 
-use std::ffi::{CString, c_char};
-use std::sync::{Arc, Weak};
-
-use rustc_hash::FxHashMap;
+use std::ffi::c_char;
 
 use super::current::Handle;
 use super::enums::stage;
 use super::exports::on;
 use super::pointers::Out;
 use crate::Stage;
-use crate::linker::LinkedProgram;
 use crate::nir::lower::{Comparison, DepthMode, DrawPixels};
-use crate::spirv::Backend;
-use crate::st::GlError::{InvalidEnum, InvalidOperation, OutOfMemory};
-use crate::st::{GlResult, Key, LowerIo, PointSize, Variants};
+use crate::st::GlError::{InvalidEnum, InvalidValue};
+use crate::st::{GlResult, Key, PointSize, Triangulated};
 
 /// The state of the textures that one stage's first 32 samplers read, with a bit for each sampler.
 #[repr(C)]
@@ -79,6 +74,12 @@ pub const GLSLINK_KEY_PIXEL_SCALE_AND_BIAS: u32 = 1 << 10;
 pub const GLSLINK_KEY_PIXEL_MAPS: u32 = 1 << 11;
 /// The stages that a draw needs and the programs lack are generated.
 pub const GLSLINK_KEY_GENERATE_STAGES: u32 = 1 << 12;
+/// Multisampling is off: the shader drops gl_SampleMask, and interpolates at the centre for any sample.
+pub const GLSLINK_KEY_SINGLE_SAMPLED: u32 = 1 << 13;
+/// The triangles are the halves of quads, and gl_PrimitiveID counts the quads.
+pub const GLSLINK_KEY_TRIANGULATED_QUADS: u32 = 1 << 14;
+/// The triangles are the parts of one polygon, so gl_PrimitiveID is 0. With the bit above it is GL_INVALID_VALUE.
+pub const GLSLINK_KEY_TRIANGULATED_POLYGON: u32 = 1 << 15;
 
 /// One stage of a variant. It stays valid until one of the programs that were in use is linked again or deleted.
 #[repr(C)]
@@ -91,85 +92,91 @@ pub struct Module {
     pub binding_map: *const c_char,
 }
 
-/// The variants of one combination of programs.
-pub(super) struct Pipeline {
-    programs: Vec<(Stage, Weak<LinkedProgram>)>,
-    variants: Variants<Backend>,
-    maps: FxHashMap<(Key, Stage), CString>,
+/// The comparison of an enumerant from `GL_NEVER` to `GL_ALWAYS`.
+fn comparison(enumerant: u32) -> GlResult<Comparison> {
+    Ok(match enumerant {
+        0x0200 => Comparison::Never,
+        0x0201 => Comparison::Less,
+        0x0202 => Comparison::Equal,
+        0x0203 => Comparison::LessEqual,
+        0x0204 => Comparison::Greater,
+        0x0205 => Comparison::NotEqual,
+        0x0206 => Comparison::GreaterEqual,
+        0x0207 => Comparison::Always,
+        _ => return Err(InvalidEnum),
+    })
+}
+
+impl TextureState {
+    fn depth_mode(&self, sampler: usize) -> DepthMode {
+        let is_in = |samplers: u32| samplers & (1 << sampler) != 0;
+        if is_in(self.depth_intensity) {
+            DepthMode::Intensity
+        } else if is_in(self.depth_alpha) {
+            DepthMode::Alpha
+        } else if is_in(self.depth_red) {
+            DepthMode::Red
+        } else {
+            DepthMode::Luminance
+        }
+    }
 }
 
 impl StateKey {
     fn to_key(self) -> GlResult<Key> {
-        use Comparison::*;
         let has = |flag| self.flags & flag != 0;
         let mut key = Key::default();
         if self.alpha_test != 0 {
-            let functions = [Never, Less, Equal, LessEqual, Greater, NotEqual, GreaterEqual, Always];
-            key.alpha_test = *functions.get(self.alpha_test.wrapping_sub(0x0200) as usize).ok_or(InvalidEnum)?;
+            key.alpha_test = comparison(self.alpha_test)?;
         }
         key.clamp_vertex_color = has(GLSLINK_KEY_CLAMP_VERTEX_COLOR);
         key.clamp_fragment_color = has(GLSLINK_KEY_CLAMP_FRAGMENT_COLOR);
         key.two_sided_color = has(GLSLINK_KEY_TWO_SIDED_COLOR);
         key.flat_shading = has(GLSLINK_KEY_FLAT_SHADING);
         key.clip_planes = has(GLSLINK_KEY_CLIP_PLANES).then_some(self.clip_planes as u8);
-        let state_size = has(GLSLINK_KEY_STATE_POINT_SIZE).then_some(PointSize::State);
-        key.point_size = has(GLSLINK_KEY_PROGRAM_POINT_SIZE).then_some(PointSize::Program).or(state_size);
-        (key.flip, key.sample_shading) = (has(GLSLINK_KEY_FLIP), has(GLSLINK_KEY_SAMPLE_SHADING));
-        let pixels =
-            DrawPixels { scale_and_bias: has(GLSLINK_KEY_PIXEL_SCALE_AND_BIAS), maps: has(GLSLINK_KEY_PIXEL_MAPS) };
-        key.draw_pixels = has(GLSLINK_KEY_DRAW_PIXELS).then_some(pixels);
+        if has(GLSLINK_KEY_PROGRAM_POINT_SIZE) {
+            key.point_size = Some(PointSize::Program);
+        } else if has(GLSLINK_KEY_STATE_POINT_SIZE) {
+            key.point_size = Some(PointSize::State);
+        }
+        key.flip = has(GLSLINK_KEY_FLIP);
+        key.sample_shading = has(GLSLINK_KEY_SAMPLE_SHADING);
+        key.single_sampled = has(GLSLINK_KEY_SINGLE_SAMPLED);
+        key.triangulated = match (has(GLSLINK_KEY_TRIANGULATED_QUADS), has(GLSLINK_KEY_TRIANGULATED_POLYGON)) {
+            (false, false) => None,
+            (true, false) => Some(Triangulated::Quads),
+            (false, true) => Some(Triangulated::Polygon),
+            (true, true) => return Err(InvalidValue),
+        };
+        if has(GLSLINK_KEY_DRAW_PIXELS) {
+            key.draw_pixels = Some(DrawPixels {
+                scale_and_bias: has(GLSLINK_KEY_PIXEL_SCALE_AND_BIAS),
+                maps: has(GLSLINK_KEY_PIXEL_MAPS),
+            });
+        }
         key.generate_stages = has(GLSLINK_KEY_GENERATE_STAGES);
-        (key.draw_buffers, key.patch_vertices) = (self.draw_buffers as u8, self.patch_vertices as u8);
+        key.draw_buffers = self.draw_buffers as u8;
+        key.patch_vertices = self.patch_vertices as u8;
         for (&stage, state) in Stage::ALL.iter().zip(self.textures) {
-            let modes = [
-                (state.depth_intensity, DepthMode::Intensity),
-                (state.depth_alpha, DepthMode::Alpha),
-                (state.depth_red, DepthMode::Red),
-            ];
-            let mode = |sampler: usize| modes.iter().find(|(bits, _)| bits >> sampler & 1 != 0).map(|&(_, mode)| mode);
             let textures = key.textures_mut(stage);
-            (textures.clamp, textures.yuv) = (state.clamp, state.yuv);
-            textures.depth_modes = std::array::from_fn(|sampler| mode(sampler).unwrap_or_default());
+            textures.clamp = state.clamp;
+            textures.yuv = state.yuv;
+            textures.depth_modes = std::array::from_fn(|sampler| state.depth_mode(sampler));
         }
         Ok(key)
     }
 }
 
-impl Handle {
-    /// The pipeline of the graphics stages in use, or of the compute stage.
-    fn pipeline(&mut self, compute: bool) -> GlResult<&mut Pipeline> {
-        let stages = Stage::ALL.iter().copied().filter(|&stage| (stage == Stage::Compute) == compute);
-        let in_use: Vec<_> =
-            stages.filter_map(|stage| Some((stage, self.context.stage_executable(stage)?.linked()))).collect();
-        self.pipelines.retain(|pipeline| pipeline.programs.iter().all(|(_, program)| program.strong_count() > 0));
-        let addresses = || in_use.iter().map(|&(stage, program)| (stage, Arc::as_ptr(program)));
-        let is_same =
-            |pipeline: &Pipeline| pipeline.programs.iter().map(|(stage, it)| (*stage, it.as_ptr())).eq(addresses());
-        let position = self.pipelines.iter().position(is_same).unwrap_or(self.pipelines.len());
-        if position == self.pipelines.len() {
-            let shaders = in_use.iter().filter_map(|(stage, program)| Some(program.stage(*stage)?.shader.clone()));
-            let variants = Variants::new(shaders, Backend::new(LowerIo::Finalize)).map_err(|_| InvalidOperation)?;
-            let programs = in_use.iter().map(|&(stage, program)| (stage, Arc::downgrade(program))).collect();
-            self.pipelines.push(Pipeline { programs, variants, maps: FxHashMap::default() });
-        }
-        Ok(&mut self.pipelines[position])
-    }
-
-    fn module(&mut self, key: Key, stage: Stage) -> GlResult<Module> {
-        let pipeline = self.pipeline(stage == Stage::Compute)?;
-        // The pipeline keeps the variant, and with it the words.
-        let variant = pipeline.variants.get(&key).map_err(|_| InvalidOperation)?;
-        let Some((_, module)) = variant.stages().iter().find(|(finalized, _)| finalized.stage() == stage) else {
-            return Ok(Module { words: std::ptr::null(), word_count: 0, binding_map: std::ptr::null() });
-        };
-        let map = match pipeline.maps.entry((key, stage)) {
-            std::collections::hash_map::Entry::Occupied(known) => known.into_mut(),
-            std::collections::hash_map::Entry::Vacant(fresh) => fresh.insert(
-                serde_json::to_vec(&module.map).ok().and_then(|json| CString::new(json).ok()).ok_or(OutOfMemory)?,
-            ),
-        };
-        Ok(Module { words: module.words.as_ptr(), word_count: module.words.len(), binding_map: map.as_ptr() })
-    }
+/// The pointers lead into the handle's cache, which keeps the stage for as long as its programs live.
+fn fetch_module(handle: &mut Handle, key: Key, stage: Stage) -> GlResult<Module> {
+    Ok(match handle.variants.fetch(&handle.context, key, stage)? {
+        Some(fetched) => Module {
+            words: fetched.words().as_ptr(),
+            word_count: fetched.words().len(),
+            binding_map: fetched.binding_map().as_ptr(),
+        },
+        None => Module { words: std::ptr::null(), word_count: 0, binding_map: std::ptr::null() },
+    })
 }
 
 /// Fetches one stage, such as GL_VERTEX_SHADER, of the variant of the programs in use. A variant is built once and
@@ -189,10 +196,12 @@ pub unsafe extern "C" fn glslink_fetch_module(
             key.cast::<u8>().copy_to_nonoverlapping((&raw mut known).cast(), size);
         }
     }
-    // SAFETY: the header's rules for outputs and contexts.
-    unsafe {
-        let module = Out::new(module);
-        on(context, |handle| handle.module(known.to_key()?, stage(shader_type)?).map(|found| module.write(found)))
-            .is_some()
-    }
+    // SAFETY: the header's rule for outputs.
+    let module = unsafe { Out::new(module) };
+    let fetch = |handle: &mut Handle| {
+        module.write(fetch_module(handle, known.to_key()?, stage(shader_type)?)?);
+        Ok(())
+    };
+    // SAFETY: the header's rule for contexts.
+    unsafe { on(context, fetch) }.is_some()
 }

@@ -19,6 +19,7 @@ fn main() {
         trial("the_example_runs", example),
         trial("the_example_is_clean_under_valgrind", example_under_valgrind),
         trial("mistakes_set_errors_and_threads_are_independent", mistakes),
+        trial("the_keys_bits_reach_the_module", key_bits),
         trial("the_script_gives_mesas_recorded_transcript", script_as_recorded),
         trial("the_script_gives_the_same_on_mesa", script_on_mesa),
     ];
@@ -91,6 +92,10 @@ fn example_under_valgrind() -> Result<Completion> {
 
 fn mistakes() -> Result<Completion> {
     with_program("tests/c/mistakes.c", |program| stdout(Command::new(program).output()?).map(|_| Completion::Completed))
+}
+
+fn key_bits() -> Result<Completion> {
+    with_program("tests/c/key.c", |program| stdout(Command::new(program).output()?).map(|_| Completion::Completed))
 }
 
 fn script_as_recorded() -> Result<Completion> {
