@@ -1,5 +1,6 @@
 //! Tests of the library's interface and of the command line.
 
+mod circles;
 mod codes;
 mod conformance;
 mod context;
