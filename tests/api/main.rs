@@ -1,5 +1,6 @@
 //! Tests of the library's interface and of the command line.
 
+mod circles;
 mod codes;
 mod conformance;
 mod context;
@@ -8,6 +9,7 @@ mod limits;
 mod linking;
 mod opt;
 mod options;
+mod steps;
 mod support;
 mod trees;
 mod variants;
