@@ -5,7 +5,7 @@
 use smallvec::SmallVec;
 
 use super::Syntax;
-use crate::frontend::keywords::{Word, Words};
+use crate::frontend::keywords::{Control, Word, Words};
 use crate::frontend::token::Kind;
 use crate::nir::Type;
 
@@ -55,6 +55,8 @@ enum Bracket {
     /// The parameters of a function, or the types of a subroutine.
     Types,
     Layout,
+    /// The braces of a structure or a block.
+    Members,
     /// `[`, with the name before the first of its run, and whether any of the run was empty.
     Index {
         name: Option<usize>,
@@ -131,7 +133,11 @@ impl Scanner<'_> {
                 let empty = is_empty || self.follows_empty_brackets(index);
                 self.open.push(Bracket::Index { name: self.name_before(index), empty });
             }
-            Kind::LeftBrace => self.open.push(Bracket::Plain),
+            Kind::LeftBrace => {
+                let previous = self.before(index, 1).and_then(|previous| previous.word);
+                let has_members = matches!(previous, Some(Word::Name | Word::Control(Control::Struct)));
+                self.open.push(if has_members { Bracket::Members } else { Bracket::Plain });
+            }
             Kind::RightParen | Kind::RightBracket | Kind::RightBrace => {
                 self.end_item(index);
                 self.closed = self.open.pop().unwrap_or(Bracket::Plain);
@@ -142,7 +148,16 @@ impl Scanner<'_> {
             Kind::Comma if self.follows(index, &[Kind::LeftParen, Kind::LeftBrace]) => {
                 self.inputs[index].role = Role::Illegal;
             }
-            Kind::Comma | Kind::Semicolon => self.end_item(index),
+            Kind::Comma => {
+                self.end_item(index);
+                let previous = self.before(index, 1);
+                let follows_type =
+                    previous.is_some_and(|it| it.role == Role::TypeName || matches!(it.word, Some(Word::Type(_))));
+                if follows_type && self.open.last() == Some(&Bracket::Members) {
+                    self.inputs[index].role = Role::Illegal;
+                }
+            }
+            Kind::Semicolon => self.end_item(index),
             _ => {}
         }
     }
@@ -173,6 +188,7 @@ impl Scanner<'_> {
         let is_alone = match self.open.last() {
             Some(Bracket::Layout) => false,
             Some(Bracket::Types) => is_qualified || self.follows(name, &[Kind::LeftParen, Kind::Comma]),
+            Some(Bracket::Members) => is_qualified || self.follows(name, &[Kind::LeftBrace, Kind::Semicolon]),
             _ => is_qualified || name == 0,
         };
         self.mark_type(is_alone.then_some(name));
