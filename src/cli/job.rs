@@ -88,8 +88,9 @@ pub fn run(program: Program, task: &Task, stem: &Path) -> Result<Report> {
             match emit::finalize(stages, link, stem).map_err(anyhow::Error::downcast::<glslink::st::Error>) {
                 Ok(stages) => report.stages = stages,
                 Err(refusal) => {
-                    let code = Code::named("program-too-large").expect("one of the linker's codes");
-                    let error = Diagnostic::error(code, format!("the program cannot be finalized: {}", refusal?));
+                    let refusal = refusal?;
+                    let error =
+                        Diagnostic::error(code_of(&refusal), format!("the program cannot be finalized: {refusal}"));
                     report.diagnostics.push(error.at(Location::new(&shaders[0].1, 0..0)));
                     report.status = Status::LinkError;
                 }
@@ -98,4 +99,15 @@ pub fn run(program: Program, task: &Task, stem: &Path) -> Result<Report> {
         (_, program) => report.reflected = program,
     }
     Ok(Report { printed: watch.map(Watch::finish), ..report })
+}
+
+/// A program can be too large for a pass, or more than the back end can express. Any other failure is glslink's own.
+fn code_of(refusal: &glslink::st::Error) -> Code {
+    use glslink::nir::PassError::TooLarge;
+    use glslink::st::Error::{Driver, Pass};
+    let name = match refusal {
+        Pass(TooLarge { .. }) | Driver(_) => "program-too-large",
+        _ => "internal-error",
+    };
+    Code::named(name).expect("one of the linker's codes")
 }

@@ -3,10 +3,10 @@
 use super::activity::{Activity, VaryingCount};
 use super::allocate::{Allocation, allocate};
 use super::cross_stage::{self, StageLink};
+use super::failure::PassFailure;
 use super::merge::{Merged, merge};
 use super::{LinkedProgram, LinkedStage, Linker};
 use crate::Stage;
-use crate::diagnostics::codes;
 use crate::nir::{Mode, Modes, PassError, Properties, Shader, lower, opt};
 use crate::target::Limit;
 
@@ -77,28 +77,24 @@ impl Linker<'_> {
 
     /// Turns a pass's refusal into a diagnostic.
     fn run<T>(&self, stage: Stage, result: Result<T, PassError>) -> Option<T> {
-        let place = || self.unit(stage).unwrap_or(&self.units[0]).place();
-        let report = |error| {
-            self.report.error(
-                place(),
-                codes::PROGRAM_TOO_LARGE,
-                format!("the {stage} shader cannot be linked: {error}"),
-            )
-        };
-        result.map_err(report).ok()
+        result.map_err(|error| self.report_failure(&PassFailure { stage, consumer: None, error })).ok()
+    }
+
+    fn report_failure(&self, failure: &PassFailure) {
+        let unit = self.unit(failure.stage).expect("one of the program's stages");
+        self.report.add(unit.place().holds(failure.diagnostic()));
     }
 
     fn optimize_across(&self, stages: &mut [Merged]) -> Option<Vec<StageLink>> {
         let options = cross_stage::Options {
             separable: self.options.separable,
             optimize: self.options.optimize,
-            uniform_words: std::array::from_fn(|stage| self.limit(Limit::uniform_components(Stage::ALL[stage]))),
+            uniform_components: std::array::from_fn(|stage| self.limit(Limit::uniform_components(Stage::ALL[stage]))),
         };
-        let take = |merged: &mut Merged| std::mem::replace(&mut merged.shader, Shader::new(Stage::Vertex));
-        let mut shaders: Vec<_> = stages.iter_mut().map(take).collect();
-        let links = cross_stage::optimize_across_stages(&mut shaders, &options);
-        stages.iter_mut().zip(shaders).for_each(|(merged, shader)| merged.shader = shader);
-        self.run(self.units[0].stage, links)
+        let mut shaders: Vec<_> = stages.iter_mut().map(|merged| &mut merged.shader).collect();
+        cross_stage::optimize_across_stages(&mut shaders, &options)
+            .map_err(|failure| self.report_failure(&failure))
+            .ok()
     }
 
     fn find_activity(&self, activity: &mut Activity, stages: &mut [Merged], links: &[StageLink]) -> Option<()> {

@@ -18,7 +18,9 @@ fn each_example_gives_its_code() {
         assert!(matches!(run.status, 0 | 1), "{code}: {}", run.stderr);
         run.json()[0]["diagnostics"].as_array().unwrap().iter().any(|found| found["code"] == code.name())
     };
-    assert_eq!(Code::all().filter(|code| !gives(code)).collect::<Vec<_>>(), []);
+    // No program gives an internal error; the linker's unit tests cause one.
+    let with_examples = Code::all().filter(|code| code.name() != "internal-error");
+    assert_eq!(with_examples.filter(|code| !gives(code)).collect::<Vec<_>>(), []);
 }
 
 #[test]

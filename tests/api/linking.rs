@@ -1,5 +1,6 @@
 //! Properties of linking as a whole.
 
+use glslink::diagnostics::Code;
 use glslink::linker::{Interface, LinkOptions};
 use glslink::nir::{Mode, Op};
 use glslink::st::{IrDriver, Options, Variants};
@@ -77,7 +78,8 @@ fn check_and_link_agree_at_every_limit() {
 
 #[test]
 fn check_and_link_agree_on_every_example() {
-    for code in glslink::diagnostics::Code::all().filter(|code| code.is_from_linking()) {
+    let has_example = |code: &Code| code.is_from_linking() && code.name() != "internal-error";
+    for code in Code::all().filter(has_example) {
         let [checked, linked] = ["check", "link"].map(|command| {
             glslink(&[("a.shader_test", code.example())], &[command, "--format", "json", "a.shader_test"])
                 .json()

@@ -137,6 +137,10 @@ codes! {
         "A stage must fit glslink's budget of instructions once all its calls are inlined, and the back end must be able to express it.",
         program!("GLSL >= 3.30" "vertex" "#define TWICE(x) x x\n#define LEVEL(f, g) void f() { TWICE(TWICE(TWICE(TWICE(TWICE(g();))))) }\n\
             void a() { gl_Position.x += 1.0; }\nLEVEL(b, a) LEVEL(c, b) LEVEL(d, c) LEVEL(e, d) LEVEL(f, e) LEVEL(main, f)");
+    INTERNAL_ERROR "internal-error", "None",
+        "One of glslink's own passes was given code that it cannot work on. That is a fault in glslink and not in the \
+         program, so please report it, with the program and the command.",
+        "# No program should get this code, so there is no example.\n";
     UNUSED_OUTPUT "unused-output", "GLSL 4.60, 4.3.6",
         "An output that the next stage never reads is allowed, but is wasted work or a misspelled name.",
         program!("GLSL >= 3.30" "vertex" "out vec2 uv;\nvoid main() { uv = vec2(0.0); }" "fragment" "void main() {}");

@@ -5,22 +5,22 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::survey::{Word, lanes};
+use super::access::{SlotComponent, lanes};
 use crate::nir::opt::demanded_lanes;
 use crate::nir::{Mode, Op, Shader};
 
 /// The components of generic varyings that a stage's code can reach.
-pub(super) struct Accessed(FxHashSet<Word>);
+pub(super) struct Accessed(FxHashSet<SlotComponent>);
 
 /// Where one stage had each component before packing, and where it has it now.
-pub(super) type Moves = FxHashMap<Word, Word>;
+pub(super) type Moves = FxHashMap<SlotComponent, SlotComponent>;
 
 impl Accessed {
     /// The outputs that a producer writes, or the inputs that a consumer reads.
     pub fn by(shader: &Shader, mode: Mode) -> Self {
         let function = shader.main();
         let demanded = demanded_lanes(function);
-        let mut words = FxHashSet::default();
+        let mut components = FxHashSet::default();
         for &access in function.body() {
             let Some(address) = shader.io_layout().accessed(function, access) else { continue };
             let variable = &shader.variables[address.variable];
@@ -34,23 +34,24 @@ impl Accessed {
             };
             for start in address.reachable_words() {
                 for lane in lanes(mask) {
-                    words.insert(Word::at(variable, start.saturating_add(u32::from(lane) * address.lane_words())));
+                    let offset = start.saturating_add(u32::from(lane) * address.lane_words());
+                    components.insert(SlotComponent::in_variable(variable, offset));
                 }
             }
         }
-        Self(words)
+        Self(components)
     }
 }
 
-/// One stage's side of a boundary.
-pub(super) struct Side {
+/// What one stage did with the varyings while it was repacked.
+pub(super) struct Trace {
     pub before: Accessed,
     pub moves: Moves,
     pub after: Accessed,
 }
 
 /// Panics unless each component that the consumer reads is still the one that the producer writes for that varying.
-pub(super) fn assert_stages_agree(producer: &Side, consumer: &Side) {
+pub(super) fn assert_stages_agree(producer: &Trace, consumer: &Trace) {
     let mut origins = FxHashMap::default();
     for (old, new) in &producer.moves {
         if let Some(other) = origins.insert(new, old) {
@@ -71,22 +72,22 @@ mod tests {
     use crate::nir::Slot;
 
     /// A stage that accesses component 0 of a slot, and moves it to another.
-    fn side(from: u16, to: u16) -> Side {
-        let [from, to] = [from, to].map(|slot| Word { slot: Slot::Generic(slot), component: 0 });
-        let only = |word| Accessed(FxHashSet::from_iter([word]));
-        Side { before: only(from), moves: Moves::from_iter([(from, to)]), after: only(to) }
+    fn trace(from: u16, to: u16) -> Trace {
+        let [from, to] = [from, to].map(|slot| SlotComponent { slot: Slot::Generic(slot), component: 0 });
+        let only = |component| Accessed(FxHashSet::from_iter([component]));
+        Trace { before: only(from), moves: Moves::from_iter([(from, to)]), after: only(to) }
     }
 
     #[test]
     #[should_panic = "to different places"]
     fn stages_that_disagree_are_caught() {
-        assert_stages_agree(&side(3, 0), &side(3, 1));
+        assert_stages_agree(&trace(3, 0), &trace(3, 1));
     }
 
     #[test]
     #[should_panic = "nothing writes"]
     fn a_lost_store_is_caught() {
-        let producer = Side { after: Accessed(FxHashSet::default()), ..side(3, 0) };
-        assert_stages_agree(&producer, &side(3, 0));
+        let producer = Trace { after: Accessed(FxHashSet::default()), ..trace(3, 0) };
+        assert_stages_agree(&producer, &trace(3, 0));
     }
 }
