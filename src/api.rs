@@ -31,6 +31,11 @@ impl CompiledShader {
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
     }
+
+    #[cfg(test)]
+    pub(crate) fn object(&self) -> Option<&Object> {
+        self.object.as_deref()
+    }
 }
 
 /// How far a program got.

@@ -1,6 +1,7 @@
 //! Whether two declarations agree, and if not, how they differ. This is not equality of type ids: what must match
 //! depends on the interface.
 
+use crate::diagnostics::Code;
 use crate::nir::{Contents, Interpolation, Packing, Precision, Qualifiers, Sampling, Struct, Type, TypeKind, Types};
 
 /// What must match inside structures besides the members' names and types.
@@ -18,12 +19,22 @@ pub(super) struct Difference {
     pub there: String,
 }
 
+/// A difference, with the code of the rule that it breaks.
+pub(super) struct Mismatch {
+    pub code: Code,
+    pub difference: Difference,
+}
+
 impl Difference {
     pub fn new(here: impl Into<String>, there: impl Into<String>) -> Self {
         Self { path: String::new(), here: here.into(), there: there.into() }
     }
 
-    pub fn inside(mut self, member: &str) -> Self {
+    pub fn with_code(self, code: Code) -> Mismatch {
+        Mismatch { code, difference: self }
+    }
+
+    fn inside(mut self, member: &str) -> Self {
         self.path.insert_str(0, &format!(".{member}"));
         self
     }
@@ -53,12 +64,20 @@ pub(super) fn type_difference(types: &Types, here: Type, there: Type, strictness
 
 fn struct_difference(types: &Types, here: &Struct, there: &Struct, strictness: Strictness) -> Option<Difference> {
     let names = |structure: &Struct| structure.fields.iter().map(|field| field.name.clone()).collect::<Vec<_>>();
-    member_list_difference(&names(here), &names(there)).or_else(|| {
-        here.fields.iter().zip(&there.fields).find_map(|(a, b)| {
-            let precision = || precision(&a.qualifiers, &b.qualifiers).filter(|_| strictness.precision);
-            Some(type_difference(types, a.ty, b.ty, strictness).or_else(precision)?.inside(&a.name))
-        })
-    })
+    if let Some(difference) = member_list_difference(&names(here), &names(there)) {
+        return Some(difference);
+    }
+    for (a, b) in here.fields.iter().zip(&there.fields) {
+        if let Some(difference) = type_difference(types, a.ty, b.ty, strictness) {
+            return Some(difference.inside(&a.name));
+        }
+        if strictness.precision
+            && let Some(difference) = precision(&a.qualifiers, &b.qualifiers)
+        {
+            return Some(difference.inside(&a.name));
+        }
+    }
+    None
 }
 
 /// The first position at which two lists of members have different names.
@@ -97,7 +116,7 @@ pub(super) fn layout(name: &str, here: Option<u32>, there: Option<u32>) -> Optio
 
 /// A layout qualifier that one declaration may leave to the other.
 pub(super) fn stated_layout(name: &str, here: Option<u32>, there: Option<u32>) -> Option<Difference> {
-    here.and(there).and_then(|_| layout(name, here, there))
+    if here.is_some() && there.is_some() { layout(name, here, there) } else { None }
 }
 
 pub(super) fn precision(here: &Qualifiers, there: &Qualifiers) -> Option<Difference> {
@@ -144,14 +163,19 @@ pub(super) fn access(here: &Qualifiers, there: &Qualifiers) -> Option<Difference
 
 pub(super) fn packing(here: &Qualifiers, there: &Qualifiers) -> Option<Difference> {
     differ(here.packing.unwrap_or(Packing::Shared), there.packing.unwrap_or(Packing::Shared), |packing| {
-        format!("`{packing:?}`").to_lowercase()
+        match packing {
+            Packing::Shared => "`shared`",
+            Packing::Packed => "`packed`",
+            Packing::Std140 => "`std140`",
+            Packing::Std430 => "`std430`",
+        }
+        .into()
     })
 }
 
 /// What decides where a member of a uniform or storage block lies.
 pub(super) fn member_layout(types: &Types, ty: Type, here: &Qualifiers, there: &Qualifiers) -> Option<Difference> {
-    flag("row_major", here.row_major, there.row_major)
-        .filter(|_| types.contains(ty, Contents::MATRIX))
-        .or_else(|| layout("offset", here.offset, there.offset))
-        .or_else(|| layout("align", here.align, there.align))
+    let has_matrix = types.contains(ty, Contents::MATRIX);
+    let order = if has_matrix { flag("row_major", here.row_major, there.row_major) } else { None };
+    order.or_else(|| layout("offset", here.offset, there.offset)).or_else(|| layout("align", here.align, there.align))
 }

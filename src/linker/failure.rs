@@ -55,7 +55,7 @@ impl PassFailure {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::linker::cross_stage::{Options, optimize_across_stages};
+    use crate::linker::optimize::cross_stage::{Options, optimize_across_stages};
     use crate::nir::parse_stages;
 
     #[test]

@@ -14,7 +14,7 @@ pub(super) struct Leaf<'a> {
     pub name: &'a str,
     /// The basic type.
     pub ty: Type,
-    /// The length of an array; 0 if it has none.
+    /// The [`listed_length`], if it is an array.
     pub length: Option<u32>,
     pub offset: u32,
     pub rules: Rules,
@@ -67,6 +67,22 @@ pub(super) fn count(types: &Types, ty: Type) -> u32 {
     }
 }
 
+/// How many of the basic types inside `ty` pass a test, counting each element of an array.
+pub(super) fn count_elements(types: &Types, ty: Type, wanted: fn(Type) -> bool) -> u32 {
+    match types.kind(ty) {
+        TypeKind::Array(element, length) => count_elements(types, element, wanted).saturating_mul(length.unwrap_or(1)),
+        TypeKind::Struct(structure) => {
+            structure.fields.iter().map(|field| count_elements(types, field.ty, wanted)).fold(0, u32::saturating_add)
+        }
+        _ => wanted(ty).into(),
+    }
+}
+
+/// OpenGL lists an array whose buffer decides its size as having 0 elements.
+pub(super) fn listed_length(length: Option<u32>) -> u32 {
+    length.unwrap_or(0)
+}
+
 pub(super) fn is_aggregate(types: &Types, ty: Type) -> bool {
     matches!(types.kind(ty), TypeKind::Array(..) | TypeKind::Struct(_))
 }
@@ -79,7 +95,8 @@ struct Walker<'a> {
 
 impl Walker<'_> {
     fn walk(&mut self, ty: Type, offset: u32, rules: Rules) {
-        let (types, stem) = (self.types, self.name.len());
+        let types = self.types;
+        let stem = self.name.len();
         match types.kind(ty) {
             TypeKind::Array(element, length) if is_aggregate(types, element) => {
                 let stride = types.array_stride(element, rules);
@@ -97,7 +114,7 @@ impl Walker<'_> {
                 }
             }
             TypeKind::Array(ty, length) => {
-                (self.visit)(&Leaf { name: &self.name, ty, length: Some(length.unwrap_or(0)), offset, rules });
+                (self.visit)(&Leaf { name: &self.name, ty, length: Some(listed_length(length)), offset, rules });
             }
             _ => (self.visit)(&Leaf { name: &self.name, ty, length: None, offset, rules }),
         }
@@ -106,10 +123,10 @@ impl Walker<'_> {
 
 /// The subscripts of each element of an array with these dimensions, in order: `[0][0]`, `[0][1]` and so on.
 pub(super) fn subscripts(dimensions: &[Option<u32>]) -> Vec<String> {
-    dimensions.iter().fold(vec![String::new()], |outer, length| {
-        outer
-            .iter()
-            .flat_map(|prefix| (0..length.unwrap_or(1)).map(move |index| format!("{prefix}[{index}]")))
-            .collect()
-    })
+    let mut all = vec![String::new()];
+    for length in dimensions {
+        let indices = 0..length.unwrap_or(1);
+        all = all.iter().flat_map(|outer| indices.clone().map(move |index| format!("{outer}[{index}]"))).collect();
+    }
+    all
 }

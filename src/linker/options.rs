@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::nir::lower::Form;
+
 /// How the varyings that are captured by name are spread over buffers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -29,6 +31,8 @@ pub struct LinkOptions {
     pub separable: bool,
     /// Whether the linker runs `lower_io_passes`. The resource list is the same either way.
     pub lower_io: bool,
+    /// The driver's form, whose passes on IO variables must run before IO is lowered. Only `lower_io` makes it matter.
+    pub form: Form,
     /// Whether to optimise. Without it more resources stay active; it is for testing the optimisers.
     pub optimize: bool,
     /// Whether to warn of outputs and uniforms that nothing uses.
@@ -46,6 +50,7 @@ impl Default for LinkOptions {
             feedback_mode: FeedbackMode::default(),
             separable: false,
             lower_io: false,
+            form: Form::empty(),
             optimize: true,
             warn_unused: true,
             observer: None,

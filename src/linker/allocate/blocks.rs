@@ -1,90 +1,107 @@
 //! Uniform and storage blocks, and their members.
 
-use super::Allocator;
+use smol_str::format_smolstr;
+
+use super::{Allocator, StageIndices, initial_binding};
+use crate::linker::declare::{Block, Global, Scope};
 use crate::linker::leaves::{self, is_aggregate};
-use crate::linker::symbols::{Block, Global};
 use crate::linker::{Interface, Resource, Stages};
+use crate::nir::layout::align_up;
 use crate::nir::{Mode, Packing, Type};
 
-impl Allocator<'_, '_> {
+impl Allocator<'_> {
+    /// The stages that use any member.
     pub(super) fn block_stages(&self, block: &Block) -> Stages {
         let mut stages = Stages::default();
-        block.members.iter().for_each(|&id| stages |= self.activity.stages[id]);
+        for &member in &block.members {
+            stages |= self.activity.stages(member);
+        }
         stages
+    }
+
+    /// The bytes that a buffer must hold for one instance.
+    pub(super) fn block_size(&self, block: &Block) -> u32 {
+        let types = &self.symbols.types;
+        align_up(types.extent(types.innermost(block.ty), block.rules).size, 16)
     }
 
     /// The part of a member that the resource list shows: of a buffer's array of aggregates, only the first element.
     pub(super) fn listed_type(&self, member: &Global) -> Type {
-        let element = self.symbols.types.as_array(member.ty).map(|(element, _)| element);
-        element
-            .filter(|&element| member.mode == Mode::Ssbo && is_aggregate(&self.symbols.types, element))
-            .unwrap_or(member.ty)
+        let types = &self.symbols.types;
+        match types.as_array(member.ty) {
+            Some((element, _)) if member.mode == Mode::Ssbo && is_aggregate(types, element) => element,
+            _ => member.ty,
+        }
     }
 
     pub(super) fn list_blocks(&mut self) {
-        for block in self.symbols.blocks.iter().filter(|block| block.scope.is_none()) {
+        for block in self.symbols.blocks.values().iter().filter(|block| block.scope == Scope::Program) {
             let stages = self.block_stages(block);
             // Only a `packed` block leaves the interface when it is not used.
-            if stages.is_empty() && block.qualifiers.packing == Some(Packing::Packed) {
-                continue;
+            if !stages.is_empty() || block.qualifiers.packing != Some(Packing::Packed) {
+                self.list_block(block, stages);
             }
-            let interface =
-                if block.mode == Mode::Ubo { Interface::UniformBlock } else { Interface::ShaderStorageBlock };
-            let first = self.done.resources[interface].len() as u32;
-            let (members, data_size) = (self.list_members(block, first, stages), self.block_size(block));
-            let instances = leaves::subscripts(&self.symbols.dimensions(block.ty));
-            self.done.resources[interface].extend(instances.iter().zip(0..).map(|(subscript, element)| Resource {
-                binding: block.qualifiers.binding.map_or(0, |binding| binding + element),
+        }
+    }
+
+    fn list_block(&mut self, block: &Block, stages: Stages) {
+        let is_uniform = block.mode == Mode::Ubo;
+        let interface = if is_uniform { Interface::UniformBlock } else { Interface::ShaderStorageBlock };
+        let first = self.allocation.resources[interface].len() as u32;
+        let members = self.list_members(block, first, stages);
+        let data_size = self.block_size(block);
+        let instances = leaves::subscripts(&self.symbols.dimensions(block.ty));
+        for (subscript, element) in instances.iter().zip(0..) {
+            self.allocation.resources[interface].push(Resource {
+                binding: initial_binding(block.qualifiers.binding, element),
                 data_size,
                 members: members.clone(),
                 referenced_by: stages,
                 ..Resource::new(format!("{}{subscript}", block.name), Type::VOID)
-            }));
-            for stage in stages.iter() {
-                let tables = &mut self.done.tables[stage as usize];
-                let table =
-                    if block.mode == Mode::Ubo { &mut tables.uniform_blocks } else { &mut tables.storage_blocks };
-                self.done.indices.entry((stage, block.members[0])).or_default().buffer = table.len() as u32;
-                table.extend(first..first + instances.len() as u32);
-            }
+            });
+        }
+        for stage in stages.iter() {
+            let tables = &mut self.allocation.tables[stage as usize];
+            let table = if is_uniform { &mut tables.uniform_blocks } else { &mut tables.storage_blocks };
+            self.allocation.stage_indices.insert((stage, block.members[0]), StageIndices::Buffer(table.len() as u32));
+            table.extend(first..first + instances.len() as u32);
         }
     }
 
     /// Lists a block's variables, and returns their indices.
-    fn list_members(&mut self, block: &Block, index: u32, stages: Stages) -> Vec<u32> {
-        let (types, rules) = (&self.symbols.types, block.rules);
-        let interface = if block.mode == Mode::Ubo { Interface::Uniform } else { Interface::BufferVariable };
-        let first = self.done.resources[interface].len() as u32;
+    fn list_members(&mut self, block: &Block, block_index: u32, stages: Stages) -> Vec<u32> {
+        let types = &self.symbols.types;
         let Some(structure) = types.as_struct(types.innermost(block.ty)) else { return Vec::new() };
+        let interface = if block.mode == Mode::Ubo { Interface::Uniform } else { Interface::BufferVariable };
+        let first = self.allocation.resources[interface].len() as u32;
         let drops_unused = block.qualifiers.packing == Some(Packing::Packed) && block.instance.is_none();
-        for ((&id, field), (offset, _)) in
-            block.members.iter().zip(&structure.fields).zip(types.member_extents(structure, rules))
-        {
-            let (member, used_by, rules) = (&self.symbols.globals[id], self.activity.stages[id], rules.inside(field));
+        let offsets = types.member_extents(structure, block.rules).map(|(offset, _)| offset);
+        for ((&id, field), offset) in block.members.iter().zip(&structure.fields).zip(offsets) {
+            let used_by = self.activity.stages(id);
             if drops_unused && used_by.is_empty() {
                 continue;
             }
-            let referenced_by = if block.instance.is_some() { stages } else { used_by };
-            let (mut name, listed) = (self.symbols.full_name(member), self.listed_type(member));
-            let (mut top_level_array_size, mut top_level_array_stride) = (1, 0);
-            if let Some((element, length)) = types.as_array(member.ty).filter(|_| listed != member.ty) {
-                name = smol_str::format_smolstr!("{name}[0]");
-                (top_level_array_size, top_level_array_stride) =
-                    (length.unwrap_or(0), types.array_stride(element, rules));
+            let member = &self.symbols.globals[id];
+            let rules = block.rules.inside(field);
+            let listed = self.listed_type(member);
+            let top_level_array = types.as_array(member.ty).filter(|_| listed != member.ty);
+            let mut name = self.symbols.full_name(member);
+            if top_level_array.is_some() {
+                name = format_smolstr!("{name}[0]");
             }
-            let list = &mut self.done.resources[interface];
+            let list = &mut self.allocation.resources[interface];
             leaves::walk(types, &name, listed, offset, rules, &mut |leaf| {
-                let resource = leaf.resource_in_buffer(types);
-                list.push(Resource {
-                    buffer: Some(index),
-                    referenced_by,
-                    used_by: Some(used_by),
-                    top_level_array_size,
-                    top_level_array_stride,
-                    ..resource
-                });
+                let mut resource = leaf.resource_in_buffer(types);
+                resource.buffer = Some(block_index);
+                resource.referenced_by = if block.instance.is_some() { stages } else { used_by };
+                resource.used_by = Some(used_by);
+                if let Some((element, length)) = top_level_array {
+                    resource.top_level_array_size = leaves::listed_length(length);
+                    resource.top_level_array_stride = types.array_stride(element, rules);
+                }
+                list.push(resource);
             });
         }
-        (first..self.done.resources[interface].len() as u32).collect()
+        (first..self.allocation.resources[interface].len() as u32).collect()
     }
 }

@@ -1,79 +1,145 @@
-//! Gives each active resource its location, offset and index, checks the limits, and builds the resource list.
+//! The fourth phase: checks the limits, gives each active resource its location, offset and index, and lists all but
+//! the program's inputs and outputs.
 //!
-//! This reads only the declarations and an [`Activity`], never the IR, so that `check` can run it on static use alone.
+//! An [`Allocation`] comes from the declarations and an [`Activity`] alone, never from the IR. So `check` can try one
+//! on what the source statically uses, without the optimiser.
 
 mod attributes;
 mod blocks;
+mod counters;
+mod feedback;
 mod limits;
-mod ports;
+mod measure;
 mod subroutines;
 mod uniforms;
 
 use std::ops::Range;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::activity::Activity;
-use super::merge::Merged;
-use super::report::Report;
-use super::symbols::{GlobalId, Symbols};
-use super::{LimitUse, Linker, Resources, StageTables, UniformValues};
+use super::declare::{Declared, GlobalId, Symbols};
+use super::optimize::{Activity, MergedStage, Optimized, ProgramCode};
+use super::reporter::Reporter;
+use super::rules::Checked;
+use super::{LimitUse, Resources, StageTables, UniformValues};
 use crate::Stage;
-use crate::nir::{Mode, Placement, Properties, Slot};
+use crate::nir::{Placement, Properties, Shader, Slot};
 
+/// A program that is within the target's limits, and whose variables all have their final placements.
+pub struct Allocated<'a> {
+    declared: &'a Declared<'a>,
+    code: ProgramCode,
+    allocation: Allocation,
+}
+
+impl<'a> Allocated<'a> {
+    /// Gives nothing if the program exceeds a limit, or if the locations that it asks for collide.
+    pub fn new(optimized: Optimized<'a>) -> Option<Self> {
+        let checked = optimized.checked();
+        let declared = &checked.declared;
+        let mut code = optimized.into_code();
+        let allocation = Allocation::new(checked, &code.activity, declared.reporter)?;
+        for stage in &mut code.stages {
+            allocation.place_attributes_and_colours(&declared.symbols, stage);
+            allocation.place_uniforms(&declared.symbols, &mut stage.shader);
+        }
+        Some(Self { declared, code, allocation })
+    }
+
+    pub fn declared(&self) -> &'a Declared<'a> {
+        self.declared
+    }
+
+    pub fn into_parts(self) -> (ProgramCode, Allocation) {
+        (self.code, self.allocation)
+    }
+}
+
+/// Whether all that the source statically uses can be allocated with no diagnostic. If so, what is active can too.
+pub fn fits_as_declared(checked: &Checked) -> bool {
+    let trial = Reporter::default();
+    Allocation::new(checked, &Activity::of_source(checked), &trial).is_some() && trial.is_empty()
+}
+
+/// Where an attribute or a fragment output is.
+#[derive(Clone, Copy)]
+pub struct IoLocation {
+    pub location: u32,
+    /// Only a fragment output has one.
+    pub dual_source_index: Option<u32>,
+}
+
+/// What a stage finds an opaque uniform or a block by, among its own tables.
+#[derive(Clone, Copy)]
+enum StageIndices {
+    /// A uniform that holds samplers or images, and perhaps values at `offset` in the default block.
+    Opaque { offset: u32, first_sampler: u32, first_image: u32 },
+    /// A block, or an atomic counter's buffer.
+    Buffer(u32),
+}
+
+/// Only what is active has an entry in these.
 #[derive(Default)]
-pub(super) struct Allocation {
+pub struct Allocation {
     pub resources: Resources,
     pub values: UniformValues,
     pub tables: [StageTables; Stage::ALL.len()],
     pub limits: Vec<LimitUse>,
     pub inactive_locations: Vec<Range<u32>>,
-    /// The offset of each uniform in the default block.
+    pub io_locations: FxHashMap<GlobalId, IoLocation>,
+    /// The offset in the default block of each uniform that holds only values, which is the same for all stages.
     offsets: FxHashMap<GlobalId, u32>,
-    /// A stage's indices of each opaque uniform, and of each block under its first member.
-    indices: FxHashMap<(Stage, GlobalId), Placement>,
-    /// The uniforms that hold samplers or images, and so need indices as well as an offset.
-    indexed: FxHashSet<GlobalId>,
-    /// The location and dual-source index of each attribute and fragment output.
-    locations: FxHashMap<GlobalId, (u32, u32)>,
+    /// A block is under its first member.
+    stage_indices: FxHashMap<(Stage, GlobalId), StageIndices>,
 }
 
-struct Allocator<'a, 'b> {
-    linker: &'b Linker<'a>,
-    symbols: &'b Symbols<'a>,
-    activity: &'b Activity,
-    report: &'b Report,
-    done: Allocation,
+/// Fills an [`Allocation`]. Each file here adds the methods for one kind of resource.
+struct Allocator<'a> {
+    declared: &'a Declared<'a>,
+    symbols: &'a Symbols<'a>,
+    activity: &'a Activity,
+    /// Not the program's own, if this is only a trial.
+    reporter: &'a Reporter,
+    allocation: Allocation,
 }
 
-pub(super) fn allocate(linker: &Linker, activity: &Activity, report: &Report) -> Allocation {
-    let mut allocator = Allocator { linker, symbols: &linker.symbols, activity, report, done: Allocation::default() };
-    allocator.place_attributes();
-    allocator.place_colours();
-    // The limits also bound the size of what is listed below.
-    allocator.check_limits();
-    if !report.has_errors() {
+impl Allocation {
+    fn new(checked: &Checked, activity: &Activity, reporter: &Reporter) -> Option<Self> {
+        let declared = &checked.declared;
+        let symbols = &declared.symbols;
+        let mut allocator = Allocator { declared, symbols, activity, reporter, allocation: Self::default() };
+        allocator.locate_attributes();
+        allocator.locate_colours();
+        // The limits also bound the size of what is listed below.
+        allocator.check_limits();
+        if reporter.has_errors() {
+            return None;
+        }
         allocator.list_default_block();
         allocator.list_counters();
         allocator.list_blocks();
         allocator.list_subroutines();
-        allocator.list_ports();
-        linker.list_feedback(&mut allocator.done.resources);
+        if let Some(feedback) = &checked.feedback {
+            allocator.list_feedback(feedback);
+        }
+        (!reporter.has_errors()).then_some(allocator.allocation)
     }
-    allocator.done
-}
 
-impl Allocation {
-    /// Gives attributes and fragment outputs their slots, and uniforms and blocks their offsets and indices.
-    pub fn place(&self, symbols: &Symbols, Merged { shader, variables }: &mut Merged) {
-        for (global, &(location, index)) in &self.locations {
-            if let Some(&id) = variables.get(global).filter(|&&id| shader.variables.get(id).is_some()) {
+    fn place_attributes_and_colours(&self, symbols: &Symbols, MergedStage { shader, variables }: &mut MergedStage) {
+        for (&global, assigned) in &self.io_locations {
+            if let Some(&id) = variables.get(&global)
+                && shader.variables.get(id).is_some()
+            {
                 let variable = &mut shader.variables[id];
-                variable.placement.slot = Some(Slot::Generic(location as u16));
-                variable.placement.component = variable.qualifiers.component.unwrap_or(0) as u8;
-                variable.qualifiers.index = (variable.mode == Mode::Output).then_some(index);
+                variable.placement.slot = Some(Slot::Generic(assigned.location as u16));
+                variable.placement.component = symbols.globals[global].component() as u8;
+                variable.qualifiers.index = assigned.dual_source_index;
             }
         }
+    }
+
+    /// Gives uniforms and blocks their offsets and indices.
+    fn place_uniforms(&self, symbols: &Symbols, shader: &mut Shader) {
         let mut inactive = Vec::new();
         for (id, variable) in shader.variables.iter_mut() {
             let Some(global) = symbols.global_of(shader.stage, variable) else { continue };
@@ -92,21 +158,22 @@ impl Allocation {
         shader.properties |= Properties::UNIFORMS_PLACED;
     }
 
-    /// Where a stage finds a uniform or a block, if that is active there.
+    /// Where a stage finds a uniform or a block, if that is active there. The other fields have no meaning for it.
     fn placement(&self, stage: Stage, global: GlobalId) -> Option<Placement> {
-        let indices = self.indices.get(&(stage, global)).copied();
-        match (self.offsets.get(&global), indices) {
-            (Some(&offset), Some(indices)) => Some(Placement { offset, ..indices }),
-            (Some(&offset), None) if !self.indexed.contains(&global) => {
-                Some(Placement { offset, ..Placement::default() })
-            }
-            (_, indices) => indices,
+        let unused = Placement::default();
+        if let Some(&offset) = self.offsets.get(&global) {
+            return Some(Placement { offset, ..unused });
         }
+        Some(match *self.stage_indices.get(&(stage, global))? {
+            StageIndices::Opaque { offset, first_sampler, first_image } => {
+                Placement { offset, sampler: first_sampler, image: first_image, ..unused }
+            }
+            StageIndices::Buffer(buffer) => Placement { buffer, ..unused },
+        })
     }
 }
 
-/// The first of `count` free locations at or after `from`. `reserved` is sorted by start.
-pub(super) fn first_free(reserved: &[Range<u32>], from: u32, count: u32) -> u32 {
-    let collides = |first: u32, taken: &Range<u32>| first < taken.end && taken.start < first.saturating_add(count);
-    reserved.iter().fold(from, |first, taken| if collides(first, taken) { taken.end } else { first })
+/// The binding that one element of a sampler, image or block has after linking. Without a stated one, all have 0.
+fn initial_binding(stated: Option<u32>, element: u32) -> u32 {
+    stated.map_or(0, |first| first + element)
 }

@@ -1,100 +1,86 @@
-//! The default uniform block, samplers and images, and atomic counters.
+//! The default uniform block, with its samplers and images.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use indexmap::IndexMap;
 
-use super::limits::count_of;
-use super::{Allocator, first_free};
+use super::{Allocator, StageIndices, initial_binding};
+use crate::linker::declare::{Global, GlobalId, Scope, Symbols};
 use crate::linker::leaves::{self, Leaf};
-use crate::linker::symbols::{Global, GlobalId, Scope, Symbols};
-use crate::linker::{Interface, Resource, Stages, UniformElement};
+use crate::linker::rules::locations::first_free;
+use crate::linker::{Interface, Resource, UniformElement};
+use crate::nir::Contents;
 use crate::nir::layout::{Rules, align_up, scalar_size};
-use crate::nir::{Contents, Mode, Type};
-
-impl Symbols<'_> {
-    /// The locations that a uniform takes: one for each element of each leaf.
-    pub fn uniform_locations(&self, ty: Type) -> u32 {
-        count_of(&self.types, ty, |ty| ty != Type::ATOMIC_UINT)
-    }
-
-    /// The locations that the source gives to the uniforms of a scope, active or not, in order.
-    pub fn stated_locations(&self, scope: Scope) -> Vec<(Range<u32>, GlobalId)> {
-        let mut stated: Vec<_> = (self.of(scope, Mode::Uniform).filter(|(_, uniform)| !uniform.broken))
-            .filter_map(|(id, it)| {
-                it.qualifiers.location.map(|at| (at..at.saturating_add(self.uniform_locations(it.ty)), id))
-            })
-            .collect();
-        stated.sort_by_key(|(range, _)| range.start);
-        stated
-    }
-}
 
 /// Hands out the locations that no uniform states.
-pub(super) struct Locations {
+pub(super) struct UniformLocations {
     reserved: Vec<Range<u32>>,
     next: u32,
 }
 
-impl Locations {
+impl UniformLocations {
     pub fn new(symbols: &Symbols, scope: Scope) -> Self {
-        Self { reserved: symbols.stated_locations(scope).into_iter().map(|(range, _)| range).collect(), next: 0 }
+        let reserved = symbols.stated_uniform_locations(scope).into_iter().map(|stated| stated.range).collect();
+        Self { reserved, next: 0 }
     }
 
     pub fn take(&mut self, symbols: &Symbols, uniform: &Global) -> u32 {
-        uniform.qualifiers.location.unwrap_or_else(|| {
-            let count = symbols.uniform_locations(uniform.ty);
-            let passed = self.reserved.partition_point(|range| range.end <= self.next);
-            let first = first_free(&self.reserved[passed..], self.next, count);
-            self.next = first.saturating_add(count);
-            first
-        })
+        if let Some(stated) = uniform.location() {
+            return stated;
+        }
+        let count = symbols.uniform_locations(uniform);
+        let passed = self.reserved.partition_point(|range| range.end <= self.next);
+        let first = first_free(&self.reserved[passed..], self.next, count);
+        self.next = first.saturating_add(count);
+        first
     }
 }
 
-impl<'a, 'b> Allocator<'a, 'b> {
+impl Allocator<'_> {
     pub(super) fn list_default_block(&mut self) {
-        let mut locations = Locations::new(self.symbols, None);
-        for (id, uniform) in self.symbols.of(None, Mode::Uniform) {
-            let stages = self.activity.stages[id];
-            if stages.is_empty() {
-                let stated = uniform.qualifiers.location;
-                self.done
-                    .inactive_locations
-                    .extend(stated.map(|at| at..at + self.symbols.uniform_locations(uniform.ty)));
+        let symbols = self.symbols;
+        let mut locations = UniformLocations::new(symbols, Scope::Program);
+        for (id, uniform) in symbols.uniforms() {
+            if !self.activity.is_active(id) {
+                if let Some(first) = uniform.location() {
+                    self.allocation.inactive_locations.push(first..first + symbols.uniform_locations(uniform));
+                }
             } else if uniform.is_built_in() {
-                self.visit_live_leaves(id, 0, &mut |this, leaf| {
-                    this.done.resources[Interface::Uniform].push(Resource { referenced_by: stages, ..leaf.resource() });
-                });
-            } else if !self.symbols.types.contains(uniform.ty, Contents::ATOMIC) {
-                let location = locations.take(self.symbols, uniform);
-                self.list_uniform(id, location, stages);
+                self.list_built_in(id);
+            } else if !symbols.types.contains(uniform.ty, Contents::ATOMIC) {
+                self.list_uniform(id, locations.take(symbols, uniform));
             }
         }
     }
 
     /// Makes room for a uniform in the default block, and returns its offset.
-    pub(super) fn reserve(&mut self, id: GlobalId) -> u32 {
-        let extent = self.symbols.types.extent(self.symbols.globals[id].ty, Rules::STD140);
-        let block = &mut self.done.values.block;
+    pub(super) fn reserve(&mut self, uniform: &Global) -> u32 {
+        let extent = self.symbols.types.extent(uniform.ty, Rules::STD140);
+        let block = &mut self.allocation.values.block;
         let offset = if extent.size == 0 { block.len() as u32 } else { align_up(block.len() as u32, extent.alignment) };
         block.resize((offset + extent.size) as usize, 0);
-        self.done.offsets.insert(id, offset);
         offset
     }
 
-    /// An array of structures is active only up to the last element that is read. Opaque members keep their indices.
-    fn visit_live_leaves(&mut self, id: GlobalId, offset: u32, visit: &mut dyn FnMut(&mut Self, &Leaf)) {
-        let (types, uniform) = (&self.symbols.types, &self.symbols.globals[id]);
-        let mut left = match types.as_array(uniform.ty) {
-            Some((element, _)) if types.as_struct(element).is_some() && !types.contains(element, Contents::OPAQUE) => {
-                let length = if uniform.qualifiers.location.is_some() { u32::MAX } else { self.activity.lengths[id] };
-                leaves::count(types, element).saturating_mul(length.max(1))
-            }
-            _ => u32::MAX,
-        };
-        leaves::walk(types, uniform.name, uniform.ty, offset, Rules::STD140, &mut |leaf| {
+    /// An array of structures is active only up to the last element that is read. But stated locations and the indices
+    /// of opaque members must not shift, so with either it is active as a whole.
+    fn active_leaf_count(&self, id: GlobalId) -> u32 {
+        let types = &self.symbols.types;
+        let uniform = &self.symbols.globals[id];
+        if let Some((element, _)) = types.as_array(uniform.ty)
+            && types.as_struct(element).is_some()
+            && !types.contains(element, Contents::OPAQUE)
+            && uniform.location().is_none()
+        {
+            return leaves::count(types, element).saturating_mul(self.activity.active_elements(id));
+        }
+        u32::MAX
+    }
+
+    fn visit_active_leaves(&mut self, id: GlobalId, offset: u32, visit: &mut dyn FnMut(&mut Self, &Leaf)) {
+        let uniform = &self.symbols.globals[id];
+        let mut left = self.active_leaf_count(id);
+        leaves::walk(&self.symbols.types, uniform.name, uniform.ty, offset, Rules::STD140, &mut |leaf| {
             if left > 0 {
                 left -= 1;
                 visit(self, leaf);
@@ -102,99 +88,82 @@ impl<'a, 'b> Allocator<'a, 'b> {
         });
     }
 
-    fn list_uniform(&mut self, id: GlobalId, mut location: u32, stages: Stages) {
-        let (types, uniform) = (&self.symbols.types, &self.symbols.globals[id]);
-        let (offset, first) = (self.reserve(id), self.done.resources[Interface::Uniform].len());
-        let mut scalars = uniform.initial_scalars().map_or(&[][..], |scalars| scalars).iter().copied();
-        let mut binding = uniform.qualifiers.binding;
-        self.visit_live_leaves(id, offset, &mut |this, leaf| {
-            let mut resource =
-                Resource { location: Some(location), referenced_by: stages, ..leaf.resource_in_buffer(types) };
-            location += leaf.elements();
-            let values = &mut this.done.values;
-            if leaf.ty.numeric().is_some() {
-                store_initial(&mut values.block, &resource, &mut scalars);
-            } else {
-                (resource.offset, resource.array_stride, resource.unit) = (None, 0, Some(values.units.len() as u32));
-                values.units.extend((0..leaf.elements()).map(|element| binding.map_or(0, |first| first + element)));
-                binding = binding.map(|first| first + leaf.elements());
-            }
-            this.done.resources[Interface::Uniform].push(resource);
+    /// Built-in state has no location, and takes no room in the block.
+    fn list_built_in(&mut self, id: GlobalId) {
+        let referenced_by = self.activity.stages(id);
+        self.visit_active_leaves(id, 0, &mut |this, leaf| {
+            this.allocation.resources[Interface::Uniform].push(Resource { referenced_by, ..leaf.resource() });
         });
-        if types.contains(uniform.ty, Contents::OPAQUE) {
-            self.done.indexed.insert(id);
-            self.index_opaque(id, first, stages);
-        }
     }
 
-    /// Gives the samplers and images among the resources from `first` on an index in each stage that uses them.
-    fn index_opaque(&mut self, id: GlobalId, first: usize, stages: Stages) {
-        // The elements of `s[i].t[j]` are consecutive over both `i` and `j`, so that an index can be computed.
-        let mut paths = IndexMap::<String, Vec<(&Resource, u32)>>::new();
-        for (resource, index) in self.done.resources[Interface::Uniform].iter().zip(0..).skip(first) {
-            let path = resource.name.split(['[', ']']).step_by(2).collect();
-            paths.entry(path).or_default().push((resource, index));
-        }
-        for stage in stages.iter() {
-            let tables = &mut self.done.tables[stage as usize];
-            let placement = self.done.indices.entry((stage, id)).or_default();
-            (placement.sampler, placement.image) = (tables.samplers.len() as u32, tables.images.len() as u32);
-            for &(resource, uniform) in paths.values().flatten() {
-                let Some(unit) = resource.unit else { continue };
-                let table = if resource.ty.as_sampler().is_some() { &mut tables.samplers } else { &mut tables.images };
-                table.extend((0..resource.array_size).map(|element| UniformElement {
-                    uniform,
-                    element,
-                    unit: unit + element,
-                }));
-            }
-        }
-    }
+    fn list_uniform(&mut self, id: GlobalId, first_location: u32) {
+        let types = &self.symbols.types;
+        let uniform = &self.symbols.globals[id];
+        let referenced_by = self.activity.stages(id);
+        let offset = self.reserve(uniform);
+        let first_resource = self.allocation.resources[Interface::Uniform].len();
 
-    pub(super) fn active_counters(&self) -> impl Iterator<Item = (GlobalId, &'b Global<'a>)> + use<'a, 'b> {
-        let (symbols, activity) = (self.symbols, self.activity);
-        let is_counter = |uniform: &Global| symbols.types.contains(uniform.ty, Contents::ATOMIC);
-        symbols
-            .of(None, Mode::Uniform)
-            .filter(move |&(id, uniform)| is_counter(uniform) && !activity.stages[id].is_empty())
-    }
-
-    pub(super) fn list_counters(&mut self) {
-        let mut buffers = BTreeMap::<u32, Vec<_>>::new();
-        self.active_counters().for_each(|it| buffers.entry(it.1.qualifiers.binding.unwrap_or(0)).or_default().push(it));
-        for ((binding, counters), index) in buffers.into_iter().zip(0..) {
-            let mut buffer = Resource { binding, ..Resource::new("", Type::VOID) };
-            for (id, counter) in counters {
-                let (referenced_by, mut offset) = (self.activity.stages[id], counter.qualifiers.offset.unwrap_or(0));
-                let uniforms = &mut self.done.resources[Interface::Uniform];
-                leaves::walk(&self.symbols.types, counter.name, counter.ty, 0, Rules::STD430, &mut |leaf| {
-                    buffer.members.push(uniforms.len() as u32);
-                    let array_stride = leaf.length.map_or(0, |_| 4);
-                    uniforms.push(Resource {
-                        buffer: Some(index),
-                        offset: Some(offset),
-                        array_stride,
-                        referenced_by,
-                        ..leaf.resource()
-                    });
-                    offset += 4 * leaf.elements();
-                });
-                buffer.data_size = buffer.data_size.max(offset);
-                buffer.referenced_by |= referenced_by;
-                for stage in referenced_by.iter() {
-                    let table = &mut self.done.tables[stage as usize].counter_buffers;
-                    table.extend((table.last() != Some(&index)).then_some(index));
-                    self.done.indices.entry((stage, id)).or_default().buffer = table.len() as u32 - 1;
+        let mut location = first_location;
+        let mut initial_scalars = uniform.initial_scalars().into_iter().flat_map(|scalars| scalars.iter().copied());
+        let mut opaque_elements = 0;
+        self.visit_active_leaves(id, offset, &mut |this, leaf| {
+            let values = &mut this.allocation.values;
+            let mut resource;
+            if leaf.ty.numeric().is_some() {
+                resource = leaf.resource_in_buffer(types);
+                store_initial(&mut values.block, &resource, &mut initial_scalars);
+            } else {
+                resource = leaf.resource();
+                resource.unit = Some(values.units.len() as u32);
+                for _ in 0..leaf.elements() {
+                    values.units.push(initial_binding(uniform.qualifiers.binding, opaque_elements));
+                    opaque_elements += 1;
                 }
             }
-            self.done.resources[Interface::AtomicCounterBuffer].push(buffer);
+            resource.location = Some(location);
+            resource.referenced_by = referenced_by;
+            location += leaf.elements();
+            this.allocation.resources[Interface::Uniform].push(resource);
+        });
+
+        if types.contains(uniform.ty, Contents::OPAQUE) {
+            self.index_opaque(id, offset, first_resource);
+        } else {
+            self.allocation.offsets.insert(id, offset);
+        }
+    }
+
+    /// Gives a uniform's samplers and images an index in each stage that uses it. Its resources are the last so far.
+    fn index_opaque(&mut self, id: GlobalId, offset: u32, first_resource: usize) {
+        let resources = &self.allocation.resources[Interface::Uniform];
+        // The elements of `s[i].t[j]` are consecutive over both `i` and `j`, so that an index can be computed.
+        let mut by_member = IndexMap::<String, Vec<usize>>::new();
+        for (index, resource) in resources.iter().enumerate().skip(first_resource) {
+            let without_subscripts = resource.name.split(['[', ']']).step_by(2).collect();
+            by_member.entry(without_subscripts).or_default().push(index);
+        }
+        for stage in self.activity.stages(id).iter() {
+            let tables = &mut self.allocation.tables[stage as usize];
+            let first_sampler = tables.samplers.len() as u32;
+            let first_image = tables.images.len() as u32;
+            let indices = StageIndices::Opaque { offset, first_sampler, first_image };
+            self.allocation.stage_indices.insert((stage, id), indices);
+            for &index in by_member.values().flatten() {
+                let resource = &resources[index];
+                let Some(first_unit) = resource.unit else { continue };
+                let table = if resource.ty.as_sampler().is_some() { &mut tables.samplers } else { &mut tables.images };
+                for element in 0..resource.array_size {
+                    table.push(UniformElement { uniform: index as u32, element, unit: first_unit + element });
+                }
+            }
         }
     }
 }
 
 /// Writes a leaf's part of its uniform's initialiser, if there is one.
 fn store_initial(block: &mut [u8], leaf: &Resource, scalars: &mut impl Iterator<Item = u64>) {
-    let size = leaf.ty.numeric().map_or(4, scalar_size) as usize;
+    let Some(numeric) = leaf.ty.numeric() else { return };
+    let size = scalar_size(numeric) as usize;
     for (offset, bits) in (0..leaf.array_size).flat_map(|element| leaf.scalar_offsets(element)).zip(scalars) {
         block[offset..][..size].copy_from_slice(&bits.to_le_bytes()[..size]);
     }
