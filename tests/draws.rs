@@ -11,7 +11,13 @@ use serde_json::Value;
 
 fn main() -> Result<()> {
     let drawn = cases_in("tests/draws")?;
-    let validated = [drawn.clone(), cases_in("tests/spirv")?].concat();
+    let mut validated = cases_in("tests/spirv")?;
+    for case in &drawn {
+        // A case that draws only with generated stages has nothing to link.
+        if std::fs::read_to_string(case)?.contains(" shader]") {
+            validated.push(case.clone());
+        }
+    }
     let (first, required) = (glslink("test", &drawn[0], &[])?, std::env::var_os("GLSLINK_REQUIRE_VULKAN").is_some());
     let no_vulkan = first["reason"].as_str().filter(|reason| first["result"] == "skip" && reason.contains("Vulkan"));
     let no_validator = Command::new("spirv-val").arg("--version").output().is_err().then_some("there is no spirv-val");
@@ -49,7 +55,10 @@ fn draw(case: &Path) -> Result<()> {
 
     // The same case must fail when it does not draw.
     let folder = tempfile::tempdir()?;
-    let idle = std::fs::read_to_string(case)?.replace("\ndraw ", "\n#").replace("\ncompute ", "\n#");
+    let mut idle = std::fs::read_to_string(case)?;
+    for command in ["\ndraw ", "\nxfb draw ", "\ncompute "] {
+        idle = idle.replace(command, "\n#");
+    }
     std::fs::write(folder.path().join("idle.shader_test"), idle)?;
     let failed = glslink("test", folder.path(), &[])?;
     ensure!(failed["result"] == "fail", "without drawing: {failed}");
