@@ -8,7 +8,8 @@ use crate::nir::{PassError, Shader};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum LowerIo {
-    /// In the linker, as [`LinkOptions::lower_io`](crate::linker::LinkOptions::lower_io) asks.
+    /// In the linker, as [`LinkOptions::lower_io`](crate::linker::LinkOptions::lower_io) asks. Give it the driver's
+    /// [`Options::form`] too, as [`LinkOptions::form`](crate::linker::LinkOptions::form).
     Linker,
     /// In [`finalize`](super::finalize).
     #[default]

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::{Driver, Error, LowerIo, SlotTable};
 use crate::Stage;
-use crate::nir::{AccessKinds, Lowered, Modes, PassError, Properties, Shader, VarId, Variable, lower};
+use crate::nir::lower::{Form, Indirect};
+use crate::nir::{AccessKinds, Lowered, Modes, PassError, Properties, Shader, VarId, Variable, lower, opt};
 
 /// A stage that is ready for a back end. It has no IO variables, and its only derefs are of private memory.
 #[derive(Clone, Debug)]
@@ -61,7 +62,9 @@ pub fn lower_io(shader: &mut Shader) -> Result<(), PassError> {
         lower::lower_io_passes(shader)?;
     }
     let io: Vec<VarId> = shader.variables.iter().filter(|(_, it)| Modes::IO.has(it.mode)).map(|(id, _)| id).collect();
-    io.into_iter().for_each(|id| drop(shader.variables.remove(id)));
+    for id in io {
+        shader.variables.remove(id);
+    }
     Ok(())
 }
 
@@ -75,9 +78,7 @@ pub fn finalize(mut shader: Shader, driver: &impl Driver) -> Result<Finalized, E
     if !is_lowered(&shader, Modes::SYSTEM_VALUE) {
         lower::lower_system_values(&mut shader)?;
     }
-    if !is_lowered(&shader, Modes::IO) {
-        driver.options().form.prepare(&mut shader)?;
-    }
+    prepare_form(&mut shader, driver.options().form)?;
     if driver.options().lower_io != LowerIo::Driver {
         lower_io(&mut shader)?;
     }
@@ -87,6 +88,19 @@ pub fn finalize(mut shader: Shader, driver: &impl Driver) -> Result<Finalized, E
         return Err(Error::Driver("the driver chose to lower IO itself, but its `finalize` did not".into()));
     }
     Ok(Finalized::new(shader, declarations))
+}
+
+/// Does the part of a form that comes before IO is lowered.
+fn prepare_form(shader: &mut Shader, form: Form) -> Result<(), PassError> {
+    if !is_lowered(shader, Modes::IO) {
+        return form.prepare(shader);
+    }
+    // The linker has done it, if it was given the form. If not, a choice of slot can still become branches.
+    if form.contains(Form::DIRECT_IO) && lower::lower_indirect_operands(shader, Indirect::SLOTS)? {
+        opt::optimize(shader)?;
+        lower::gather_info(shader)?;
+    }
+    Ok(())
 }
 
 fn lower_resources(shader: &mut Shader) -> Result<(), PassError> {

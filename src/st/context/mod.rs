@@ -23,6 +23,7 @@ pub use programs::Program;
 pub use shaders::ShaderObject;
 pub use uniforms::UniformScalar;
 
+use crate::nir::lower::Form;
 use crate::target::{Api, Limit};
 use crate::{Stage, Target};
 
@@ -57,6 +58,7 @@ pub(crate) fn require(condition: bool, error: GlError) -> GlResult {
 pub struct Context {
     target: Arc<Target>,
     lower_io: bool,
+    form: Form,
     optimize: bool,
     cache: Option<DiskCache>,
     /// Shaders and programs share one series of names.
@@ -75,6 +77,7 @@ impl Context {
         Self {
             target: Arc::new(target),
             lower_io: false,
+            form: Form::empty(),
             optimize: true,
             cache: None,
             last_name: 0,
@@ -100,6 +103,11 @@ impl Context {
     /// Says whether linking lowers inputs and outputs; see [`LinkOptions::lower_io`](crate::linker::LinkOptions).
     pub fn set_lower_io(&mut self, in_linker: bool) {
         self.lower_io = in_linker;
+    }
+
+    /// Gives the driver's form, for when linking lowers IO; see [`LinkOptions::form`](crate::linker::LinkOptions).
+    pub fn set_form(&mut self, form: Form) {
+        self.form = form;
     }
 
     /// Says whether linking optimises; see [`LinkOptions::optimize`](crate::linker::LinkOptions).

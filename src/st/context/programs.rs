@@ -190,7 +190,7 @@ impl Context {
 
     /// A program's options, with those that belong to the context.
     pub(super) fn with_own_options(&self, options: LinkOptions) -> LinkOptions {
-        LinkOptions { lower_io: self.lower_io, optimize: self.optimize, warn_unused: false, ..options }
+        LinkOptions { lower_io: self.lower_io, form: self.form, optimize: self.optimize, warn_unused: false, ..options }
     }
 
     pub(super) fn link(&mut self, recipe: Recipe) -> (Option<Executable>, String) {
