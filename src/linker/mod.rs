@@ -4,7 +4,7 @@
 //! uses. The optimised IR is asked only what is active.
 //!
 //! Linking goes through five phases, each in a folder of its own. A phase is a type that can be made only from the one
-//! before, and that nothing later changes.
+//! before, and whose fields are complete as soon as it exists.
 //!
 //! | Folder | Makes | Which is |
 //! |---|---|---|
@@ -12,7 +12,7 @@
 //! | `rules` | `Checked` | A program that breaks no link rule, with its varyings matched and its feedback planned |
 //! | `optimize` | `Optimized` | Each stage's IR, optimised within and across stages, and what is active in it |
 //! | `allocate` | `Allocated` | A program within the limits, whose active variables have locations and indices |
-//! | `assemble` | [`LinkedProgram`] | The same with IO lowered if that was asked for, and its inputs and outputs listed |
+//! | `assemble` | [`LinkedProgram`] | The same with IO lowered on request, and its inputs and outputs listed |
 //!
 //! `program` holds the public types of the result.
 

@@ -8,11 +8,11 @@ pub use activity::{Activity, VaryingCount};
 pub use merge::MergedStage;
 
 use super::StageLink;
-use super::declare::Declared;
+use super::declare::{Declared, StageIo};
 use super::failure::run_on;
 use super::rules::Checked;
 use crate::Stage;
-use crate::nir::{Mode, Modes, PassResult, Shader, lower, opt};
+use crate::nir::{Mode, Modes, PassError, PassResult, Shader, VarId, lower, opt};
 use crate::target::Limit;
 
 /// A program whose stages are inlined and optimised, and whose varyings have their final slots.
@@ -68,9 +68,34 @@ impl<'a> Optimized<'a> {
     }
 }
 
-fn optimize_stage(shader: &mut Shader, optimize: bool) -> PassResult {
+fn optimize_stage(shader: &mut Shader, optimize: bool) -> Result<(), PassError> {
     opt::inline(shader)?;
-    if optimize { opt::optimize(shader) } else { lower::lower_all_copies(shader) }
+    if optimize {
+        opt::optimize(shader)?;
+    } else {
+        lower::lower_all_copies(shader)?;
+    }
+    remove_unplaced_varyings(shader)
+}
+
+/// Code can name a varying without using it, as `w.length()` does, and such a varying has no slot. It must go before
+/// the passes across stages, which know a varying only by its slot.
+fn remove_unplaced_varyings(shader: &mut Shader) -> Result<(), PassError> {
+    let stage = shader.stage;
+    let is_varying = |mode| Modes::IO.has(mode) && StageIo { stage, mode }.are_varyings();
+    let unplaced: Vec<VarId> = (shader.variables.iter())
+        .filter(|(_, it)| is_varying(it.mode) && it.builtin.is_none() && it.placement.slot.is_none())
+        .map(|(id, _)| id)
+        .collect();
+    if unplaced.is_empty() {
+        return Ok(());
+    }
+    opt::dce(shader)?;
+    let used = shader.used_variables();
+    for id in unplaced.into_iter().filter(|id| !used[id.index()]) {
+        shader.variables.remove(id);
+    }
+    Ok(())
 }
 
 /// Makes an error of each warning about an input that nothing writes, if the optimised code still reads it.

@@ -101,7 +101,7 @@ impl<'a> Matcher<'a> {
         (output.location().is_none() && output.block.is_none()).then_some(id)
     }
 
-    /// Where a missing output is let pass, one of the same name serves although only one side has a location or a block.
+    /// Where a missing output is let pass, one of the same name serves even if only one side has a location or block.
     fn lenient_output_for(&self, input: &Global) -> Option<GlobalId> {
         if !self.lets_missing_output_pass() || self.declared.target.is_strict() {
             return None;
