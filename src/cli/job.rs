@@ -119,6 +119,17 @@ pub fn run(program: Program, task: &Task, stem: &Path, timings: Option<&Timings>
 }
 
 fn cannot_finalize(refusal: &st::Error, source: &Source) -> Diagnostic {
-    let code = Code::named("program-too-large").expect("one of the linker's codes");
-    Diagnostic::error(code, format!("the program cannot be finalized: {refusal}")).at(Location::new(source, 0..0))
+    let message = format!("the program cannot be finalized: {refusal}");
+    Diagnostic::error(code_of(refusal), message).at(Location::new(source, 0..0))
+}
+
+/// A program can be too large for a pass, or more than the back end can express. Any other failure is glslink's own.
+fn code_of(refusal: &st::Error) -> Code {
+    use glslink::nir::PassError::TooLarge;
+    use glslink::st::Error::{Driver, Pass};
+    let name = match refusal {
+        Pass(TooLarge { .. }) | Driver(_) => "program-too-large",
+        _ => "internal-error",
+    };
+    Code::named(name).expect("one of the linker's codes")
 }
