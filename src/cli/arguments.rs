@@ -7,7 +7,7 @@ use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 use glslink::diagnostics::Code;
 use glslink::nir::lower::Form;
 use glslink::passes::Pass;
-use glslink::{Preamble, Stage};
+use glslink::{Preamble, Stage, spirv};
 
 use super::steps;
 use crate::tree::{code_named, stage_name};
@@ -156,13 +156,93 @@ pub struct Link {
     pub print_after: Option<String>,
     #[command(flatten)]
     pub forms: Forms,
+    #[command(flatten)]
+    pub spirv: SpirvDevice,
+}
+
+// The form of SPIR-V modules. A doc comment here would replace the command's own in its help.
+#[derive(Args)]
+pub struct SpirvForm {
+    /// How SPIR-V binds and declares resources
+    #[arg(long, value_enum, default_value_t)]
+    pub layout: Layout,
+    /// The version of Vulkan to write SPIR-V for
+    #[arg(long, value_enum, default_value_t, value_name = "VERSION")]
+    pub vulkan: Vulkan,
+}
+
+impl SpirvForm {
+    pub fn options(&self) -> spirv::Options {
+        let mut options = spirv::Options::default();
+        options.layout = match self.layout {
+            Layout::PerStage => spirv::Layout::PerStage,
+            Layout::Portable => spirv::Layout::Portable,
+        };
+        options.vulkan = match self.vulkan {
+            Vulkan::V1_0 => spirv::Vulkan::V1_0,
+            Vulkan::V1_1 => spirv::Vulkan::V1_1,
+            Vulkan::V1_2 => spirv::Vulkan::V1_2,
+        };
+        options
+    }
+}
+
+// The same, and what `test` would ask the device itself.
+#[derive(Args)]
+pub struct SpirvDevice {
+    #[command(flatten)]
+    form: SpirvForm,
+    /// The device's maxUniformBufferRange; a larger default block goes into a storage buffer
+    #[arg(long, value_name = "BYTES")]
+    max_uniform_buffer_range: Option<u32>,
+    /// The widths at which the device can keep signed zeros, infinities and NaNs, for `precise`
+    #[arg(long, value_enum, value_name = "BITS,...", value_delimiter = ',')]
+    float_controls: Vec<FloatWidth>,
+}
+
+impl SpirvDevice {
+    pub fn options(&self) -> spirv::Options {
+        let mut options = self.form.options();
+        options.max_uniform_buffer_range = self.max_uniform_buffer_range;
+        options.preserve_float32 = self.float_controls.contains(&FloatWidth::Single);
+        options.preserve_float64 = self.float_controls.contains(&FloatWidth::Double);
+        options
+    }
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum Layout {
+    /// Each stage has bindings of its own, and declares only what it uses
+    #[default]
+    PerStage,
+    /// A resource has one binding and one declaration in all stages, as SPIRV-Cross needs
+    Portable,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum Vulkan {
+    #[value(name = "1.0")]
+    V1_0,
+    #[value(name = "1.1")]
+    V1_1,
+    #[default]
+    #[value(name = "1.2")]
+    V1_2,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum FloatWidth {
+    #[value(name = "32")]
+    Single,
+    #[value(name = "64")]
+    Double,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Emit {
     /// The finalized IR, as text
     Ir,
-    /// A SPIR-V module for Vulkan 1.2, and its binding map as JSON
+    /// A SPIR-V module for Vulkan, and its binding map as JSON
     Spirv,
 }
 
@@ -223,6 +303,8 @@ pub struct Test {
     pub timeout: u64,
     #[command(flatten)]
     pub forms: Forms,
+    #[command(flatten)]
+    pub spirv: SpirvForm,
     /// Be one of the processes that run the cases
     #[arg(long, hide = true)]
     pub worker: bool,

@@ -71,8 +71,8 @@ pub fn finalize(stages: Vec<LinkedStage>, link: &Link, stem: &Path, trace: &Trac
         LowerIo::Driver => st::LowerIo::Driver,
     };
     let emitted = if link.emit == Some(Emit::Spirv) {
-        let backend = spirv::Backend::new(options.lower_io).with_form(options.form);
-        let variant = Variants::new(shaders, backend)?.get(&Key::default())?;
+        let backend = spirv::Backend::new(options.lower_io).with_form(options.form).with_options(link.spirv.options());
+        let variant = Variants::of_programs([shaders], backend)?.get(&Key::default())?;
         trace.end_step("(SPIR-V back end)");
         variant.stages().iter().map(|(stage, module)| emit_spirv(stage, module, link, stem)).collect()
     } else {

@@ -63,7 +63,7 @@ impl Record {
 pub fn run(test: &Test) -> Result<Exit> {
     if test.worker {
         let runner = Runner::new(test.device.clone(), test.save_failures.clone());
-        workers::serve(runner.with_form(test.forms.union()))?;
+        workers::serve(runner.with_form(test.forms.union()).with_spirv(test.spirv.options()))?;
         return Ok(Exit::Success);
     }
     let mut cases = gather(&test.paths)?;
@@ -106,6 +106,11 @@ fn worker_command(test: &Test) -> std::io::Result<Command> {
     }
     for form in test.forms.names.iter().filter_map(ValueEnum::to_possible_value) {
         command.args(["--form", form.get_name()]);
+    }
+    for (flag, value) in
+        [("--layout", test.spirv.layout.to_possible_value()), ("--vulkan", test.spirv.vulkan.to_possible_value())]
+    {
+        command.args(value.iter().flat_map(|value| [flag, value.get_name()]));
     }
     // For lavapipe. The workers already fill the cores, and optimising a pipeline takes longer than its few pixels.
     let defaults = [("LP_NUM_THREADS", "0"), ("GALLIVM_PERF", "nopt")];

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use glslink::nir::lower::Form;
 use glslink::st::Context;
 use glslink::target::Api;
-use glslink::{Source, Stage, Status, Target};
+use glslink::{Source, Stage, Status, Target, spirv};
 
 use super::case::Case;
 use super::program::{self, Expectation};
@@ -19,13 +19,15 @@ pub struct LazyGpu {
     name: Option<String>,
     /// What its back end asks of the IR.
     form: Form,
+    /// The layout and version of its modules. The device says the rest.
+    spirv: spirv::Options,
     opened: Option<Result<Gpu, String>>,
 }
 
 impl LazyGpu {
     pub fn get(&mut self) -> Run<&mut Gpu> {
         let opened = self.opened.get_or_insert_with(|| {
-            let mut gpu = Gpu::open(self.name.as_deref())?;
+            let mut gpu = Gpu::open(self.name.as_deref(), self.spirv)?;
             gpu.backend = gpu.backend.with_form(self.form);
             Ok(gpu)
         });
@@ -51,12 +53,21 @@ pub fn stage_of(path: &Path) -> Option<Stage> {
 
 impl Runner {
     pub fn new(device: Option<String>, failures: Option<PathBuf>) -> Self {
-        Self { gpu: LazyGpu { name: device, form: Form::empty(), opened: None }, failures }
+        Self {
+            gpu: LazyGpu { name: device, form: Form::empty(), spirv: spirv::Options::default(), opened: None },
+            failures,
+        }
     }
 
     /// The same runner, drawing with IR in this form.
     pub fn with_form(mut self, form: Form) -> Self {
         self.gpu.form = form;
+        self
+    }
+
+    /// The same runner, drawing with modules of this layout and version.
+    pub fn with_spirv(mut self, options: spirv::Options) -> Self {
+        self.gpu.spirv = options;
         self
     }
 

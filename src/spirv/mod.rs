@@ -18,49 +18,67 @@ mod map;
 mod memory;
 mod module;
 mod named;
+mod options;
 mod registers;
 mod types;
 mod writer;
 
 pub use map::{Binding, BindingKind, BindingMap, Location, Uniform};
 pub use module::Module;
+pub use options::{Layout, Options, Vulkan};
 
 use crate::nir::lower::{Form, Indirect, TexOptions};
-use crate::st::{Driver, Error, Finalized, LowerIo, Options};
+use crate::st::{self, Driver, Error, Finalized, LowerIo};
 
 /// The driver that makes SPIR-V modules.
 #[derive(Clone, Copy, Debug)]
-pub struct Backend(Options);
+pub struct Backend {
+    lowerings: st::Options,
+    options: Options,
+}
 
 impl Backend {
     /// The back end for a device that can index arrays of samplers, images and buffers.
     pub fn new(lower_io: LowerIo) -> Self {
         let tex = TexOptions { projectors: true, rectangles: true, ..TexOptions::default() };
-        Self(Options { lower_io, indirect: Indirect::SLOTS, tex, depth_zero_to_one: true, ..Options::default() })
+        let lowerings =
+            st::Options { lower_io, indirect: Indirect::SLOTS, tex, depth_zero_to_one: true, ..st::Options::default() };
+        Self { lowerings, options: Options::default() }
+    }
+
+    /// The same with another layout, version of Vulkan or device.
+    #[must_use]
+    pub fn with_options(mut self, options: Options) -> Self {
+        self.options = options;
+        self
     }
 
     /// The same for a device that cannot index these.
     #[must_use]
-    pub fn without_indexing(self, kinds: Indirect) -> Self {
-        Self(Options { indirect: self.0.indirect | kinds, ..self.0 })
+    pub fn without_indexing(mut self, kinds: Indirect) -> Self {
+        self.lowerings.indirect |= kinds;
+        self
     }
 
-    /// The same for a device with this many locations between stages; see [`Options::locations`].
+    /// The same for a device with this many locations between stages; see [`st::Options::locations`].
     #[must_use]
-    pub fn with_locations(self, locations: u16) -> Self {
-        Self(Options { locations: Some(locations), ..self.0 })
+    pub fn with_locations(mut self, locations: u16) -> Self {
+        self.lowerings.locations = Some(locations);
+        self
     }
 
     /// The same, with the IR brought into this form first. The modules compute the same in every form.
     #[must_use]
-    pub fn with_form(self, form: Form) -> Self {
-        Self(Options { form, ..self.0 })
+    pub fn with_form(mut self, form: Form) -> Self {
+        self.lowerings.form = form;
+        self
     }
 
     /// The same for a pipeline that uses `VK_EXT_depth_clip_control`, so that positions stay as the shader wrote them.
     #[must_use]
-    pub fn with_depth_clip_control(self) -> Self {
-        Self(Options { depth_zero_to_one: false, ..self.0 })
+    pub fn with_depth_clip_control(mut self) -> Self {
+        self.lowerings.depth_zero_to_one = false;
+        self
     }
 }
 
@@ -73,8 +91,8 @@ impl Default for Backend {
 impl Driver for Backend {
     type Shader = Module;
 
-    fn options(&self) -> Options {
-        self.0
+    fn options(&self) -> st::Options {
+        self.lowerings
     }
 
     fn create_shader(&self, stage: &Finalized) -> Result<Module, Error> {

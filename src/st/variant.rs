@@ -31,16 +31,25 @@ pub struct Variants<D: Driver> {
 }
 
 impl<D: Driver> Variants<D> {
-    /// Finalizes linked stages.
+    /// Finalizes linked stages, which may each come from another program.
     pub fn new(stages: impl IntoIterator<Item = Shader>, driver: D) -> Result<Self, Error> {
-        let mut stages = stages.into_iter().map(|shader| finalize(shader, &driver)).collect::<Result<Vec<_>, _>>()?;
+        Self::of_programs(stages.into_iter().map(|stage| [stage]), driver)
+    }
+
+    /// Finalizes the stages that each program gives to a pipeline. Those of one program can share their resources.
+    pub fn of_programs(
+        programs: impl IntoIterator<Item = impl IntoIterator<Item = Shader>>,
+        driver: D,
+    ) -> Result<Self, Error> {
+        let mut stages =
+            programs.into_iter().flatten().map(|shader| finalize(shader, &driver)).collect::<Result<Vec<_>, _>>()?;
         stages.sort_by_key(Finalized::stage);
         Ok(Self { driver, stages, built: FxHashMap::default() })
     }
 
     /// Finalizes copies of a program's stages.
     pub fn of(program: &LinkedProgram, driver: D) -> Result<Self, Error> {
-        Self::new(program.stages.iter().map(|stage| stage.shader.clone()), driver)
+        Self::of_programs([program.stages.iter().map(|stage| stage.shader.clone())], driver)
     }
 
     /// The stages that every variant starts from, in pipeline order.

@@ -6,7 +6,7 @@ use std::ffi::CStr;
 use ash::prelude::VkResult;
 use ash::{ext, khr, vk};
 use glslink::nir::lower::Indirect;
-use glslink::spirv::Backend;
+use glslink::spirv::{self, Backend};
 
 use super::multisample::Samples;
 use super::pipeline::{Pipeline, PipelineKey};
@@ -59,7 +59,7 @@ impl From<vk::Result> for Stop {
 
 impl Gpu {
     /// Opens the first device whose name holds `wanted`, or says why there is none. Lavapipe is the default.
-    pub fn open(wanted: Option<&str>) -> Result<Self, String> {
+    pub fn open(wanted: Option<&str>, options: spirv::Options) -> Result<Self, String> {
         // SAFETY: the system's loader is trusted, and `_entry` keeps it open for as long as its functions are used.
         let entry = unsafe { ash::Entry::load() }.map_err(|_| format!("there is no Vulkan loader: {INSTALL}"))?;
         let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
@@ -68,7 +68,7 @@ impl Gpu {
             unsafe { entry.create_instance(&vk::InstanceCreateInfo::default().application_info(&application), None) };
         let instance = instance.map_err(|_| format!("there is no Vulkan driver: {INSTALL}"))?;
         let (physical, family) = choose(&instance, wanted)?;
-        Self::create(entry, &instance, physical, family)
+        Self::create(entry, &instance, physical, family, options)
             .map_err(|error| format!("the Vulkan device did not open: {error}"))
     }
 
@@ -77,6 +77,7 @@ impl Gpu {
         instance: &ash::Instance,
         physical: vk::PhysicalDevice,
         family: u32,
+        mut options: spirv::Options,
     ) -> Result<Self, vk::Result> {
         // SAFETY: `physical` is a device of this instance.
         let offered = unsafe { instance.enumerate_device_extension_properties(physical) }?;
@@ -103,10 +104,19 @@ impl Gpu {
         }
         // SAFETY: the chain holds only structures that the device knows.
         unsafe { instance.get_physical_device_features2(physical, &mut features) };
-        // SAFETY: `physical` is a device of this instance.
-        let limits = unsafe { instance.get_physical_device_properties(physical) }.limits;
+        let mut float_controls = vk::PhysicalDeviceFloatControlsProperties::default();
+        let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut float_controls);
+        // SAFETY: every device of Vulkan 1.3 knows the structure.
+        unsafe { instance.get_physical_device_properties2(physical, &mut properties) };
+        let limits = properties.properties.limits;
+        options.max_uniform_buffer_range = Some(limits.max_uniform_buffer_range);
+        options.preserve_float32 = float_controls.shader_signed_zero_inf_nan_preserve_float32 != 0;
+        options.preserve_float64 = float_controls.shader_signed_zero_inf_nan_preserve_float64 != 0;
         let locations = (limits.max_tessellation_evaluation_input_components / 4) as u16;
-        let backend = Backend::default().without_indexing(unindexed(&features.features)).with_locations(locations);
+        let backend = Backend::default()
+            .with_options(options)
+            .without_indexing(unindexed(&features.features))
+            .with_locations(locations);
         let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
         let info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
