@@ -64,10 +64,12 @@ pub struct Evaluation {
     sequences: u32,
     /// Counts the scalars of the aggregates that were spelled out one by one.
     spelled_out: u64,
-    /// The variable for each constant aggregate that needed an address, by the address of its first scalar. The
-    /// entry keeps those scalars alive.
-    tables: FxHashMap<(usize, Type), (VarId, Arc<[u64]>)>,
+    /// Each constant aggregate that needed an address, by the address of its first scalar.
+    tables: FxHashMap<(usize, Type), Table>,
 }
+
+/// A constant aggregate's variable, and its scalars, which this keeps alive.
+type Table = (VarId, Arc<[u64]>);
 
 /// The operand that an expression evaluates first, if the walk need not recurse to reach it.
 #[inline]

@@ -169,7 +169,6 @@ impl Parser<'_> {
 
     /// Reads `S` or `S[2]` again as a type, where the `[]` after it shows that it is no expression.
     /// Gives any other expression back.
-    #[expect(clippy::result_large_err, reason = "the expression is only passed on")]
     pub(super) fn array_type(&mut self, start: usize, mut expression: Expr) -> Result<TypeSpecifier, Expr> {
         let mut root = &expression;
         while let ExprData::Bracket(base, _) = &root.content {
