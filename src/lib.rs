@@ -23,6 +23,7 @@ mod api;
 mod capi;
 pub mod diagnostics;
 mod frontend;
+pub mod glsl;
 pub mod linker;
 pub mod nir;
 pub mod passes;

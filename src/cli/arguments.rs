@@ -7,7 +7,8 @@ use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 use glslink::diagnostics::Code;
 use glslink::nir::lower::Form;
 use glslink::passes::Pass;
-use glslink::{Preamble, Stage, spirv};
+use glslink::target::Version;
+use glslink::{Preamble, Stage, glsl, spirv};
 
 use super::steps;
 use crate::tree::{code_named, stage_name};
@@ -148,7 +149,7 @@ pub struct Link {
     /// What to write of each stage
     #[arg(long, value_enum, value_name = "WHAT")]
     pub emit: Option<Emit>,
-    /// The folder to write to [default: standard output for IR, the current folder for SPIR-V]
+    /// The folder to write to [default: standard output for IR, the current folder otherwise]
     #[arg(short, long, value_name = "DIR", requires = "emit")]
     pub output: Option<PathBuf>,
     /// Print each stage whenever this pass has run on it; `merge` shows the IR before any pass
@@ -158,6 +159,12 @@ pub struct Link {
     pub forms: Forms,
     #[command(flatten)]
     pub spirv: SpirvDevice,
+    /// The GLSL to write: 330 to 460, the same with " compatibility", or "300 es" to "320 es"
+    #[arg(long, value_name = "VERSION", value_parser = glsl_version, required_if_eq("emit", "glsl"))]
+    pub glsl_version: Option<Version>,
+    /// Write GLSL with short names and no blanks
+    #[arg(long, requires = "glsl_version")]
+    pub minify: bool,
 }
 
 // The form of SPIR-V modules. A doc comment here would replace the command's own in its help.
@@ -244,6 +251,13 @@ pub enum Emit {
     Ir,
     /// A SPIR-V module for Vulkan, and its binding map as JSON
     Spirv,
+    /// GLSL of the version that --glsl-version names, and what a driver must supply as JSON
+    Glsl,
+}
+
+fn glsl_version(text: &str) -> Result<Version, String> {
+    let version = text.parse()?;
+    if glsl::Options::supports(version) { Ok(version) } else { Err(glsl::Error::Version(version).to_string()) }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]

@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Context, Result};
-use glslink::linker::LinkedStage;
+use anyhow::{Context, Result, ensure};
+use glslink::linker::{LinkedProgram, LinkedStage};
 use glslink::st::{self, Finalized, IrDriver, Key, SlotTable, Variants};
-use glslink::{Stage, spirv};
+use glslink::{Stage, glsl, spirv};
 
 use super::arguments::{Emit, Link, LowerIo};
 use super::trace::Trace;
@@ -61,7 +61,31 @@ pub fn stems<'a>(paths: impl Iterator<Item = &'a Path>) -> impl Iterator<Item = 
     })
 }
 
-pub fn finalize(stages: Vec<LinkedStage>, link: &Link, stem: &Path, trace: &Trace) -> Result<Vec<EmittedStage>> {
+/// Takes a program's stages, and writes them as `--emit` asks.
+pub fn emit(program: &mut LinkedProgram, link: &Link, stem: &Path, trace: &Trace) -> Result<Vec<EmittedStage>> {
+    ensure!(link.glsl_version.is_none() || link.emit == Some(Emit::Glsl), "--glsl-version needs --emit glsl");
+    let mut files = Vec::new();
+    if let Some(version) = link.glsl_version {
+        let mut options = glsl::Options::new(version);
+        options.minify = link.minify;
+        files = write_glsl(&glsl::translate(program, &Key::default(), &options)?, link, stem)?;
+        trace.end_step("(GLSL back end)");
+    }
+    let mut stages = finalize(std::mem::take(&mut program.stages), link, stem, trace)?;
+    for (stage, file) in stages.iter_mut().zip(files) {
+        stage.file = Some(file);
+    }
+    Ok(stages)
+}
+
+/// Writes the map, and gives the file of each stage.
+fn write_glsl(translation: &glsl::Translation, link: &Link, stem: &Path) -> Result<Vec<String>> {
+    write(&program_path(link, stem), "json", &serde_json::to_vec_pretty(&translation.map)?)?;
+    let shaders = translation.shaders.iter();
+    shaders.map(|shader| write(&base_path(shader.stage, link, stem), "glsl", shader.text.as_bytes())).collect()
+}
+
+fn finalize(stages: Vec<LinkedStage>, link: &Link, stem: &Path, trace: &Trace) -> Result<Vec<EmittedStage>> {
     let shaders = stages.into_iter().map(|stage| stage.shader);
     let mut options = st::Options::default();
     options.form = link.forms.union();
@@ -90,7 +114,7 @@ pub fn finalize(stages: Vec<LinkedStage>, link: &Link, stem: &Path, trace: &Trac
 }
 
 fn emit_spirv(stage: &Finalized, module: &spirv::Module, link: &Link, stem: &Path) -> Result<EmittedStage> {
-    let base = base_path(stage, link, stem);
+    let base = base_path(stage.stage(), link, stem);
     write(&base, "json", &serde_json::to_vec_pretty(&module.map)?)?;
     let file = write(&base, "spv", &module.bytes())?;
     Ok(EmittedStage { file: Some(file), ..EmittedStage::of(stage) })
@@ -102,7 +126,7 @@ fn emit_ir(stage: &Finalized, link: &Link, stem: &Path) -> Result<EmittedStage> 
     if link.emit == Some(Emit::Ir) {
         let ir = stage.ir().to_string();
         if link.output.is_some() {
-            emitted.file = Some(write(&base_path(stage, link, stem), "ir", ir.as_bytes())?);
+            emitted.file = Some(write(&base_path(stage.stage(), link, stem), "ir", ir.as_bytes())?);
         } else {
             emitted.ir = Some(ir);
         }
@@ -110,13 +134,17 @@ fn emit_ir(stage: &Finalized, link: &Link, stem: &Path) -> Result<EmittedStage> 
     Ok(emitted)
 }
 
-/// The path of a stage's files, less their last extension.
-fn base_path(stage: &Finalized, link: &Link, stem: &Path) -> PathBuf {
-    let path = match &link.output {
+/// What the paths of a program's files start with.
+fn program_path(link: &Link, stem: &Path) -> PathBuf {
+    match &link.output {
         Some(folder) => folder.join(stem),
         None => stem.to_owned(),
-    };
-    path.with_added_extension(stage.stage().extension())
+    }
+}
+
+/// The path of a stage's files, less their last extension.
+fn base_path(stage: Stage, link: &Link, stem: &Path) -> PathBuf {
+    program_path(link, stem).with_added_extension(stage.extension())
 }
 
 /// Writes a file, and gives its path.

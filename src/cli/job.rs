@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use anyhow::Result;
-use glslink::diagnostics::{Code, Location};
+use glslink::diagnostics::Code;
 use glslink::linker::{LinkedProgram, StageLink};
-use glslink::{Diagnostic, Source, Status, st};
+use glslink::{Diagnostic, Status};
 
 use super::arguments::{Link, LowerIo, Reflect};
 use super::emit::{self, EmittedStage};
 use super::input::{Program, Subject};
+use super::refusal;
 use super::trace::{Timings, Trace};
 
 /// What `--time-passes` calls preprocessing, parsing, checking and lowering to IR.
@@ -89,6 +90,7 @@ pub fn run(program: Program, task: &Task, stem: &Path, timings: Option<&Timings>
         Task::Reflect(reflect) | Task::Link(Link { reflect, .. }) => {
             options.lower_io = reflect.lower_io == LowerIo::Linker;
             options.optimize = !reflect.no_optimize;
+            options.keep_names = matches!(task, Task::Link(Link { glsl_version: Some(_), minify: false, .. }));
             glslink::link(&compiled, &target, &options)
         }
     };
@@ -99,37 +101,17 @@ pub fn run(program: Program, task: &Task, stem: &Path, timings: Option<&Timings>
     match (task, outcome.program) {
         (Task::Link(link), Some(mut program)) => {
             report.varyings = std::mem::take(&mut program.varyings);
-            let stages = std::mem::take(&mut program.stages);
-            report.reflected = link.resources.then_some(program);
-            match emit::finalize(stages, link, stem, &trace) {
+            match emit::emit(&mut program, link, stem, &trace) {
                 Ok(stages) => report.stages = stages,
                 Err(error) => {
-                    // Any other error, such as a file that cannot be written, is no fault of the program.
-                    let refusal: st::Error = error.downcast()?;
-                    let (_, first_source, _) = &shaders[0];
-                    report.diagnostics.push(cannot_finalize(&refusal, first_source));
+                    report.diagnostics.push(refusal::diagnose(error, &shaders, &target)?);
                     report.status = Status::LinkError;
                 }
             }
+            report.reflected = link.resources.then_some(program);
         }
         (_, program) => report.reflected = program,
     }
     report.printed = trace.into_printed();
     Ok(report)
-}
-
-fn cannot_finalize(refusal: &st::Error, source: &Source) -> Diagnostic {
-    let message = format!("the program cannot be finalized: {refusal}");
-    Diagnostic::error(code_of(refusal), message).at(Location::new(source, 0..0))
-}
-
-/// A program can be too large for a pass, or more than the back end can express. Any other failure is glslink's own.
-fn code_of(refusal: &st::Error) -> Code {
-    use glslink::nir::PassError::TooLarge;
-    use glslink::st::Error::{Driver, Pass};
-    let name = match refusal {
-        Pass(TooLarge { .. }) | Driver(_) => "program-too-large",
-        _ => "internal-error",
-    };
-    Code::named(name).expect("one of the linker's codes")
 }

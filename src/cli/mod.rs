@@ -14,6 +14,7 @@ mod opt;
 mod output;
 mod policy;
 mod process;
+mod refusal;
 mod steps;
 mod targets;
 mod test;

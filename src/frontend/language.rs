@@ -1,6 +1,7 @@
 //! The dialect that one shader is written in, and the table of which dialects have which features.
 
 use crate::Stage;
+use crate::nir::ImageFormat;
 use crate::target::Extension::{self, *};
 use crate::target::{ExtensionSet, Version};
 
@@ -22,6 +23,13 @@ pub const fn since(desktop: u16, es: u16, extensions: &[Extension]) -> Feature {
 /// A feature that no version has without an extension.
 pub const fn only_with(extensions: &[Extension]) -> Feature {
     since(NEVER, NEVER, extensions)
+}
+
+impl Feature {
+    /// The extensions that bring it to a version.
+    pub fn extensions_in(self, version: Version) -> impl Iterator<Item = Extension> {
+        self.extensions.iter().filter(move |extension| extension.exists_in(version))
+    }
 }
 
 pub const ALWAYS: Feature = since(110, 100, &[]);
@@ -60,6 +68,7 @@ pub const IMAGES: Feature = since(420, 310, &[ARB_shader_image_load_store]);
 pub const ATOMIC_COUNTERS: Feature = since(420, 310, &[ARB_shader_atomic_counters]);
 pub const SUBROUTINES: Feature = since(400, NEVER, &[ARB_shader_subroutine]);
 pub const SAMPLE_INTERPOLATION: Feature = since(400, 320, &[ARB_gpu_shader5, OES_shader_multisample_interpolation]);
+pub const SAMPLES: Feature = since(400, 320, &[ARB_sample_shading, OES_sample_variables]);
 pub const CLIP_DISTANCES: Feature = since(130, NEVER, &[EXT_clip_cull_distance]);
 pub const CULL_DISTANCES: Feature = since(450, NEVER, &[ARB_cull_distance, EXT_clip_cull_distance]);
 pub const VIEWPORTS: Feature = since(410, NEVER, &[ARB_viewport_array, OES_viewport_array]);
@@ -67,6 +76,11 @@ pub const FRAG_COORD_LAYOUT: Feature = since(150, NEVER, &[ARB_fragment_coord_co
 pub const DEPTH_LAYOUT: Feature =
     since(420, NEVER, &[AMD_conservative_depth, ARB_conservative_depth, EXT_conservative_depth]);
 pub const FRAMEBUFFER_FETCH: Feature = only_with(&[EXT_shader_framebuffer_fetch]);
+
+pub fn image_format(format: ImageFormat) -> Feature {
+    let in_es = ["rgba32", "rgba16f", "rgba16i", "rgba16ui", "rgba8", "r32"];
+    if in_es.iter().any(|start| format.name().starts_with(start)) { ALWAYS } else { DESKTOP }
+}
 
 /// The extensions that enabling another one enables too.
 pub fn implied_by(extension: Extension) -> &'static [Extension] {
@@ -127,7 +141,7 @@ impl Language {
     pub fn how_to_get(&self, feature: Feature) -> Option<String> {
         let (number, suffix) = if self.version.es { (feature.es, " es") } else { (feature.desktop, "") };
         let version = (number != NEVER).then(|| format!("`#version {number}{suffix}`"));
-        let extension = feature.extensions.iter().find(|extension| extension.exists_in(self.version));
+        let extension = feature.extensions_in(self.version).next();
         let extension = extension.map(|extension| format!("`#extension {} : enable`", extension.name()));
         let ways: Vec<String> = version.into_iter().chain(extension).collect();
         (!ways.is_empty()).then(|| format!("it needs {}", ways.join(" or ")))

@@ -12,7 +12,7 @@ pub mod analysis;
 mod builtins;
 mod check;
 mod keywords;
-mod language;
+pub(crate) mod language;
 mod lex;
 mod limits;
 mod parse;
@@ -20,6 +20,7 @@ mod preamble;
 mod preprocess;
 mod report;
 mod token;
+pub(crate) mod vocabulary;
 
 pub use preamble::{Header, Includer, Preamble};
 pub(crate) use preprocess::find_version;

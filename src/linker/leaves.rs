@@ -9,7 +9,7 @@ use super::Resource;
 use crate::nir::layout::Rules;
 use crate::nir::{Type, TypeKind, Types};
 
-pub(super) struct Leaf<'a> {
+pub(crate) struct Leaf<'a> {
     /// The name, without the `[0]` of an array.
     pub name: &'a str,
     /// The basic type.
@@ -46,7 +46,7 @@ impl Leaf<'_> {
 }
 
 /// Visits the leaves of a variable in order. The caller must have bounded their number with [`count`].
-pub(super) fn walk(types: &Types, name: &str, ty: Type, offset: u32, rules: Rules, visit: &mut dyn FnMut(&Leaf)) {
+pub(crate) fn walk(types: &Types, name: &str, ty: Type, offset: u32, rules: Rules, visit: &mut dyn FnMut(&Leaf)) {
     if ty.numeric().is_some() {
         visit(&Leaf { name, ty, length: None, offset, rules });
     } else {

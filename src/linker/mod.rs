@@ -26,13 +26,15 @@ mod rules;
 mod compare;
 mod failure;
 mod ids;
-mod leaves;
+pub(crate) mod leaves;
 mod options;
 mod reporter;
 
 pub use cross_stage::{Fate, StageLink, VaryingFate};
 pub(crate) use optimize::cross_stage;
 pub use options::{FeedbackMode, LinkOptions};
+pub(crate) use program::pipeline::OuterVarying;
+pub(crate) use program::resources::split_subscript;
 pub use program::resources::{Interface, Property, Resource, Resources, Stages};
 pub use program::{LimitUse, LinkedProgram, LinkedStage, StageTables, UniformElement, UniformValues};
 

@@ -37,6 +37,9 @@ pub struct LinkOptions {
     pub optimize: bool,
     /// Whether to warn of outputs and uniforms that nothing uses.
     pub warn_unused: bool,
+    /// Whether values keep the names of the source's locals, for [GLSL](crate::glsl) that people will read. It costs
+    /// time, and a stored program does not hold the names.
+    pub keep_names: bool,
     /// Who is shown each stage once it is merged, under the name `merge`, and after each pass.
     pub observer: Option<crate::nir::Observer>,
 }
@@ -53,6 +56,7 @@ impl Default for LinkOptions {
             form: Form::empty(),
             optimize: true,
             warn_unused: true,
+            keep_names: false,
             observer: None,
         }
     }

@@ -31,6 +31,7 @@ impl Function {
         let copy = self.emit(self.op(value), self.ty(value), &Operands::from_slice(self.operands(value)));
         self.set_exact(copy, self.is_exact(value));
         self.set_precision(copy, self.precision(value));
+        self.pass_name_on(value, copy);
         copy
     }
 

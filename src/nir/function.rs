@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
+use super::value_names::ValueNames;
 use super::{Constant, ImageOp, Kind, Mode, Op, Precision, Space, Type, Value, ValueType, VarId};
 
 /// A function's index in [`Shader::functions`](super::Shader::functions).
@@ -149,6 +150,8 @@ pub struct Function {
     undefs: SmallVec<[Value; 4]>,
     /// What the builder gives each new instruction.
     current_precision: Option<Precision>,
+    /// The source's names of values, if they are being kept.
+    pub(super) names: Option<Box<ValueNames>>,
 }
 
 impl Function {
@@ -358,12 +361,16 @@ impl Function {
     pub(crate) fn absorb_marks(&mut self, kept: Value, merged: Value) {
         self.set_exact(kept, self.is_exact(kept) || self.is_exact(merged));
         self.set_precision(kept, Precision::higher(self.precision(kept), self.precision(merged)));
+        self.pass_name_on(merged, kept);
     }
 
-    /// Gives `copy` the exactness and precision that `original` has in `source`.
+    /// Gives `copy` the exactness, precision and name that `original` has in `source`.
     #[inline]
     pub(crate) fn copy_marks_from(&mut self, copy: Value, source: &Function, original: Value) {
         self.instructions[copy.index()].marks = source.instructions[original.index()].marks;
+        if let Some(name) = source.value_name(original) {
+            self.name_value(copy, name.clone());
+        }
     }
 
     /// Replaces its operands.

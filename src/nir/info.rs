@@ -168,7 +168,7 @@ impl Xfb {
 
 impl XfbOutput {
     /// The same capture, one component at a time.
-    fn components(self) -> impl Iterator<Item = Self> {
+    pub(crate) fn components(self) -> impl Iterator<Item = Self> {
         (0..self.count).map(move |word| {
             let offset = self.offset.saturating_add(4 * u32::from(word));
             Self { component: self.component + word, count: 1, offset, ..self }

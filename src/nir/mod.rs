@@ -30,6 +30,7 @@ mod stored;
 mod types;
 mod validate;
 mod value;
+mod value_names;
 mod variable;
 
 pub use alu::Alu;

@@ -43,6 +43,7 @@ impl Function {
                     if replacement.index() >= first_new_id && self.precision(replacement).is_none() {
                         self.set_precision(replacement, self.precision(value));
                     }
+                    self.pass_name_on(value, replacement);
                     forward.grow(value.index() + 1, |unchanged| unchanged);
                     forward[value] = replacement;
                     changed = true;

@@ -12,6 +12,15 @@ macro_rules! states {
             $(#[doc = $doc] $extra,)*
         }
 
+        impl State {
+            pub(crate) fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => stringify!($variant),)*
+                    $(Self::$extra => stringify!($extra),)*
+                }
+            }
+        }
+
         /// Each state that GLSL declares: its uniform, and the member that starts at each lane.
         const DECLARED: &[(State, &str, &str)] = &[$((State::$variant, $uniform, $members)),*];
     };

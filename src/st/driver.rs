@@ -36,6 +36,8 @@ pub struct Options {
     pub integer_pixel_centers: bool,
     /// The number of locations between stages. Patches that do not fit after the other varyings start again at 0.
     pub locations: Option<u16>,
+    /// Whether the device applies `GL_DEPTH_TEXTURE_MODE` itself, as a compatibility context does.
+    pub(crate) has_depth_modes: bool,
 }
 
 /// Why a stage could not be finalized, or a variant built.

@@ -33,6 +33,13 @@ pub(super) fn complete(stages: &mut Vec<Finalized>, key: &Key) -> Result<(), Pas
     Ok(())
 }
 
+/// The same for stages whose IO is lowered, but which are not finalized.
+pub(crate) fn complete_shaders(shaders: Vec<Shader>, key: &Key) -> Result<Vec<Shader>, PassError> {
+    let mut stages = shaders.into_iter().map(|shader| Finalized::new(shader, Arc::default())).collect();
+    complete(&mut stages, key)?;
+    Ok(stages.into_iter().map(|stage| stage.ir).collect())
+}
+
 fn generate(stage: Stage, build: impl FnOnce(&mut Shader)) -> Result<Finalized, PassError> {
     let mut shader = Shader::new(stage);
     shader.functions.push(Function::new("main"));

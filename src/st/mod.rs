@@ -8,10 +8,10 @@ mod context;
 mod driver;
 mod finalize;
 mod fixed_state;
-mod generated;
+pub(crate) mod generated;
 mod key;
 mod slots;
-mod variant;
+pub(crate) mod variant;
 
 pub(crate) use context::require;
 pub use context::{

@@ -114,10 +114,11 @@ fn when(wanted: bool, pass: impl FnOnce() -> PassResult) -> PassResult {
     if wanted { pass() } else { Ok(false) }
 }
 
-fn lower_for_driver(shader: &mut Shader, key: &Key, options: &Options) -> PassResult {
+pub(crate) fn lower_for_driver(shader: &mut Shader, key: &Key, options: &Options) -> PassResult {
     let textures = key.textures(shader.stage);
-    let tex =
-        TexOptions { clamp: textures.clamp, yuv: textures.yuv, depth_modes: Some(textures.depth_modes), ..options.tex };
+    let leaves_depth_modes = options.has_depth_modes && textures.depth_modes == TextureKey::default().depth_modes;
+    let depth_modes = (!leaves_depth_modes).then_some(textures.depth_modes);
+    let tex = TexOptions { clamp: textures.clamp, yuv: textures.yuv, depth_modes, ..options.tex };
     // First, so that each texture instruction, colour and coordinate is known by its own index.
     let mut indirect = options.indirect;
     if has_mixed_sampler_array(shader, textures) {
@@ -142,7 +143,7 @@ fn has_mixed_sampler_array(shader: &Shader, textures: &TextureKey) -> bool {
     })
 }
 
-fn lower_last_vertex_stage(shader: &mut Shader, key: &Key, options: &Options) -> PassResult {
+pub(crate) fn lower_last_vertex_stage(shader: &mut Shader, key: &Key, options: &Options) -> PassResult {
     let rewrites_builtins = key.clip_planes.is_some() || key.point_size.is_some() || options.depth_zero_to_one;
     let mut changed = when(rewrites_builtins, || lower::lower_captured_builtins(shader))?;
     changed |= when(!shader.xfb.outputs.is_empty(), || lower::lower_unwritten_captures(shader))?;
@@ -158,7 +159,7 @@ fn lower_last_vertex_stage(shader: &mut Shader, key: &Key, options: &Options) ->
     Ok(changed)
 }
 
-fn lower_fragment(shader: &mut Shader, key: &Key, options: &Options) -> PassResult {
+pub(crate) fn lower_fragment(shader: &mut Shader, key: &Key, options: &Options) -> PassResult {
     let Shader { layout, info, .. } = &shader;
     let converts_y = key.flip
         || layout.origin_upper_left
@@ -182,7 +183,7 @@ fn lower_fragment(shader: &mut Shader, key: &Key, options: &Options) -> PassResu
     Ok(changed)
 }
 
-fn lower_primitive_id(shader: &mut Shader, key: &Key) -> PassResult {
+pub(crate) fn lower_primitive_id(shader: &mut Shader, key: &Key) -> PassResult {
     match key.triangulated {
         Some(Triangulated::Quads) => lower::lower_quad_primitive_id(shader),
         Some(Triangulated::Polygon) => lower::lower_polygon_primitive_id(shader),

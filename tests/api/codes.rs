@@ -19,7 +19,7 @@ fn each_example_gives_its_code() {
         run.json()[0]["diagnostics"].as_array().unwrap().iter().any(|found| found["code"] == code.name())
     };
     // No program gives an internal error; the linker's unit tests cause one.
-    let with_examples = Code::all().filter(|code| code.name() != "internal-error");
+    let with_examples = Code::all().filter(|code| !matches!(code.name(), "internal-error" | "inexpressible"));
     assert_eq!(with_examples.filter(|code| !gives(code)).collect::<Vec<_>>(), []);
 }
 

@@ -3,14 +3,15 @@
 use std::path::Path;
 
 /// A folder, and the modules that it may not name.
-const FORBIDDEN: [(&str, &[&str]); 7] = [
-    ("diagnostics", &["nir", "frontend", "linker", "st", "spirv", "capi"]),
-    ("target", &["nir", "frontend", "linker", "st", "spirv", "capi"]),
-    ("nir", &["frontend", "linker", "st", "spirv", "capi"]),
-    ("frontend", &["linker", "st", "spirv", "capi"]),
-    ("linker", &["frontend", "st", "spirv", "capi"]),
-    ("st", &["spirv", "capi"]),
-    ("spirv", &["frontend", "linker", "capi"]),
+const FORBIDDEN: [(&str, &[&str]); 8] = [
+    ("diagnostics", &["nir", "frontend", "linker", "st", "spirv", "glsl", "capi"]),
+    ("target", &["nir", "frontend", "linker", "st", "spirv", "glsl", "capi"]),
+    ("nir", &["frontend", "linker", "st", "spirv", "glsl", "capi"]),
+    ("frontend", &["linker", "st", "spirv", "glsl", "capi"]),
+    ("linker", &["frontend", "st", "spirv", "glsl", "capi"]),
+    ("st", &["spirv", "glsl", "capi"]),
+    ("spirv", &["frontend", "linker", "glsl", "capi"]),
+    ("glsl", &["spirv", "capi"]),
 ];
 
 /// The lines of code below a folder, each with its file.

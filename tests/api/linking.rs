@@ -219,7 +219,8 @@ fn check_and_link_agree_at_every_limit() {
 
 #[test]
 fn check_and_link_agree_on_every_example() {
-    let has_example = |code: &Code| code.is_from_linking() && code.name() != "internal-error";
+    let has_example =
+        |code: &Code| code.is_from_linking() && !matches!(code.name(), "internal-error" | "inexpressible");
     for code in Code::all().filter(has_example) {
         let [checked, linked] = ["check", "link"].map(|command| {
             glslink(&[("a.shader_test", code.example())], &[command, "--format", "json", "a.shader_test"])

@@ -137,6 +137,10 @@ codes! {
         "A stage must fit glslink's budget of instructions once all its calls are inlined, and the back end must be able to express it.",
         program!("GLSL >= 3.30" "vertex" "#define TWICE(x) x x\n#define LEVEL(f, g) void f() { TWICE(TWICE(TWICE(TWICE(TWICE(g();))))) }\n\
             void a() { gl_Position.x += 1.0; }\nLEVEL(b, a) LEVEL(c, b) LEVEL(d, c) LEVEL(e, d) LEVEL(f, e) LEVEL(main, f)");
+    INEXPRESSIBLE "inexpressible", "None",
+        "The program is valid, but `link --emit glsl` cannot write it in the version that was asked for, even with \
+         extensions. Ask for a later version, or do without what the message names.",
+        "# Only a back end gives this code, as for `uniform double d;` with `--glsl-version \"320 es\"`.\n";
     INTERNAL_ERROR "internal-error", "None",
         "One of glslink's own passes was given code that it cannot work on. That is a fault in glslink and not in the \
          program, so please report it, with the program and the command.",

@@ -19,8 +19,8 @@ pub use self::precision::{CallPrecisions, call_precisions, precision};
 use self::signature::Row;
 use self::texture::Sampling;
 pub use self::variables::{
-    ES_DRAW_BUFFERS, Length, Predeclared, Shape, per_vertex_member, per_vertex_members, redeclarable_member, structure,
-    variable, why_absent,
+    ES_DRAW_BUFFERS, Length, Predeclared, Shape, per_vertex_member, per_vertex_members, redeclarable_member, spellings,
+    structure, variable, why_absent,
 };
 use super::language::{Feature, Language};
 use crate::nir::interface::{Direction, Parameter};

@@ -106,6 +106,20 @@ pub fn variable(name: &str, language: &Language) -> Option<&'static Predeclared>
     rows_for(name, language.stage).find(|row| row.is_in_dialect(language))
 }
 
+/// The names that a stage may have for a built-in, each with the feature that brings it.
+pub fn spellings(
+    builtin: Builtin,
+    mode: Mode,
+    per_vertex: bool,
+    language: Language,
+) -> impl Iterator<Item = (&'static str, Feature)> {
+    let rows = if per_vertex { &ROWS[..PER_VERTEX_MEMBERS] } else { ROWS };
+    let fits = move |row: &&Predeclared| {
+        row.builtin == Some(builtin) && (per_vertex || row.mode == mode && row.stages.contains(&language.stage))
+    };
+    rows.iter().filter(fits).map(move |row| (row.name, row.feature(&language)))
+}
+
 /// The built-in structure of this name.
 pub fn structure(name: &str, language: &Language) -> Option<Shape> {
     let defines =
@@ -234,7 +248,6 @@ const FRAGMENT_PRIMITIVE: Feature = since(150, 320, &[EXT_geometry_shader, OES_g
 const FRAGMENT_LAYER: Feature =
     since(430, 320, &[ARB_fragment_layer_viewport, EXT_geometry_shader, OES_geometry_shader]);
 const FRAGMENT_VIEWPORT: Feature = since(430, NEVER, &[ARB_fragment_layer_viewport, OES_viewport_array]);
-const SAMPLES: Feature = since(400, 320, &[ARB_sample_shading, OES_sample_variables]);
 const SAMPLE_MASK_IN: Feature = since(400, 320, &[ARB_gpu_shader5, OES_sample_variables]);
 const DUAL_SOURCE: Feature = only_with(&[EXT_blend_func_extended]);
 const BALLOT: Feature = only_with(&[ARB_shader_ballot]);

@@ -97,6 +97,9 @@ impl<'a, 'b> Merger<'a, 'b> {
     fn merge(mut self) -> MergedStage {
         let calls = &self.stage.calls;
         let mut entry = Function::new("entry");
+        if self.checked.declared.options.keep_names {
+            entry.keep_names();
+        }
         for &root in &calls.roots {
             entry.emit_void(self.call_of(root), &[]);
         }

@@ -25,6 +25,25 @@ pub(crate) fn lower_indirect_where(
     chosen: impl Fn(&Types, &Variable) -> bool,
     locals: bool,
 ) -> bool {
+    lower_steps(shader, |types, variable| match variable {
+        Some(variable) => chosen(types, variable).then_some(usize::from(variable.per_vertex)..usize::MAX),
+        None => locals.then_some(0..usize::MAX),
+    })
+}
+
+/// Makes the choice of a block from an array direct, in blocks of these modes. Indices inside a block stay.
+pub(crate) fn lower_indirect_blocks(shader: &mut Shader, modes: Modes) -> PassResult {
+    Contract::new("lower_indirect_blocks").needs(Properties::NO_COPIES).run(shader, |shader| {
+        Ok(lower_steps(shader, |types, variable| {
+            let block = variable.filter(|variable| modes.has(variable.mode))?;
+            let dimensions = std::iter::successors(types.as_array(block.ty), |&(element, _)| types.as_array(element));
+            Some(0..dimensions.count())
+        }))
+    })
+}
+
+/// `chosen` is given a variable, or none for a local, and says which steps of its chains must be direct.
+fn lower_steps(shader: &mut Shader, chosen: impl Fn(&Types, Option<&Variable>) -> Option<Range<usize>>) -> bool {
     let Shader { types, variables, functions, .. } = shader;
     let mut changed = false;
     for function in functions {
@@ -36,18 +55,21 @@ pub(crate) fn lower_indirect_where(
             let is_access = op.deref_type().is_none() && !matches!(op, Op::Phi | Op::Call(_));
             let Some(&deref) = function.operands(access).first().filter(|_| is_access) else { return Rewrite::Keep };
             let path = function.deref_path(deref);
-            let fixed = match function.op(path[0]) {
-                Op::DerefVar(id, _) if chosen(types, &variables[id]) => usize::from(variables[id].per_vertex),
-                Op::DerefLocal(..) if locals => 0,
-                _ => return Rewrite::Keep,
+            let range = match function.op(path[0]) {
+                Op::DerefVar(id, _) => chosen(types, Some(&variables[id])),
+                Op::DerefLocal(..) => chosen(types, None),
+                _ => None,
             };
-            let Some(steps) = path.get(fixed + 1..) else { return Rewrite::Keep };
+            let Some(range) = range else { return Rewrite::Keep };
+            let Some(steps) = path.get(range.start + 1..) else { return Rewrite::Keep };
+            let (steps, kept) = steps.split_at(range.len().min(steps.len()));
             let mut dynamic = steps.iter().filter(|&&step| function.is_dynamic_step(step)).peekable();
             if dynamic.peek().is_none() || function.id_bound() > MAX_INSTRUCTIONS {
                 return Rewrite::Keep;
             }
+            let tree = Tree { types, access, kept };
             match dynamic.try_fold(1u32, |leaves, &step| leaves.checked_mul(length(function, types, step)?)) {
-                Some(1..=MAX_LEAVES) => Rewrite::Replace(Tree { types, access }.follow(function, path[fixed], steps)),
+                Some(1..=MAX_LEAVES) => Rewrite::Replace(tree.follow(function, path[range.start], steps)),
                 _ => Rewrite::Keep,
             }
         });
@@ -62,6 +84,8 @@ fn length(function: &Function, types: &Types, step: Value) -> Option<u32> {
 struct Tree<'a> {
     types: &'a Types,
     access: Value,
+    /// The last steps of the access's chain, which stay as they are.
+    kept: &'a [Value],
 }
 
 impl Tree<'_> {
@@ -69,8 +93,9 @@ impl Tree<'_> {
     fn follow(&self, function: &mut Function, parent: Value, steps: &[Value]) -> Value {
         match steps.first() {
             None => {
+                let deref = self.kept.iter().fold(parent, |parent, &step| function.follow_step(parent, step));
                 let copy = function.emit_copy_of(self.access);
-                function.operands_mut(copy)[0] = parent;
+                function.operands_mut(copy)[0] = deref;
                 copy
             }
             Some(&step) if function.is_dynamic_step(step) => {

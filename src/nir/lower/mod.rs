@@ -25,7 +25,7 @@ pub use fixed_function::{Comparison, DepthMode, DrawPixels, TexOptions};
 pub use form::Form;
 pub(crate) use from_ssa::from_ssa;
 pub use gather_info::gather_info;
-pub(crate) use indirect::lower_indirect_derefs;
+pub(crate) use indirect::{lower_indirect_blocks, lower_indirect_derefs};
 pub(crate) use io::lower_io;
 pub use io::lower_io_passes;
 pub(crate) use registers::lower_locals_to_regs;

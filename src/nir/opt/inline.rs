@@ -127,6 +127,9 @@ pub(super) fn compact(shader: &mut Shader) {
 
 fn expand(functions: &[Function], size: usize) -> Function {
     let mut expansion = Expansion { result: Function::new("main"), copies: Vec::new() };
+    if functions[0].keeps_names() {
+        expansion.result.keep_names();
+    }
     expansion.result.reserve(size + size / 4);
     let mut stack = vec![expansion.enter(&functions[0], Operands::new())];
     while let Some(frame) = stack.last_mut() {

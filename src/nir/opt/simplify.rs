@@ -241,7 +241,9 @@ impl<'a> Walk<'a> {
             _ if !function.is_pure(value) => return self.build.keep(value),
             _ => None,
         };
-        simpler.unwrap_or_else(|| self.build.number(value))
+        let Some(simpler) = simpler else { return self.build.number(value) };
+        self.function().pass_name_on(value, simpler);
+        simpler
     }
 
     /// Brings a constant index into range, as unrolling can leave it outside, so that no later pass meets one.

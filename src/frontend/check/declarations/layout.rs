@@ -8,7 +8,7 @@ use smol_str::StrExt;
 
 use super::Declarations;
 use crate::frontend::check::context::Context;
-use crate::frontend::language::{self as feature, ALWAYS, DESKTOP, Feature, NEVER, only_with, since};
+use crate::frontend::language::{self as feature, ALWAYS, Feature, NEVER, only_with, since};
 use crate::frontend::parse::at;
 use crate::frontend::report::{Checked, Reported};
 use crate::frontend::token::{Kind, TokenRange};
@@ -135,10 +135,8 @@ fn without_value(name: &str) -> Option<(LayoutId, Feature)> {
         "depth_less" => depth(DepthLayout::Less),
         "depth_unchanged" => depth(DepthLayout::Unchanged),
         _ => {
-            let in_es = ["rgba32", "rgba16f", "rgba16i", "rgba16ui", "rgba8", "r32"]
-                .iter()
-                .any(|start| name.starts_with(start));
-            (LayoutId::Format(ImageFormat::named(name)?), if in_es { ALWAYS } else { DESKTOP })
+            let format = ImageFormat::named(name)?;
+            (LayoutId::Format(format), feature::image_format(format))
         }
     })
 }

@@ -29,6 +29,8 @@ impl CellId {
 pub(super) struct Cell {
     /// `None` if it is never accessed.
     pub ty: Option<ValueType>,
+    /// The local that it is a part of, once it is accessed.
+    pub local: Option<LocalId>,
     pub precision: Option<Precision>,
     pub is_pinned: bool,
     /// The position in the body of its last load.
@@ -218,6 +220,7 @@ impl Analysis {
         let cell = &mut self.cells[part.first_cell];
         if cell.ty.is_none() {
             cell.ty = Some(ty);
+            cell.local = Some(part.local);
             cell.precision = part.precision;
             if overwrites {
                 let depth = regions.depth() as u32;

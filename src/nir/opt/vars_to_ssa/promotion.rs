@@ -136,6 +136,9 @@ impl Walk {
     ) -> Value {
         let phi = function.emit_phi(self.ty(cell), sources);
         function.set_precision(phi, self.analysis.cells[cell].precision);
+        if let Some(local) = self.analysis.cells[cell].local {
+            function.name_after_local(phi, local);
+        }
         self.set(cell, phi);
         phi
     }
@@ -150,6 +153,7 @@ impl Walk {
         }
         let is_whole = mask == function.ty(stored).full_mask();
         let value = if is_whole { stored } else { self.merge_lanes(function, cell, stored, mask) };
+        function.name_after_local(value, local);
         self.set(cell, value);
         Rewrite::Remove
     }

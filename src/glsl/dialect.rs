@@ -1,0 +1,129 @@
+//! What one stage's version has, and which extensions its text needs for the rest.
+//!
+//! The answers come from the front end's own tables, so glslink accepts what it writes. A refusal is kept and writing
+//! goes on, so that the writers need not pass errors up.
+
+use std::fmt::Display;
+
+use super::Error;
+use crate::Stage;
+use crate::frontend::language::{Feature, Language, implied_by};
+use crate::frontend::vocabulary::{self, Support};
+use crate::nir::{Builtin, Mode, Type};
+use crate::target::{Extension, ExtensionSet, Version};
+
+pub struct Dialect {
+    /// With the extensions that are needed so far.
+    language: Language,
+    refusal: Option<Error>,
+}
+
+/// A version with these extensions on.
+pub fn language(stage: Stage, version: Version, extensions: ExtensionSet) -> Language {
+    Language { stage, version, enabled: extensions, quiet: extensions }
+}
+
+/// Whether a version has a feature without any extension.
+pub fn is_native(version: Version, feature: Feature) -> bool {
+    language(Stage::Vertex, version, ExtensionSet::default()).has(feature)
+}
+
+/// Ranks highest the extension that most devices have, and that brings least else.
+fn preference(extension: Extension) -> (Option<usize>, bool) {
+    use Extension::*;
+    let vendor = ["GL_OES_", "GL_EXT_", "GL_ARB_"].iter().position(|start| extension.name().starts_with(start));
+    let is_broad = matches!(
+        extension,
+        ARB_gpu_shader5 | ARB_compute_shader | ARB_ES3_1_compatibility | EXT_gpu_shader4 | OES_EGL_image_external
+    );
+    (vendor.filter(|_| !is_broad), !is_broad)
+}
+
+impl Dialect {
+    pub fn new(stage: Stage, version: Version) -> Self {
+        Self { language: language(stage, version, ExtensionSet::default()), refusal: None }
+    }
+
+    pub fn version(&self) -> Version {
+        self.language.version
+    }
+
+    /// Whether the version has a feature without any extension.
+    pub fn has(&self, feature: Feature) -> bool {
+        is_native(self.version(), feature)
+    }
+
+    /// Whether the version has this overload without any extension.
+    pub fn has_call(&self, name: &str, arguments: &[Type]) -> bool {
+        let bare = language(self.language.stage, self.version(), ExtensionSet::default());
+        matches!(vocabulary::support_for_call(name, arguments, &bare), Support::Has)
+    }
+
+    /// Records that the stage cannot be written. `subject` is the source's word that is to blame.
+    pub fn refuse(&mut self, subject: &str, what: impl Display) {
+        let Language { stage, version, .. } = self.language;
+        let message = format!("{version} has no {what}, which the {stage} shader needs");
+        self.refusal.get_or_insert(Error::Inexpressible { stage, message, subject: subject.into() });
+    }
+
+    /// Turns on an extension if a feature needs one. Returns whether the dialect now has the feature.
+    fn acquire(&mut self, feature: Feature) -> bool {
+        if !self.language.has(feature)
+            && let Some(extension) = feature.extensions_in(self.version()).max_by_key(|&it| preference(it))
+        {
+            for &enabled in implied_by(extension).iter().chain([&extension]) {
+                self.language.enabled.set(enabled, true);
+            }
+        }
+        self.language.has(feature)
+    }
+
+    pub fn require(&mut self, feature: Feature, subject: &str, what: impl Display) {
+        if !self.acquire(feature) {
+            self.refuse(subject, what);
+        }
+    }
+
+    /// Requires a keyword, or the name of a built-in type.
+    pub fn require_word(&mut self, word: &str, subject: &str) {
+        if !vocabulary::feature_of_word(word).is_some_and(|feature| self.acquire(feature)) {
+            self.refuse(subject, format_args!("`{word}`"));
+        }
+    }
+
+    /// Requires a built-in function, and gives the first of its names that can be had.
+    pub fn require_call<'a>(&mut self, names: &[&'a str], arguments: &[Type]) -> &'a str {
+        for name in names {
+            // An overload may need several features, and names one at a time.
+            loop {
+                match vocabulary::support_for_call(name, arguments, &self.language) {
+                    Support::Has => return name,
+                    Support::Needs(feature) if self.acquire(feature) => {}
+                    _ => break,
+                }
+            }
+        }
+        self.refuse(names[0], format_args!("such overload of `{}`", names[0]));
+        names[0]
+    }
+
+    /// Requires a built-in variable, and gives its name.
+    pub fn require_builtin(&mut self, builtin: Builtin, mode: Mode, per_vertex: bool) -> &'static str {
+        let spellings: Vec<_> = vocabulary::builtin_spellings(builtin, mode, per_vertex, self.language).collect();
+        let present = spellings.iter().find(|&&(_, feature)| self.language.has(feature));
+        if let Some((name, _)) = present.or_else(|| spellings.iter().find(|&&(_, feature)| self.acquire(feature))) {
+            return name;
+        }
+        let name = format!("gl_{}", builtin.name());
+        self.refuse(&name, format_args!("`{name}` in this stage"));
+        ""
+    }
+
+    /// The extensions to enable, unless something was refused.
+    pub fn finish(self) -> Result<Vec<Extension>, Error> {
+        match self.refusal {
+            Some(refusal) => Err(refusal),
+            None => Ok(self.language.enabled.iter().collect()),
+        }
+    }
+}
