@@ -141,6 +141,11 @@ impl Names {
         self.tried.clear();
     }
 
+    /// Takes a fixed name for this stage. Returns whether it was free there.
+    pub fn claim(&mut self, name: &SmolStr) -> bool {
+        !self.is_kept(name) && self.local.insert(name.clone())
+    }
+
     /// A name for this stage alone.
     pub fn fresh(&mut self, hint: &str) -> SmolStr {
         let name = self.unused(hint, self.minify);

@@ -37,15 +37,14 @@ fn options(tex: Tex) -> String {
 }
 
 /// The old name of a comparison, whose four lanes follow the texture's depth mode.
-fn shadow_name(tex: Tex) -> Option<String> {
+fn shadow_name(tex: Tex) -> String {
     let shape = match tex.texture.dim {
-        _ if tex.texture.arrayed || tex.sources.intersects(TexSources::DDX | TexSources::OFFSET) => return None,
         Dim::D1 => "1D",
-        Dim::D2 => "2D",
         Dim::Rect => "2DRect",
-        _ => return None,
+        Dim::Cube => "Cube",
+        _ => "2D",
     };
-    Some(format!("shadow{shape}{}", options(tex)))
+    format!("shadow{shape}{}{}", if tex.texture.arrayed { "Array" } else { "" }, options(tex))
 }
 
 impl Writer<'_, '_> {
@@ -73,7 +72,7 @@ impl Writer<'_, '_> {
         let mut arguments = vec![Argument::from(sampler)];
         self.add_sources(value, tex, &mut arguments);
 
-        let mut ty = self.signs.ty(self.function, value);
+        let ty = self.signs.ty(self.function, value);
         let name = match tex.op {
             TexOp::Sample => format!("texture{}", options(tex)),
             TexOp::Fetch => format!("texelFetch{}", options(tex)),
@@ -84,18 +83,13 @@ impl Writer<'_, '_> {
             TexOp::QueryLod if self.unit.version().at_least(400, feature::NEVER) => "textureQueryLod".into(),
             TexOp::QueryLod => "textureQueryLOD".into(),
         };
-        let is_spread = tex.op == TexOp::Sample && tex.texture.shadow && ty == Type::VEC4;
-        let old_name = shadow_name(tex).filter(|_| is_spread && self.unit.version().compatibility);
-        let spreads_itself = is_spread && old_name.is_none();
-        if spreads_itself {
-            ty = Type::FLOAT;
-        }
-        let mut result = self.unit.call(&[&old_name.unwrap_or(name)], arguments, ty).with_precision(precision);
-        if spreads_itself {
-            let luminance = self.unit.construct(Type::vector(Scalar::Float, 3), &[result]);
-            let alpha = self.unit.literal(Scalar::Float, &[1f32.to_bits().into()]);
-            result = self.unit.construct(Type::VEC4, &[luminance, alpha]);
-        }
+        // Outside the compatibility profile, `lower_tex` has left each comparison one lane.
+        let result = if tex.op == TexOp::Sample && tex.texture.shadow && ty == Type::VEC4 {
+            let old_name = shadow_name(tex);
+            self.unit.call(&[&format!("{old_name}ARB"), &old_name], arguments, ty)
+        } else {
+            self.unit.call(&[&name], arguments, ty).with_precision(precision)
+        };
         self.define(value, result);
     }
 

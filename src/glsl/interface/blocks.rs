@@ -61,7 +61,9 @@ impl Interface<'_> {
             instance = unit.names.fresh(&hint).into();
             declarator = format!(" {instance}{}", shader.types.display_dimensions(block.ty));
             if shader.types.as_array(block.ty).is_some_and(|(element, _)| shader.types.as_array(element).is_some()) {
-                unit.dialect.require(feature::ARRAYS_OF_ARRAYS, &block.name, "arrays of arrays");
+                for needed in [feature::DESKTOP, feature::ARRAYS_OF_ARRAYS] {
+                    unit.dialect.require(needed, &block.name, "arrays of arrays of blocks");
+                }
             }
         }
         unit.declare(format_args!("{}{storage} {name} {{\n{members}}}{declarator}", layout_qualifier(&entries)));

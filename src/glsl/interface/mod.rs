@@ -24,6 +24,7 @@ use super::names::{Names, split_root};
 use super::unit::Unit;
 use super::{Map, Renamed};
 use crate::Stage;
+use crate::frontend::language::DESKTOP;
 use crate::linker::{self, LinkedProgram};
 use crate::nir::{Mode, Shader, SideTable, VarId, Variable};
 use crate::st::Key;
@@ -127,6 +128,10 @@ impl<'a> Interface<'a> {
             state: Vec::new(),
         };
         layout::declare_stage(unit);
+        let follows_vertex = position.checked_sub(1).is_some_and(|before| self.stages[before].stage == Stage::Vertex);
+        if shader.stage == Stage::TessEvaluation && follows_vertex {
+            unit.dialect.require(DESKTOP, "main", "tessellation without a control shader");
+        }
         self.declare_variables(unit, &mut globals);
         self.name_opaque_uniforms(unit, &mut globals);
         globals.state = self.declare_key_state(unit);

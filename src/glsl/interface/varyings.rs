@@ -51,7 +51,8 @@ pub fn plan(producer: &Shader, consumer: Option<&Shader>, keeps_legacy: bool, na
         for (component, ty) in runs(used) {
             let sides = [read(component), written(component)];
             let name = match (used.slot, sides.iter().flatten().next()) {
-                (Slot::Builtin(builtin, index), _) => legacy_name(builtin, index),
+                (Slot::Builtin(builtin, index), _) if consumer.is_none() => legacy_name(builtin, index),
+                (Slot::Builtin(builtin, index), _) => names.fresh_shared(&legacy_name(builtin, index)[PREFIX.len()..]),
                 (_, Some(variable)) => names.fresh_shared(variable.name.trim_start_matches("packed:")),
                 (_, None) => names.fresh_shared("varying"),
             };
@@ -148,6 +149,9 @@ pub fn declare(unit: &mut Unit, varyings: &[Varying], mode: Mode, places: &mut P
             let parts = variable.name.trim_start_matches("packed:");
             parts.split([',', '[']).next().unwrap_or(parts)
         });
+        if !unit.names.claim(name) {
+            unit.dialect.refuse(subject, format_args!("way to both read and write `{subject}` between programs"));
+        }
         let storage = storage_words(unit, qualifiers, mode, subject);
         let per_vertex = is_per_vertex(shader.stage, mode) && !qualifiers.patch;
         let typed = unit.typed_per_vertex(*ty, qualifiers.precision, name, per_vertex);

@@ -5,6 +5,7 @@
 
 mod deref_phis;
 mod integers;
+mod noperspective;
 mod textures;
 mod unused;
 
@@ -42,8 +43,15 @@ pub fn lower_program(program: &LinkedProgram, key: &Key, version: Version) -> Re
         if changed {
             opt::optimize(shader)?;
         }
-        lower_for_version(shader, version)?;
         lower::gather_info(shader)?;
+    }
+    if version.es
+        && let [.., producer, last] = &mut stages[..]
+    {
+        noperspective::lower_noperspective(producer, last)?;
+    }
+    for shader in &mut stages {
+        lower_for_version(shader, version)?;
     }
     unused::declare_unused(program, &mut stages);
     Ok(stages)
@@ -177,6 +185,8 @@ fn lower_for_version(shader: &mut Shader, version: Version) -> Result<(), PassEr
     if changed {
         opt::simplify(shader)?;
     }
-    opt::dce(shader)?;
+    if opt::dce(shader)? || changed {
+        lower::gather_info(shader)?;
+    }
     Ok(())
 }

@@ -86,7 +86,7 @@ fn stores_builtin(shader: &Shader, builtin: Builtin) -> bool {
 
 /// Runs `finish` wherever the outputs take effect, which is before each emit or else at the end, with the last
 /// floats that were stored in the `watched` slot.
-fn with_final_value(
+pub(crate) fn with_final_value(
     shader: &mut Shader,
     watched: impl Fn(Io) -> bool,
     mut finish: impl FnMut(&mut Function, &mut Vec<StateValue>, Value),
