@@ -62,7 +62,7 @@ impl Dialect {
     /// Records that the stage cannot be written. `subject` is the source's word that is to blame.
     pub fn refuse(&mut self, subject: &str, what: impl Display) {
         let Language { stage, version, .. } = self.language;
-        let message = format!("{version} has no {what}, which the {stage} shader needs");
+        let message = format!("{version} has no {what}");
         self.refusal.get_or_insert(Error::Inexpressible { stage, message, subject: subject.into() });
     }
 
@@ -103,7 +103,7 @@ impl Dialect {
                 }
             }
         }
-        self.refuse(names[0], format_args!("such overload of `{}`", names[0]));
+        self.refuse(names[0], format_args!("`{}` for these arguments", names[0]));
         names[0]
     }
 
@@ -114,8 +114,9 @@ impl Dialect {
         if let Some((name, _)) = present.or_else(|| spellings.iter().find(|&&(_, feature)| self.acquire(feature))) {
             return name;
         }
-        let name = format!("gl_{}", builtin.name());
-        self.refuse(&name, format_args!("`{name}` in this stage"));
+        let name = spellings.first().map_or_else(|| format!("gl_{}", builtin.name()), |(name, _)| name.to_string());
+        let stage = self.language.stage;
+        self.refuse(&name, format_args!("`{name}` in a {stage} shader"));
         ""
     }
 

@@ -13,7 +13,7 @@ use crate::glsl::names::{identifier_from, is_identifier, split_root};
 use crate::glsl::unit::Unit;
 use crate::linker::{LinkedProgram, OuterVarying};
 use crate::nir::io::Address;
-use crate::nir::{Contents, Interpolation, Mode, Qualifiers, Shader, Slot, VarId, Variable};
+use crate::nir::{Contents, Interpolation, Mode, Qualifiers, Shader, Slot, Type, Types, VarId, Variable};
 use crate::target::Extension::{ARB_vertex_attrib_64bit, EXT_blend_func_extended};
 
 pub const DUAL_SOURCE: feature::Feature = since(330, NEVER, &[EXT_blend_func_extended]);
@@ -63,14 +63,22 @@ pub fn declare(program: &LinkedProgram, unit: &mut Unit, id: VarId, places: &mut
             varying_layout(program, unit, variable)
         }
     };
-    let storage = storage_words(unit, &qualifiers, variable.mode, &variable.name);
     let ty = variable.vertex_type(&shader.types);
+    if is_nested(&shader.types, ty) {
+        unit.dialect.require(feature::DESKTOP, &variable.name, "inputs or outputs of nested types");
+    }
+    let storage = storage_words(unit, &qualifiers, variable.mode, &variable.name);
     let typed = unit.typed_per_vertex(ty, qualifiers.precision, &name, variable.per_vertex);
     unit.declare(format_args!("{}{storage} {typed}", layout_qualifier(&entries)));
 
     let mut parts = Vec::new();
     IoVector::new(name.as_str(), ty, qualifiers.precision).parts(&shader.types, unit.names, &mut parts);
     place_parts(shader, id, parts, places);
+}
+
+/// Whether an array or a structure holds another.
+fn is_nested(types: &Types, ty: Type) -> bool {
+    types.summary(ty).depth > 1
 }
 
 /// Finds each lane where `lower_io` does.

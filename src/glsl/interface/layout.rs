@@ -14,7 +14,7 @@ pub fn declare_stage(unit: &mut Unit) {
         Stage::Geometry => feature::GEOMETRY,
         Stage::Compute => feature::COMPUTE,
     };
-    unit.dialect.require(needed, "main", "such stage");
+    unit.dialect.require(needed, "main", format_args!("{stage} shaders"));
 
     let layout = unit.shader.layout;
     let inputs = input_entries(unit, &layout);

@@ -163,7 +163,8 @@ pub fn declare(unit: &mut Unit, varyings: &[Varying], mode: Mode, places: &mut P
 /// `invariant flat centroid out` and the like, in the order that every version takes.
 pub fn storage_words(unit: &mut Unit, qualifiers: &Qualifiers, mode: Mode, subject: &str) -> String {
     let mut words = Vec::new();
-    if qualifiers.invariant && mode == Mode::Output {
+    // Before 4.20, the two sides must agree.
+    if qualifiers.invariant && (mode == Mode::Output || !unit.version().at_least(420, 300)) {
         words.push("invariant");
     }
     match qualifiers.interpolation {
