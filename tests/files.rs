@@ -13,7 +13,7 @@
 //!
 //! The first word is the command. `compile` is `check` without what the linker says. `ir` is `link --emit ir`. A stage's
 //! extension makes text without a section a shader of that stage. Any other word is passed on to glslink.
-//! With `opt`, the text is IR.
+//! With `opt`, the text is IR. `glsl 300 es` gives each stage in that version, and the map's entries.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -106,6 +106,9 @@ fn run_case(folder: &Path, words: &str, program: &str) -> Result<String> {
         }
     };
     std::fs::write(folder.join(&name), text + "\n")?;
+    if words.first() == Some(&"glsl") {
+        return translate(folder, &name, &words[1..]);
+    }
     let command: &[&str] = match *words.first().context("a case has no command")? {
         "compile" => &["check"],
         "ir" => &["link", "--emit", "ir"],
@@ -131,6 +134,34 @@ fn run_case(folder: &Path, words: &str, program: &str) -> Result<String> {
     // What follows the line with the status is meant for people, and is tested as they see it.
     let text = glslink(command, "text")?;
     said += text.split_once(&format!("{name}: ok\n")).map_or("", |(_, rest)| rest.trim_start_matches('\n'));
+    Ok(said)
+}
+
+/// The files of `link --emit glsl`, which glslink must itself accept without a warning.
+fn translate(folder: &Path, name: &str, words: &[&str]) -> Result<String> {
+    let (version, flags): (Vec<&str>, Vec<&str>) = words.iter().partition(|word| !word.starts_with('-'));
+    let glslink = |arguments: &[&str]| -> Result<Value> {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_glslink"));
+        let output = command.args(arguments).args(["--format", "json"]).current_dir(folder).output()?;
+        serde_json::from_slice(&output.stdout).with_context(|| String::from_utf8_lossy(&output.stderr).into_owned())
+    };
+    let result =
+        glslink(&[&["link", name, "--emit", "glsl", "--glsl-version", &version.join(" ")], &flags[..]].concat())?;
+    if result["status"] != "ok" {
+        return Ok(diagnostics(&result, false));
+    }
+    let mut said = String::new();
+    for stage in result["stages"].as_array().into_iter().flatten() {
+        let file = stage["file"].as_str().context("a stage has no file")?;
+        said += &std::fs::read_to_string(folder.join(file))?;
+        said += &diagnostics(&glslink(&["check", file])?, true);
+    }
+    let map: Value = serde_json::from_slice(&std::fs::read(folder.join("case.json"))?)?;
+    for (kind, entries) in map.as_object().into_iter().flatten() {
+        for entry in entries.as_array().into_iter().flatten() {
+            writeln!(said, "{kind}: {entry}")?;
+        }
+    }
     Ok(said)
 }
 

@@ -4,6 +4,7 @@ mod circles;
 mod codes;
 mod conformance;
 mod context;
+mod glsl;
 mod layers;
 mod limits;
 mod linking;

@@ -7,11 +7,12 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use glslink::linker::LinkOptions;
+use glslink::linker::{LinkOptions, LinkedProgram};
 use glslink::nir::interpret::{Component, Effects, World, interpret};
 use glslink::nir::{Constant, Op, Scalar, ValueType};
+use glslink::st::Key;
 use glslink::target::Api;
-use glslink::{Preamble, Source, Stage, Target};
+use glslink::{Preamble, Source, Stage, Target, glsl};
 use regex_lite::{Captures, Regex};
 
 use crate::assert_no_faults;
@@ -39,6 +40,8 @@ enum Operands {
     /// Literals, in `main`.
     Literal,
     Uniform,
+    /// Uniforms, and the shader goes through the GLSL back end for this version.
+    Translated(&'static str),
 }
 
 #[test]
@@ -73,6 +76,16 @@ fn programs_give_their_results() {
     check_table(include_str!("tables/programs.txt"), Operands::Uniform);
 }
 
+/// 3.30 lacks most of the functions on bits, so there the back end spells them out.
+#[test]
+fn emitted_glsl_gives_the_same_values() {
+    for version in ["330 compatibility", "460 compatibility"] {
+        check_table(include_str!("tables/functions.txt"), Operands::Translated(version));
+        check_table(include_str!("tables/operators.txt"), Operands::Translated(version));
+        check_table(include_str!("tables/programs.txt"), Operands::Translated(version));
+    }
+}
+
 fn check_table(table: &str, operands: Operands) {
     let faults: Vec<_> = table::cases(table).iter().flat_map(|case| check_case(case, operands)).collect();
     assert_no_faults(&faults);
@@ -90,7 +103,7 @@ fn check_case(case: &Case<'_>, operands: Operands) -> Vec<String> {
             results.push((row, expected));
         }
     }
-    let effects = match shader.run(&case.declarations) {
+    let effects = match shader.run(&case.declarations, operands) {
         Ok(effects) => effects,
         Err(why) => return vec![format!("{} ({operands:?}): {why}", case.name)],
     };
@@ -151,7 +164,7 @@ impl TestShader {
     }
 
     fn with_operands(&mut self, expression: &str, operands: Operands) -> String {
-        let Operands::Uniform = operands else { return expression.into() };
+        let (Operands::Uniform | Operands::Translated(_)) = operands else { return expression.into() };
         let replaced = LITERAL.replace_all(expression, |literal: &Captures<'_>| {
             let number = Number::literal(&literal[0]);
             let name = format!("uniform{}", self.uniforms.len());
@@ -169,17 +182,24 @@ impl TestShader {
         format!("{HEADER}{declarations}buffer Results {{ {results} }};\n{globals}{functions}void main() {{\n{main}}}\n")
     }
 
-    fn run(&self, declarations: &str) -> Result<Effects, String> {
-        let text = self.text(declarations);
-        let target = Target::generous(Api::Compatibility);
-        let shader = glslink::compile(Stage::Vertex, &Source::new("case", &text), &target, &Preamble::default());
-        let outcome = glslink::link(&[&shader], &target, &LinkOptions::default());
-        let Some(program) = outcome.program else {
-            let log: String = outcome.diagnostics.iter().map(|diagnostic| format!("{diagnostic}\n")).collect();
-            return Err(log + &text);
-        };
+    fn run(&self, declarations: &str, operands: Operands) -> Result<Effects, String> {
+        let mut program = link(&self.text(declarations))?;
+        if let Operands::Translated(version) = operands {
+            let options = glsl::Options::new(version.parse()?);
+            let translation =
+                glsl::translate(&program, &Key::default(), &options).map_err(|error| error.to_string())?;
+            program = link(&translation.shaders[0].text)?;
+        }
         interpret(&program.stages[0].shader, self).map_err(|stopped| stopped.to_string())
     }
+}
+
+fn link(text: &str) -> Result<LinkedProgram, String> {
+    let target = Target::generous(Api::Compatibility);
+    let shader = glslink::compile(Stage::Vertex, &Source::new("case", text), &target, &Preamble::default());
+    let outcome = glslink::link(&[&shader], &target, &LinkOptions::default());
+    let log: String = outcome.diagnostics.iter().map(|diagnostic| format!("{diagnostic}\n")).collect();
+    outcome.program.ok_or(log + text)
 }
 
 impl World for TestShader {

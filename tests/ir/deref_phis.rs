@@ -60,7 +60,7 @@ const MERGED: [(&str, &str, usize); 9] = [
 #[test]
 fn arms_that_differ_only_in_their_element_merge_and_mean_the_same() {
     for (first, second, phis) in MERGED {
-        let Linked { merged, mut linked } = program(first, second);
+        let Linked { merged, mut linked, .. } = program(first, second);
         assert_eq!(deref_phis(&linked[1]), phis, "{first} / {second}\n{}", linked[1]);
         let expected = behaviour(&merged);
         for names in [&[][..], &["optimize"], &["rematerialize_derefs"], &["from_ssa"]] {

@@ -1,6 +1,7 @@
 //! Holds that passes keep a shader's meaning, and that its stored forms keep the shader.
 
 mod deref_phis;
+mod emitted;
 mod generate;
 mod meaning;
 mod precision;
@@ -9,7 +10,7 @@ mod world;
 
 use std::sync::{Arc, Mutex};
 
-use glslink::linker::LinkOptions;
+use glslink::linker::{LinkOptions, LinkedProgram};
 use glslink::nir::{Observer, Shader};
 use glslink::{Preamble, Source, Stage};
 
@@ -18,6 +19,8 @@ struct Linked {
     /// As the front end wrote them, before any pass.
     merged: Vec<Shader>,
     linked: Vec<Shader>,
+    /// As the linker left it.
+    program: LinkedProgram,
 }
 
 fn link(sources: &[(Stage, String)]) -> Result<Linked, String> {
@@ -34,11 +37,11 @@ fn link(sources: &[(Stage, String)]) -> Result<Linked, String> {
     let program =
         outcome.program.ok_or_else(|| outcome.diagnostics.iter().map(|it| format!("{it}\n")).collect::<String>())?;
     let mut merged = std::mem::take(&mut *seen.lock().unwrap());
-    let mut linked: Vec<_> = program.stages.into_iter().map(|stage| stage.shader).collect();
+    let mut linked: Vec<_> = program.stages.iter().map(|stage| stage.shader.clone()).collect();
     merged.iter_mut().chain(&mut linked).for_each(|shader| shader.observer = None);
     world::place_by_name(&mut merged);
     world::place_by_name(&mut linked);
-    Ok(Linked { merged, linked })
+    Ok(Linked { merged, linked, program })
 }
 
 /// The seeds of the generated programs. `GLSLINK_SEEDS` asks for more.

@@ -30,7 +30,7 @@ pub fn check(expected: &[(u64, Effects)], stages: &[Shader]) -> Result<usize, St
 }
 
 /// Compares the front end's IR with the linked stages, and with those after lowering IO.
-fn check_pipeline(Linked { merged, mut linked }: Linked) -> Result<usize, String> {
+fn check_pipeline(Linked { merged, mut linked, .. }: Linked) -> Result<usize, String> {
     let expected = behaviour(&merged);
     check(&expected, &linked).map_err(|fault| format!("after linking, {fault}"))?;
     passes::find("lower_io_passes").unwrap().run(&mut linked).unwrap();

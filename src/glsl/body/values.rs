@@ -190,6 +190,10 @@ impl Writer<'_, '_> {
 
     /// A swizzle if all the pieces have one source, and else a constructor.
     pub fn construct(&mut self, user: Value, pieces: &[Piece], scalar: Scalar) -> Selection {
+        let bits = pieces.iter().map(|piece| if let Piece::Bits(bits) = piece { Some(*bits) } else { None });
+        if let Some(bits) = bits.collect::<Option<Vec<u64>>>() {
+            return self.unit.literal(scalar, &bits).into();
+        }
         let mut parts = Vec::new();
         for run in pieces.chunk_by(Piece::has_source_of) {
             parts.push(match &run[0] {

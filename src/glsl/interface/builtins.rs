@@ -18,8 +18,7 @@ struct Used {
     name: &'static str,
     /// The type of its value, or of each element.
     ty: Type,
-    /// How many elements are used, if it is an array.
-    length: Option<u8>,
+    is_array: bool,
 }
 
 fn type_of(builtin: Builtin) -> Type {
@@ -61,7 +60,8 @@ impl Interface<'_> {
             }
         }
 
-        if self.program.separable && !unit.version().es {
+        let has_block = is_per_vertex(shader.stage, mode) || mode == Mode::Output && shader.stage < Stage::Fragment;
+        if self.program.separable && has_block && !unit.version().es {
             redeclare_per_vertex(unit, mode, &used);
         } else {
             let fragment = self.stages.get(position + usize::from(mode == Mode::Output));
@@ -118,8 +118,7 @@ fn place_slot(
         let (builtin, element) = element_at(merged, slot, component, distances);
         let name = unit.dialect.require_builtin(builtin, mode, slot_use.per_vertex);
         let ty = type_of(builtin);
-        let entry = used.entry(builtin).or_insert(Used { name, ty, length: None });
-        entry.length = entry.length.max(element.map(|element| element + 1));
+        used.insert(builtin, Used { name, ty, is_array: element.is_some() });
 
         let subscript = element.map_or(String::new(), |element| format!("[{element}]"));
         let (root, path) = match (slot_use.per_vertex, mode) {
@@ -132,17 +131,17 @@ fn place_slot(
     }
 }
 
-/// A separable program must list the members of `gl_PerVertex` that it uses.
+/// A separable program must list the members of `gl_PerVertex`, and so must its neighbour. The usual ones are always
+/// there, so that the two agree.
 fn redeclare_per_vertex(unit: &mut Unit, mode: Mode, used: &IndexMap<Builtin, Used>) {
+    const USUAL: [Builtin; 3] = [Builtin::Position, Builtin::PointSize, Builtin::ClipDistance];
     let stage = unit.shader.stage;
-    let has_block = is_per_vertex(stage, mode) || mode == Mode::Output && stage < Stage::Fragment;
-    let mut members = String::new();
-    for Used { name, ty, length } in used.values().filter(|used| vocabulary::is_per_vertex_member(used.name)) {
-        let dimension = length.map_or(String::new(), |length| format!("[{length}]"));
-        members.push_str(&format!("    {}{dimension};\n", unit.typed(*ty, None, name)));
-    }
-    if !has_block || members.is_empty() {
-        return;
+    let mut members = String::from("    vec4 gl_Position;\n    float gl_PointSize;\n    float gl_ClipDistance[];\n");
+    for (builtin, Used { name, ty, is_array }) in used {
+        if vocabulary::is_per_vertex_member(name) && !USUAL.contains(builtin) {
+            let dimension = if *is_array { "[]" } else { "" };
+            members.push_str(&format!("    {}{dimension};\n", unit.typed(*ty, None, name)));
+        }
     }
     unit.dialect.require(feature::VARYING_LOCATIONS, "main", "separable programs");
     let (storage, instance) = if mode == Mode::Input { ("in", " gl_in[]") } else { ("out", " gl_out[]") };
