@@ -1,23 +1,18 @@
-//! The C interface: a few `glslink_*` functions, and OpenGL's entry points through `glslink_get_proc_address`.
+//! The C interface: the `glslink_*` functions, and OpenGL's entry points through `glslink_get_proc_address`.
 //!
-//! An entry point only translates: enumerants and pointers on one side, [`Context`](crate::st::Context) on the other.
-//! Raw pointers are read and written in `pointers`, `current`, `exports` and `variants` alone.
+//! Each only translates: enumerants and pointers on one side, [`Context`](crate::st::Context) on the other. Raw pointers
+//! are read and written in `pointers`, `current` and `exports` alone.
 //!
-//! A module uses only those below it. From the bottom: `enums`, `pointers` and `variant_cache`; `current`;
-//! `entry_points`; the files of entry points; `lookup`; `exports`; `variants`.
+//! | From the bottom | Holds |
+//! |---|---|
+//! | `enums`, `availability`, `pointers` | OpenGL's enumerants, the versions that have them, and its arrays and strings |
+//! | `current` | The handle that C holds, and each thread's current one |
+//! | `gl` | The entry points |
+//! | `exports` | The `glslink_*` functions, whose comments go into `include/glslink.h` |
 
+mod availability;
 mod current;
-mod entry_points;
 mod enums;
 mod exports;
-mod legacy;
-mod lookup;
-mod objects;
+mod gl;
 mod pointers;
-mod resources;
-mod state;
-mod uniforms;
-#[cfg(feature = "spirv")]
-mod variant_cache;
-#[cfg(feature = "spirv")]
-mod variants;

@@ -12,6 +12,7 @@ use crate::st::GlError::InvalidValue;
 use crate::st::GlResult;
 
 /// A count or a buffer's size, which must not be negative.
+#[inline]
 pub(super) fn size(count: i32) -> GlResult<usize> {
     count.try_into().map_err(|_| InvalidValue)
 }
@@ -21,10 +22,17 @@ pub(super) fn size(count: i32) -> GlResult<usize> {
 pub(super) struct In<T>(*const T);
 
 impl<T> In<T> {
+    /// # Safety
+    /// `pointer` is null, or leads to as many values as will be read.
+    pub unsafe fn new(pointer: *const T) -> Self {
+        Self(pointer)
+    }
+
     pub fn is_null(&self) -> bool {
         self.0.is_null()
     }
 
+    #[inline]
     pub fn slice(&self, length: usize) -> GlResult<&[T]> {
         match length {
             0 => Ok(&[]),
@@ -40,6 +48,10 @@ impl<T> In<T> {
 pub(super) struct Text(*const c_char);
 
 impl Text {
+    pub fn is_null(&self) -> bool {
+        self.0.is_null()
+    }
+
     /// The bytes up to the terminator, or exactly `length` of them.
     pub fn bytes(&self, length: Option<usize>) -> GlResult<&[u8]> {
         match length {
@@ -51,8 +63,25 @@ impl Text {
         }
     }
 
+    /// A string with a length, which is negative if it has a terminator. Applications often count that as well.
+    pub fn counted(&self, length: i32) -> GlResult<&[u8]> {
+        let bytes = self.bytes(size(length).ok())?;
+        Ok(memchr::memchr(0, bytes).map_or(bytes, |end| &bytes[..end]))
+    }
+
+    #[inline]
     pub fn read(&self) -> GlResult<Cow<'_, str>> {
-        self.bytes(None).map(String::from_utf8_lossy)
+        let bytes = self.bytes(None)?;
+        // The strict check is much the faster.
+        Ok(str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed))
+    }
+}
+
+/// Some strings, each with its length as for [`Text::counted`]. Without lengths, all have terminators.
+pub(super) fn strings<'a>(texts: &'a [Text], lengths: Option<&In<i32>>) -> GlResult<Vec<&'a [u8]>> {
+    match lengths.filter(|lengths| !lengths.is_null()) {
+        Some(lengths) => texts.iter().zip(lengths.slice(texts.len())?).map(|(text, &it)| text.counted(it)).collect(),
+        None => texts.iter().map(|text| text.bytes(None)).collect(),
     }
 }
 
@@ -65,6 +94,10 @@ impl<T> Out<T> {
     /// `pointer` is null, or has room for all that will be written.
     pub unsafe fn new(pointer: *mut T) -> Self {
         Self(pointer)
+    }
+
+    pub fn is_null(&self) -> bool {
+        self.0.is_null()
     }
 
     pub fn write(&self, value: T) {
@@ -80,9 +113,9 @@ impl<T> Out<T> {
 }
 
 /// Writes as much of a string as fits `capacity` with its terminator, and the length without it.
-pub(super) fn write_text(text: &str, capacity: i32, length: &Out<i32>, buffer: &Out<u8>) -> GlResult {
+pub(super) fn write_text(text: impl AsRef<[u8]>, capacity: i32, length: &Out<i32>, buffer: &Out<u8>) -> GlResult {
     let room = size(capacity)?;
-    let written = buffer.write_all(text.bytes().take(room.saturating_sub(1)).chain([0]).take(room));
+    let written = buffer.write_all(text.as_ref().iter().copied().take(room.saturating_sub(1)).chain([0]).take(room));
     length.write(written.saturating_sub(1) as i32);
     Ok(())
 }

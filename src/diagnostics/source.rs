@@ -12,6 +12,8 @@ struct Text {
     name: String,
     text: String,
     first_line: u32,
+    /// Where each of OpenGL's source strings starts, after the first.
+    string_starts: Vec<usize>,
     line_starts: OnceLock<Vec<usize>>,
 }
 
@@ -23,7 +25,27 @@ impl Source {
 
     /// The part of a file that starts at the beginning of `first_line`, counted from 1.
     pub fn section(name: impl Into<String>, text: impl Into<String>, first_line: u32) -> Self {
-        Self(Arc::new(Text { name: name.into(), text: text.into(), first_line, line_starts: OnceLock::new() }))
+        Self::build(name.into(), text.into(), first_line, Vec::new())
+    }
+
+    /// OpenGL's source strings, joined. `string_starts` has the offset of each but the first, in order.
+    pub(crate) fn of_strings(name: &str, text: String, string_starts: Vec<usize>) -> Self {
+        Self::build(name.into(), text, 1, string_starts)
+    }
+
+    fn build(name: String, text: String, first_line: u32, string_starts: Vec<usize>) -> Self {
+        Self(Arc::new(Text { name, text, first_line, string_starts, line_starts: OnceLock::new() }))
+    }
+
+    pub(crate) fn string_starts(&self) -> &[usize] {
+        &self.0.string_starts
+    }
+
+    /// The index of the source string that holds a byte offset, and the index of its line in that string.
+    pub(crate) fn string_and_line_at(&self, offset: usize) -> (usize, u32) {
+        let string = self.string_starts().partition_point(|&start| start <= offset);
+        let lines_before = self.string_starts()[..string].last().map_or(0, |&start| self.line_at(start).0);
+        (string, self.line_at(offset).0 - lines_before)
     }
 
     /// The path that diagnostics show.

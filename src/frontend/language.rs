@@ -66,6 +66,7 @@ pub const VIEWPORTS: Feature = since(410, NEVER, &[ARB_viewport_array, OES_viewp
 pub const FRAG_COORD_LAYOUT: Feature = since(150, NEVER, &[ARB_fragment_coord_conventions]);
 pub const DEPTH_LAYOUT: Feature =
     since(420, NEVER, &[AMD_conservative_depth, ARB_conservative_depth, EXT_conservative_depth]);
+pub const ADVANCED_BLENDING: Feature = since(NEVER, 320, &[KHR_blend_equation_advanced]);
 pub const FRAMEBUFFER_FETCH: Feature = only_with(&[EXT_shader_framebuffer_fetch]);
 
 /// The extensions that enabling another one enables too.
@@ -81,6 +82,7 @@ pub fn implied_by(extension: Extension) -> &'static [Extension] {
             EXT_tessellation_shader,
             EXT_texture_buffer,
             EXT_texture_cube_map_array,
+            KHR_blend_equation_advanced,
             OES_sample_variables,
             OES_shader_image_atomic,
             OES_shader_multisample_interpolation,

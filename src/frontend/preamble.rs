@@ -27,6 +27,16 @@ pub trait Includer: Send + Sync {
 
     /// The file that `from` names as `path`, or why it cannot be had. One file must always get one name.
     fn include(&self, path: &str, from: &Source) -> Result<Header, String>;
+
+    /// The same for a path in angle brackets, which by default is no different.
+    fn include_angled(&self, path: &str, from: &Source) -> Result<Header, String> {
+        self.include(path, from)
+    }
+
+    /// Whether a shader must first enable `GL_ARB_shading_language_include`.
+    fn needs_extension(&self) -> bool {
+        false
+    }
 }
 
 /// What stands before a shader's own text, and how its includes are found.

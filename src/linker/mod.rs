@@ -33,6 +33,7 @@ mod reporter;
 pub use cross_stage::{Fate, StageLink, VaryingFate};
 pub(crate) use optimize::cross_stage;
 pub use options::{FeedbackMode, LinkOptions};
+pub(crate) use program::resources::split_subscript;
 pub use program::resources::{Interface, Property, Resource, Resources, Stages};
 pub use program::{LimitUse, LinkedProgram, LinkedStage, StageTables, UniformElement, UniformValues};
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-use super::{Builtin, FuncId, Mode, Qualifiers, Shader, Type, VarId};
+use super::{BlendSupport, Builtin, FuncId, Mode, Qualifiers, Shader, Type, VarId};
 use crate::diagnostics::{SourceMap, Span};
 use crate::target::{ExtensionSet, Version};
 
@@ -39,6 +39,7 @@ pub(crate) struct Interface {
     pub invariant_all: bool,
     /// Whether any `xfb_` qualifier appears.
     pub has_xfb_qualifiers: bool,
+    pub blend_support: BlendSupport,
     /// Each call of `EmitStreamVertex` or `EndStreamPrimitive`, with its stream.
     pub stream_uses: Vec<(i32, Span)>,
 }

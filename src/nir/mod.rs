@@ -4,6 +4,7 @@
 //! scope, [`Op`] the operands of each instruction, and [`Contract`] what a pass may assume.
 
 mod alu;
+mod blend;
 mod builder;
 mod builtin;
 mod deref;
@@ -31,9 +32,11 @@ mod types;
 mod validate;
 mod value;
 mod variable;
+mod zero;
 
 pub use alu::Alu;
 pub(crate) use alu::Shape;
+pub use blend::BlendSupport;
 pub use builtin::Builtin;
 pub(crate) use function::Operands;
 pub use function::{FuncId, Function, Local, LocalId};

@@ -12,6 +12,10 @@ macro_rules! states {
             $(#[doc = $doc] $extra,)*
         }
 
+        impl State {
+            pub(crate) const ALL: &[State] = &[$(Self::$variant,)* $(Self::$extra,)*];
+        }
+
         /// Each state that GLSL declares: its uniform, and the member that starts at each lane.
         const DECLARED: &[(State, &str, &str)] = &[$((State::$variant, $uniform, $members)),*];
     };

@@ -78,6 +78,8 @@ pub struct Key {
     pub draw_buffers: u8,
     /// Whether the draw has no indices, for a driver whose `gl_BaseVertex` is then the first vertex and not 0.
     pub without_indices: bool,
+    /// `glClipControl` with `GL_ZERO_TO_ONE`: depth already runs from 0 to w, whatever the driver's options ask for.
+    pub depth_zero_to_one: bool,
     /// Whether to generate the vertex, control and fragment stages that a draw needs and the program lacks.
     pub generate_stages: bool,
     /// `GL_PATCH_VERTICES`, which a generated control stage needs.

@@ -13,11 +13,11 @@ mod key;
 mod slots;
 mod variant;
 
-pub(crate) use context::require;
 pub use context::{
-    Changes, Context, DiskCache, Executable, GlError, GlResult, PROGRAM_BINARY_FORMAT, Pipeline, Program, ShaderObject,
-    UniformScalar,
+    Changes, Context, DiskCache, Draw, Executable, GlError, GlResult, Object, PROGRAM_BINARY_FORMAT, Pipeline, Program,
+    ProgramCache, ShaderObject, ShareGroup, UniformScalar,
 };
+pub(crate) use context::{MAX_LABEL_LENGTH, features, require};
 pub use driver::{Driver, Error, IrDriver, LowerIo, Options};
 pub use finalize::{Finalized, finalize, lower_io};
 pub use fixed_state::FixedState;

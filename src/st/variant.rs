@@ -134,7 +134,8 @@ fn has_mixed_sampler_array(shader: &Shader, textures: &TextureKey) -> bool {
 }
 
 fn lower_last_vertex_stage(shader: &mut Shader, key: &Key, options: &Options) -> PassResult {
-    let rewrites_builtins = key.clip_planes.is_some() || key.point_size.is_some() || options.depth_zero_to_one;
+    let converts_depth = options.depth_zero_to_one && !key.depth_zero_to_one;
+    let rewrites_builtins = key.clip_planes.is_some() || key.point_size.is_some() || converts_depth;
     let mut changed = when(rewrites_builtins, || lower::lower_captured_builtins(shader))?;
     changed |= when(!shader.xfb.outputs.is_empty(), || lower::lower_unwritten_captures(shader))?;
     changed |= when(key.clamp_vertex_color, || lower::lower_clamp_color_outputs(shader))?;
@@ -145,7 +146,7 @@ fn lower_last_vertex_stage(shader: &mut Shader, key: &Key, options: &Options) ->
         changed |= lower::lower_point_size(shader, size == PointSize::Program)?;
     }
     // Last, so that clip planes see the position in OpenGL's own depth range.
-    changed |= when(options.depth_zero_to_one, || lower::lower_clip_halfz(shader))?;
+    changed |= when(converts_depth, || lower::lower_clip_halfz(shader))?;
     Ok(changed)
 }
 

@@ -79,6 +79,7 @@ extensions! {
     ARB_shader_texture_lod 110 NEVER;
     ARB_shader_viewport_layer_array 110 NEVER;
     ARB_shading_language_420pack 110 NEVER;
+    ARB_shading_language_include 110 NEVER;
     ARB_shading_language_packing 110 NEVER;
     ARB_tessellation_shader 110 NEVER;
     ARB_texture_cube_map_array 110 NEVER;
@@ -116,6 +117,7 @@ extensions! {
     EXT_texture_cube_map_array NEVER 310;
     EXT_texture_query_lod NEVER 300;
     EXT_texture_shadow_lod 110 300;
+    KHR_blend_equation_advanced 150 300;
     MESA_shader_integer_functions 110 300;
     OES_EGL_image_external NEVER 100;
     OES_EGL_image_external_essl3 NEVER 300;

@@ -4,13 +4,15 @@ mod extensions;
 mod limits;
 mod minimums;
 mod version;
+mod workarounds;
 
-use smol_str::SmolStr;
+use smol_str::{SmolStr, format_smolstr};
 
 pub use extensions::Extension;
 pub(crate) use extensions::ExtensionSet;
 pub use limits::Limit;
 pub use version::Version;
+pub use workarounds::Workarounds;
 
 /// A flavour of OpenGL.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -35,6 +37,7 @@ pub struct Target {
     webgl: bool,
     limits: [i32; Limit::ALL.len()],
     extensions: ExtensionSet,
+    workarounds: Workarounds,
 }
 
 impl Target {
@@ -53,6 +56,7 @@ impl Target {
             webgl: false,
             limits: limits::GENEROUS,
             extensions: ExtensionSet::ALL,
+            workarounds: Workarounds::default(),
         };
         if api == Api::Es {
             limits::GENEROUS_ES.iter().for_each(|&(limit, value)| target.set_limit(limit, value));
@@ -67,7 +71,26 @@ impl Target {
             which.iter().for_each(|&limit| limits[limit as usize] = value);
         }
         let (webgl, extensions) = (name.starts_with("webgl"), ExtensionSet::default());
-        Self { name: SmolStr::new_static(name), api, newest, strict: true, webgl, limits, extensions }
+        let workarounds = Workarounds::default();
+        Self { name: SmolStr::new_static(name), api, newest, strict: true, webgl, limits, extensions, workarounds }
+    }
+
+    /// A real device with this version of `api`, if there is such a version. It has the leniencies and the limits of
+    /// [`Target::generous`], and no extension.
+    pub fn device(api: Api, major: u32, minor: u32) -> Option<Self> {
+        let language = Version::all().find(|it| it.es == (api == Api::Es) && it.api_version() == (major, minor))?;
+        let newest = match language.number {
+            number if language.es => (0, number),
+            // The core profile began when 3.1 removed the deprecated features.
+            ..140 if api == Api::Core => return None,
+            number @ ..410 => (number, 0),
+            number @ ..430 => (number, 100),
+            number @ ..450 => (number, 300),
+            number => (number, 310),
+        };
+        let generous = Self::generous(api);
+        let name = format_smolstr!("{} {major}.{minor}", generous.name);
+        Some(Self { name, newest, extensions: ExtensionSet::default(), ..generous })
     }
 
     /// The built-in targets: the generous ones, and then a strict one for each specification.
@@ -119,8 +142,34 @@ impl Target {
         // A core profile need not have the versions that it removed features from.
         let oldest = if self.strict && self.api == Api::Core { 140 } else { 110 };
         let desktop = Version::DESKTOP.iter().filter(move |number| (oldest..=self.newest.0).contains(number));
-        let es = Version::ES.iter().filter(|&&number| number <= self.newest.1);
+        let newest_es = self.newest_es();
+        let es = Version::ES.iter().filter(move |&&number| number <= newest_es);
         desktop.copied().map(Version::desktop).chain(es.copied().map(Version::es))
+    }
+
+    /// Desktop OpenGL also gets GLSL ES through extensions.
+    fn newest_es(&self) -> u16 {
+        match self.api {
+            Api::Es => self.newest.1,
+            _ if self.supports(Extension::ARB_ES3_2_compatibility) => 320,
+            _ if self.supports(Extension::ARB_ES3_1_compatibility) => self.newest.1.max(310),
+            _ => self.newest.1,
+        }
+    }
+
+    /// The newest version of the API's own language, which comes with the version of the API.
+    pub(crate) fn newest_version(&self) -> Version {
+        if self.api == Api::Es { Version::es(self.newest.1) } else { Version::desktop(self.newest.0) }
+    }
+
+    /// What is let pass for the sake of faulty applications.
+    pub fn workarounds(&self) -> &Workarounds {
+        &self.workarounds
+    }
+
+    /// The same, to change.
+    pub fn workarounds_mut(&mut self) -> &mut Workarounds {
+        &mut self.workarounds
     }
 
     /// The value of a limit.

@@ -33,6 +33,23 @@ impl Version {
         Self { number, es: true, compatibility: false }
     }
 
+    /// Every version, desktop before ES.
+    pub(super) fn all() -> impl Iterator<Item = Self> {
+        Self::DESKTOP.iter().copied().map(Self::desktop).chain(Self::ES.iter().copied().map(Self::es))
+    }
+
+    /// The major and minor version of OpenGL or OpenGL ES that brought this one.
+    pub(crate) fn api_version(self) -> (u32, u32) {
+        match u32::from(self.number) {
+            100 | 110 => (2, 0),
+            120 => (2, 1),
+            130 => (3, 0),
+            140 => (3, 1),
+            150 => (3, 2),
+            number => (number / 100, number / 10 % 10),
+        }
+    }
+
     /// The version that `#version NUMBER PROFILE` names, or what is wrong with it.
     pub(crate) fn named(number: &str, profile: Option<&str>) -> Result<Version, String> {
         let parsed = number.parse().ok().filter(|_| !number.starts_with('0'));

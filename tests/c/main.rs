@@ -64,7 +64,7 @@ fn expect(file: &str, text: &str) -> Result<Completion> {
 fn header() -> Result<Completion> {
     let folder = Path::new(ROOT).join("src/capi");
     let config = cbindgen::Config::from_file(folder.join("cbindgen.toml")).map_err(anyhow::Error::msg)?;
-    let sources = ["current.rs", "exports.rs", "variants.rs"].map(|file| folder.join(file));
+    let sources = ["current.rs", "exports/mod.rs"].map(|file| folder.join(file));
     let builder = sources.iter().fold(cbindgen::Builder::new().with_config(config), cbindgen::Builder::with_src);
     let mut text = Vec::new();
     builder.generate()?.write(&mut text);

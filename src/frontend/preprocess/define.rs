@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::Preprocessor;
 use crate::Source;
-use crate::diagnostics::{Span, codes};
+use crate::diagnostics::{Diagnostic, Span, codes};
 use crate::frontend::analysis::{DeclarationKind, Key, Name};
 use crate::frontend::lex::Lexer;
 use crate::frontend::report::Checked;
@@ -65,7 +65,7 @@ impl Preprocessor<'_> {
                 return Some(self.file.line_number(self.file.last_taken()));
             }
             "__LINE__" => return Some(self.file.line_number(token.span.start)),
-            "__FILE__" => return Some(self.file.number),
+            "__FILE__" => return Some(self.file.string_number(self.file.last_taken())),
             "__VERSION__" => return Some(version.number.into()),
             "GL_ES" => version.es,
             "GL_FRAGMENT_PRECISION_HIGH" => version.at_least(130, 100),
@@ -162,9 +162,13 @@ impl Preprocessor<'_> {
             Definition::Macro(old) if old.pinned || self.same_macro(old, new) => self.note_macro_reference(name),
             Definition::Macro(old) => {
                 let message = format!("`{}` is defined again, differently", self.spelling(name));
-                let reported = self.reporter.error(codes::MACRO_REDEFINED, name, message);
+                let is_error = !self.target.workarounds().macro_redefinition;
+                self.reporter.add(Diagnostic::leniency(is_error, codes::MACRO_REDEFINED, message), name);
                 self.reporter.note(old.name, "first defined here");
-                return Err(reported);
+                if is_error {
+                    return Err(self.reporter.suppress());
+                }
+                self.definitions[name.symbol.index()] = Definition::Macro(new);
             }
             _ => {
                 self.definitions[name.symbol.index()] = Definition::Macro(new);

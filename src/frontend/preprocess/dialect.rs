@@ -54,14 +54,15 @@ impl Preprocessor<'_> {
         let number = self.expect(Kind::Number, "a version number", name, &mut rest)?;
         self.expect_end(rest.get(1..).unwrap_or_default())?;
         let named = Version::named(self.spelling(number), rest.first().map(|profile| self.spelling(profile)));
-        let version = named.map_err(|why| self.reporter.error(codes::VERSION, number, why))?;
+        let stated = named.map_err(|why| self.reporter.error(codes::VERSION, number, why))?;
+        let version = self.target.workarounds().version_for(stated);
         if self.started && self.hoisted.is_none() {
             self.hoisted = Some(version);
             return Ok(());
         }
         self.stopped = was_stopped;
         self.check_supported(version, number.span)?;
-        if version.es && version.number >= 300 && !is_included && self.file.line_number(hash.span.start) > 1 {
+        if version.es && version.number >= 300 && !is_included && !self.file.is_on_first_line(hash.span.start) {
             let message = format!("in {version}, `#version` must be on the first line");
             self.reporter.add(Diagnostic::leniency(self.target.is_strict(), codes::VERSION_NOT_FIRST, message), name);
         }
@@ -85,7 +86,9 @@ impl Preprocessor<'_> {
             // Each use of the extension would be one more error.
             self.distrust_rest();
         } else if let Some(code) = self.unit.tokens.first().map(|token| token.span) {
-            self.reporter.error(codes::LATE_EXTENSION, directive, "`#extension` must come before all code");
+            let is_error = !self.target.workarounds().late_extension;
+            let late = Diagnostic::leniency(is_error, codes::LATE_EXTENSION, "`#extension` must come before all code");
+            self.reporter.add(late, directive);
             self.reporter.note(code, "the code starts here");
         }
         outcome
@@ -107,7 +110,7 @@ impl Preprocessor<'_> {
         let text = self.unit.symbols.text(name.symbol).clone();
         let chosen = match Extension::named(&text).filter(|&extension| self.offers(extension)) {
             Some(extension) => ExtensionSet::of(&[&[extension], implied_by(extension)].concat()),
-            None if self.preamble.includer.is_some() && INCLUDE_EXTENSIONS.contains(&text.as_str()) => return Ok(()),
+            None if self.includer().is_some() && INCLUDE_EXTENSIONS.contains(&text.as_str()) => return Ok(()),
             None if text != "all" => return self.unsupported_extension(name, required),
             None if quiet => return Err(self.malformed(behaviour, "`warn` or `disable` for `all`")),
             None => ExtensionSet::ALL,

@@ -6,7 +6,7 @@ use crate::frontend::language::since;
 use crate::frontend::lex::Lexeme;
 use crate::frontend::report::Checked;
 use crate::frontend::token::{Flags, Kind, Symbol, Token};
-use crate::frontend::{Header, limits};
+use crate::frontend::{Header, Includer, limits};
 use crate::target::Extension;
 
 pub struct OpenFile {
@@ -17,15 +17,26 @@ pub struct OpenFile {
     /// The `#if` groups that were open before it.
     pub outer_groups: usize,
     pub included_from: Option<Span>,
-    /// What `#line` adds to a line's index, and the source number that it gave.
+    /// The source string that holds the last `#line`, and what that adds to the index of each of its lines.
+    renumbered_string: usize,
     line_offset: i64,
-    pub number: i64,
+    /// What `#line` adds to the index of a source string.
+    string_offset: i64,
 }
 
 impl OpenFile {
     pub fn new(header: &Header, sources: &mut SourceMap, included_from: Option<Span>, outer_groups: usize) -> Self {
         let base = sources.add(&header.0.source, included_from);
-        Self { header: header.clone(), next: 0, base, outer_groups, included_from, line_offset: 1, number: 0 }
+        Self {
+            header: header.clone(),
+            next: 0,
+            base,
+            outer_groups,
+            included_from,
+            renumbered_string: 0,
+            line_offset: 1,
+            string_offset: 0,
+        }
     }
 
     #[inline]
@@ -73,11 +84,31 @@ impl OpenFile {
 
     /// The number that `__LINE__` has at an offset in this file.
     pub fn line_number(&self, offset: u32) -> i64 {
-        i64::from(self.header.0.source.line_at(offset.saturating_sub(self.base) as usize).0) + self.line_offset
+        let (string, line) = self.string_and_line(offset);
+        i64::from(line) + if string == self.renumbered_string { self.line_offset } else { 1 }
+    }
+
+    /// The number that `__FILE__` has at an offset in this file.
+    pub fn string_number(&self, offset: u32) -> i64 {
+        (self.string_and_line(offset).0 as i64).saturating_add(self.string_offset)
+    }
+
+    fn string_and_line(&self, offset: u32) -> (usize, u32) {
+        self.header.0.source.string_and_line_at(offset.saturating_sub(self.base) as usize)
+    }
+
+    pub fn is_on_first_line(&self, offset: u32) -> bool {
+        self.header.0.source.line_at(offset.saturating_sub(self.base) as usize).0 == 0
     }
 }
 
-impl Preprocessor<'_> {
+impl<'a> Preprocessor<'a> {
+    /// Who finds includes, if the shader may have any.
+    pub(super) fn includer(&self) -> Option<&'a dyn Includer> {
+        let is_enabled = self.unit.language.enabled.contains(Extension::ARB_shading_language_include);
+        self.preamble.includer.as_deref().filter(|includer| is_enabled || !includer.needs_extension())
+    }
+
     #[inline]
     pub(super) fn take_token(&mut self) -> Token {
         let lexed = &*self.file.header.0;
@@ -146,7 +177,9 @@ impl Preprocessor<'_> {
             return Err(self.reporter.error(codes::DIRECTIVE, name, "expected a path in quotes or angle brackets"));
         };
         let span = Span { start: rest[0].span.start, end: rest[rest.len() - 1].span.end };
-        let found = includer.include(path, &self.file.header.0.source);
+        let from = &self.file.header.0.source;
+        let found =
+            if written.starts_with('<') { includer.include_angled(path, from) } else { includer.include(path, from) };
         // What follows would fail for want of the file's declarations.
         let header =
             found.inspect_err(|_| self.stopped = true).map_err(|why| self.reporter.error(codes::INCLUDE, span, why))?;
@@ -165,17 +198,21 @@ impl Preprocessor<'_> {
 
     /// `#line`, which changes `__LINE__` and `__FILE__` only: diagnostics name places that people can open.
     pub(super) fn renumber(&mut self, name: &Token, rest: &[Token]) -> Checked<()> {
-        let tokens = self.expand_list(rest, false);
+        // With named strings, a path in quotes may stand in place of the number of the string.
+        let takes_path = self.unit.language.enabled.contains(Extension::ARB_shading_language_include);
+        let path = rest.iter().position(|token| takes_path && self.spelling(token) == "\"");
+        let tokens = self.expand_list(&rest[..path.unwrap_or(rest.len())], false);
+        let (string, current_line) = self.file.string_and_line(rest.last().unwrap_or(name).span.start);
         let mut remaining = tokens.as_slice();
         let line = self.evaluate(name, &mut remaining)?;
         if !remaining.is_empty() {
-            self.file.number = self.evaluate(name, &mut remaining)?;
+            self.file.string_offset = self.evaluate(name, &mut remaining)?.saturating_sub(string as i64);
         }
         self.expect_end(remaining)?;
         // Before 3.30 the number is that of the directive's own line.
         let own_line = line.saturating_sub(self.unit.language.version.at_least(330, 100).into());
-        let current = self.file.line_number(rest.last().unwrap_or(name).span.start);
-        self.file.line_offset += own_line.clamp(-1, i32::MAX.into()) - current;
+        self.file.renumbered_string = string;
+        self.file.line_offset = own_line.clamp(-1, i32::MAX.into()) - i64::from(current_line);
         Ok(())
     }
 }

@@ -150,7 +150,7 @@ pub fn find_version(source: &Source, preamble: &Preamble) -> Option<Version> {
 impl<'a> Preprocessor<'a> {
     fn new(stage: Stage, own: &Header, target: &'a Target, preamble: &'a Preamble, hoisted: Option<Version>) -> Self {
         let unstated = if target.api() == Api::Es { Version::es(100) } else { Version::desktop(110) };
-        let version = hoisted.or(preamble.version).unwrap_or(unstated);
+        let version = target.workarounds().version_for(hoisted.or(preamble.version).unwrap_or(unstated));
         let none = ExtensionSet::default();
         let lexemes = own.0.lexemes.len();
         let unit = Unit {
@@ -256,7 +256,7 @@ impl<'a> Preprocessor<'a> {
 
     fn directive(&mut self) {
         let name = self.file.directive_name();
-        let is_include = self.preamble.includer.as_ref().is_some_and(|includer| includer.is_directive(name));
+        let is_include = self.includer().is_some_and(|includer| includer.is_directive(name));
         if !self.started && name != "version" && !is_include {
             return self.start();
         }

@@ -40,8 +40,8 @@ impl Request<'_> {
 }
 
 impl<'a> Allocator<'a> {
-    /// The active variables, and the others that have a location in the source, which must not collide either.
-    fn requests(&self, stage: Stage, mode: Mode) -> Vec<Request<'a>> {
+    /// Each variable, with the location that the source gives it.
+    fn declared_requests(&self, stage: Stage, mode: Mode) -> Vec<Request<'a>> {
         let requests = self.symbols.generic(stage, mode).map(|(id, global)| Request {
             id,
             global,
@@ -50,7 +50,26 @@ impl<'a> Allocator<'a> {
             count: self.symbols.types.attribute_locations(global.ty),
             is_active: self.activity.is_active(id),
         });
-        requests.filter(|request| request.is_active || request.location.is_some()).collect()
+        requests.collect()
+    }
+
+    /// The active variables, and the others that have a location in the source, which must not collide either.
+    fn requests(&self, stage: Stage, mode: Mode) -> Vec<Request<'a>> {
+        let mut requests = self.declared_requests(stage, mode);
+        requests.retain(|request| request.is_active || request.location.is_some());
+        requests
+    }
+
+    /// The attributes that are not active and that the application has bound to locations which exist.
+    fn unused_bound_attributes(&self) -> Vec<Request<'a>> {
+        let mut requests = self.declared_requests(Stage::Vertex, Mode::Input);
+        requests.retain(|request| !request.is_active && request.location.is_none());
+        for request in &mut requests {
+            request.location = self.binding(&self.declared.options.attribute_bindings, request.global);
+        }
+        let limit = self.declared.limit(Limit::VertexAttribs);
+        requests.retain(|request| request.range().is_some_and(|range| range.end <= limit));
+        requests
     }
 
     /// What the application has bound a variable to. An array may be bound under the name of its first element.
@@ -70,6 +89,10 @@ impl<'a> Allocator<'a> {
         // Desktop OpenGL and GLSL ES 1.00 let attributes alias, so long as no path reads both.
         let version = self.declared.version;
         let may_alias = !self.declared.target.is_webgl() && (!version.es || version.number == 100);
+        // From GLSL ES 3.00 on, to declare two attributes at one location is enough.
+        if version.es && version.number >= 300 {
+            requests.extend(self.unused_bound_attributes());
+        }
         if !self.check_attribute_count(&requests) || !self.check_requested(&requests, may_alias) {
             return;
         }

@@ -11,7 +11,7 @@
 //! | `packed:tint,fog`, or one that is not active | Nothing |
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use smol_str::SmolStr;
+use smol_str::{SmolStr, format_smolstr};
 
 use crate::Stage;
 use crate::linker::allocate::Allocation;
@@ -117,7 +117,11 @@ impl<'a> IoList<'a> {
         let assigned = allocation.io_locations.get(&id);
         let mut location = assigned.map(|assigned| assigned.location).or(global.location());
 
-        let name = self.symbols.full_name(global);
+        // Messages call a member of `gl_in` or `gl_out` by its own name, but the list names it like any other.
+        let name = match self.symbols.block_of(global) {
+            Some(block) if block.instance.is_some() => format_smolstr!("{}.{}", block.name, global.name),
+            _ => global.name.clone(),
+        };
         leaves::walk(types, &name, self.symbols.vertex_type(global), 0, Rules::STD430, &mut |leaf| {
             let location_stride = locations_of(types, leaf.ty);
             allocation.resources[interface].push(Resource {

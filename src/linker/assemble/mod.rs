@@ -10,7 +10,7 @@ use super::allocate::Allocated;
 use super::failure::run_on;
 use super::optimize::{MergedStage, ProgramCode};
 use super::{LinkedProgram, LinkedStage};
-use crate::nir::{PassResult, Shader, lower};
+use crate::nir::{BlendSupport, PassResult, Shader, lower};
 
 /// Gives nothing if lowering makes a stage too large.
 pub fn assemble(allocated: Allocated) -> Option<LinkedProgram> {
@@ -42,6 +42,7 @@ fn assemble_with(allocated: Allocated, lower_io: fn(&mut Shader) -> PassResult) 
         let tables = std::mem::take(&mut allocation.tables[shader.stage as usize]);
         linked.push(LinkedStage { shader, tables });
     }
+    let objects = declared.stages().iter().flat_map(|stage| stage.compiled());
     Some(LinkedProgram {
         stages: linked,
         resources: allocation.resources,
@@ -50,6 +51,7 @@ fn assemble_with(allocated: Allocated, lower_io: fn(&mut Shader) -> PassResult) 
         version: declared.version,
         separable: options.separable,
         varyings: links,
+        blend_support: objects.fold(BlendSupport::default(), |all, object| all.union(object.interface.blend_support)),
         inactive_locations: allocation.inactive_locations,
         outer_varyings: if options.separable { outer::outer_varyings(declared) } else { Vec::new() },
     })

@@ -96,11 +96,7 @@ impl<'a, 'b> Merger<'a, 'b> {
 
     fn merge(mut self) -> MergedStage {
         let calls = &self.stage.calls;
-        let mut entry = Function::new("entry");
-        for &root in &calls.roots {
-            entry.emit_void(self.call_of(root), &[]);
-        }
-        self.shader.functions.push(entry);
+        self.shader.functions.push(Function::new("entry"));
         for &node in &calls.reachable {
             let function = self.copy_function(&calls.functions.nodes[node]);
             self.shader.functions.push(function);
@@ -108,6 +104,14 @@ impl<'a, 'b> Merger<'a, 'b> {
         if self.checked.feedback.is_some() {
             self.add_captured_outputs();
         }
+        let mut entry = Function::new("entry");
+        if self.checked.declared.target.workarounds().zero_variables {
+            self.shader.zero_variables(self.types, &mut entry);
+        }
+        for &root in &calls.roots {
+            entry.emit_void(self.call_of(root), &[]);
+        }
+        self.shader.functions[0] = entry;
         MergedStage { shader: self.shader, variables: self.variables }
     }
 

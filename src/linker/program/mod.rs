@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use self::pipeline::OuterVarying;
 use super::{Interface, Resources, StageLink};
 use crate::Stage;
-use crate::nir::Shader;
+use crate::nir::{BlendSupport, Shader};
 use crate::target::Version;
 
 /// A program that linked.
@@ -32,6 +32,8 @@ pub struct LinkedProgram {
     pub separable: bool,
     /// What became of the varyings after each stage.
     pub varyings: Vec<StageLink>,
+    /// The advanced blend equations that a draw may use with its fragment stage.
+    pub blend_support: BlendSupport,
     /// The locations that the source gives to uniforms that are not active. Setting one does nothing.
     pub(crate) inactive_locations: Vec<Range<u32>>,
     /// What a separable program declares at its two ends.
@@ -50,6 +52,7 @@ impl LinkedProgram {
             version: Version::desktop(110),
             separable: false,
             varyings: Vec::new(),
+            blend_support: BlendSupport::default(),
             inactive_locations: Vec::new(),
             outer_varyings: Vec::new(),
         }

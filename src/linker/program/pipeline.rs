@@ -4,19 +4,16 @@ use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
 use super::LinkedProgram;
-use crate::nir::{Precision, Type};
 
-/// One leaf of an input of the first stage, or of an output of the last, whether it is active or not.
-///
-/// It is stored with its program, so its fields keep their form.
+/// An input of the first stage or an output of the last, whether it is active or not: a variable, or a whole block.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct OuterVarying {
     pub is_output: bool,
     pub name: SmolStr,
     /// The stated location and component, which then identify it rather than its name.
     pub address: Option<(u32, u32)>,
-    /// Its type, its length if it is an array, and its precision.
-    pub shape: (Type, Option<u32>, Option<Precision>),
+    /// All else that must match, spelled out, since two programs share no table of types.
+    pub shape: String,
 }
 
 impl OuterVarying {

@@ -16,6 +16,10 @@ impl<'a> Declared<'a> {
     }
 
     pub(super) fn check_builtins(&self, stage: &DeclaredStage<'a>) {
+        // The inputs of a later stage are counted as the outputs of the one before.
+        if self.stages()[0].stage == stage.stage {
+            self.check_distance_count(stage, Mode::Input);
+        }
         match stage.stage {
             Stage::Compute => {}
             Stage::Fragment => {
@@ -26,6 +30,7 @@ impl<'a> Declared<'a> {
             _ => {
                 self.check_position(stage);
                 self.check_clipping(stage.stage);
+                self.check_distance_count(stage, Mode::Output);
                 self.check_per_vertex_within(stage);
             }
         }
@@ -54,15 +59,30 @@ impl<'a> Declared<'a> {
             (Some(a), _, Some(b)) => self.report_exclusive(a, b, "`gl_ClipVertex` and `gl_CullDistance`"),
             _ => {}
         }
-        let (Some(clip), Some(cull)) = (clip, cull) else { return };
-        let arrays =
-            [Builtin::ClipDistance, Builtin::CullDistance].map(|it| self.symbols.builtin(stage, Mode::Output, it));
-        let used: u32 = arrays.iter().flatten().map(|array| self.symbols.types.elements(array.ty)).sum();
+    }
+
+    /// A stage's array of distances, if the source uses it or states its size.
+    fn distances(&self, stage: &DeclaredStage, mode: Mode, builtin: Builtin) -> Option<&Global<'a>> {
+        let states_size = |object: &Object| {
+            let mut declarations = object.interface.declarations.iter();
+            let declaration = declarations.find(|it| it.mode == mode && it.builtin == Some(builtin) && it.explicit);
+            declaration.is_some_and(|it| matches!(object.ir.types.as_array(it.ty), Some((_, Some(_)))))
+        };
+        let array = self.symbols.builtin(stage.stage, mode, builtin)?;
+        (array.uses.any() || stage.compiled().any(states_size)).then_some(array)
+    }
+
+    fn check_distance_count(&self, stage: &DeclaredStage, mode: Mode) {
+        let Some(cull) = self.distances(stage, mode, Builtin::CullDistance) else { return };
+        let Some(clip) = self.distances(stage, mode, Builtin::ClipDistance) else { return };
+        let used = self.symbols.types.elements(clip.ty) + self.symbols.types.elements(cull.ty);
         let limit = Limit::CombinedClipAndCullDistances;
         if used > self.limit(limit) {
-            let message = format!("the {stage} shader has {used} clip and cull distances, {}", self.allowance(limit));
-            let error = cull.error(codes::LIMIT_EXCEEDED, message);
-            self.reporter.add(error.with_related(clip.locate(), "the clip distances"));
+            let place = |array: &Global<'a>| array.uses.written.unwrap_or(array.span);
+            let allowance = self.allowance(limit);
+            let message = format!("the {} shader has {used} clip and cull distances, {allowance}", stage.stage);
+            let error = place(cull).error(codes::LIMIT_EXCEEDED, message);
+            self.reporter.add(error.with_related(place(clip).locate(), "the clip distances"));
         }
     }
 

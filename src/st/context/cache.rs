@@ -7,9 +7,12 @@ use std::fs::File;
 use std::hash::{BuildHasher, Hash, Hasher, RandomState};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
+
+use super::lock;
 
 const EXTENSION: &str = "glslink";
 /// What a small file costs on disk.
@@ -51,14 +54,14 @@ pub struct DiskCache {
     folder: PathBuf,
     capacity: u64,
     /// How much more may be written before the folder is measured again.
-    allowance: u64,
+    allowance: Arc<Mutex<u64>>,
 }
 
 impl DiskCache {
     /// Opens or creates a cache of about `capacity` bytes. Beyond that the oldest entries go; other files never do.
     pub fn open(folder: impl AsRef<Path>, capacity: u64) -> io::Result<Self> {
         std::fs::create_dir_all(&folder)?;
-        Ok(Self { folder: std::path::absolute(folder)?, capacity, allowance: 0 })
+        Ok(Self { folder: std::path::absolute(folder)?, capacity, allowance: Arc::default() })
     }
 
     fn path(&self, key: Key) -> PathBuf {
@@ -72,20 +75,21 @@ impl DiskCache {
         Some(entry)
     }
 
-    pub(super) fn store(&mut self, key: Key, contents: &[u8]) {
+    pub(super) fn store(&self, key: Key, contents: &[u8]) {
         _ = self.try_store(key, contents);
     }
 
-    fn try_store(&mut self, key: Key, contents: &[u8]) -> io::Result<()> {
+    fn try_store(&self, key: Key, contents: &[u8]) -> io::Result<()> {
         let size = (contents.len() as u64 + 32).next_multiple_of(BLOCK);
         if size > self.capacity {
             return Ok(());
         }
-        if size > self.allowance {
-            self.allowance = size.max(self.capacity / 8);
-            self.shrink_to(self.capacity - self.allowance)?;
+        let mut allowance = lock(&self.allowance);
+        if size > *allowance {
+            *allowance = size.max(self.capacity / 8);
+            self.shrink_to(self.capacity - *allowance)?;
         }
-        self.allowance -= size;
+        *allowance -= size;
         self.write_whole(&self.path(key), &[contents, key.checksum(contents).as_bytes()].concat())
     }
 

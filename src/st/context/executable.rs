@@ -1,25 +1,37 @@
 //! A linked program with the state that an application changes afterwards: uniform values and bindings.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashMap;
-
-use super::programs::Recipe;
+use super::link::Code;
+use super::samplers;
+use super::upload::copy_changed;
 use crate::Stage;
-use crate::linker::{Interface, LinkedProgram, Resource, StageTables, UniformElement, UniformValues};
+use crate::linker::{Interface, LinkedProgram, StageTables, UniformElement, UniformValues};
 
-/// What a successful link leaves in a program object.
+/// What a successful link leaves in a program object. Each context has its own, with its own choice of subroutines.
 #[derive(Debug)]
 pub struct Executable {
-    linked: Arc<LinkedProgram>,
-    pub(super) recipe: Recipe,
+    pub(super) code: Arc<Code>,
     pub(super) values: UniformValues,
-    /// The binding of each uniform block, and of each storage block.
-    pub(super) bindings: [Vec<u32>; 2],
+    pub(super) bindings: Bindings,
     pub(super) changes: Changes,
-    /// The uniforms that have a location, sorted by it.
-    by_location: Vec<(u32, usize)>,
+    /// The group's values when this context last saw them; at first, those of the link.
+    published: Option<Arc<Published>>,
+    /// Whether this context has changed a value since then.
+    pub(super) is_unpublished: bool,
+    /// Kept until a unit changes.
+    sampler_conflict: OnceLock<Option<String>>,
+}
+
+/// The binding of each uniform block, and of each storage block.
+type Bindings = [Vec<u32>; 2];
+
+/// A program's values as a context flushed them. Subroutine uniforms always have their first values here.
+#[derive(Debug)]
+pub(super) struct Published {
+    values: UniformValues,
+    bindings: Bindings,
 }
 
 /// What a driver must upload or bind again.
@@ -34,21 +46,36 @@ pub struct Changes {
     pub bindings: bool,
 }
 
+impl Changes {
+    #[inline]
+    pub(super) fn add_bytes(&mut self, range: Range<usize>) {
+        let dirty = &self.bytes;
+        self.bytes = if dirty.is_empty() { range } else { dirty.start.min(range.start)..dirty.end.max(range.end) };
+    }
+}
+
+fn initial_bindings(linked: &LinkedProgram) -> Bindings {
+    [Interface::UniformBlock, Interface::ShaderStorageBlock]
+        .map(|interface| linked.resources[interface].iter().map(|block| block.binding).collect())
+}
+
 impl Executable {
-    pub(super) fn new(linked: LinkedProgram, recipe: Recipe) -> Self {
-        let uniforms = linked.resources[Interface::Uniform].iter().enumerate();
-        let mut by_location: Vec<_> =
-            uniforms.filter_map(|(index, uniform)| Some((uniform.location?, index))).collect();
-        by_location.sort_unstable();
-        let bindings = [Interface::UniformBlock, Interface::ShaderStorageBlock]
-            .map(|interface| linked.resources[interface].iter().map(|block| block.binding).collect());
-        let changes = Changes { bytes: 0..linked.uniforms.block.len(), units: true, bindings: true };
-        Self { values: linked.uniforms.clone(), linked: Arc::new(linked), recipe, bindings, changes, by_location }
+    pub(super) fn new(code: Arc<Code>) -> Self {
+        let values = code.linked.uniforms.clone();
+        Self {
+            changes: Changes { bytes: 0..values.block.len(), units: true, bindings: true },
+            bindings: initial_bindings(&code.linked),
+            values,
+            code,
+            published: None,
+            is_unpublished: false,
+            sampler_conflict: OnceLock::new(),
+        }
     }
 
     /// The code and the resource list. Each link makes a new one, so its address tells a driver of a relink.
     pub fn linked(&self) -> &Arc<LinkedProgram> {
-        &self.linked
+        &self.code.linked
     }
 
     /// The current values of the uniforms.
@@ -56,12 +83,18 @@ impl Executable {
         &self.values
     }
 
+    /// `glGetUniformLocation`, by a hash table.
+    #[inline]
+    pub fn uniform_location(&self, name: &str) -> Option<u32> {
+        self.code.uniforms.location(&self.linked().resources[Interface::Uniform], name)
+    }
+
     /// The current binding of a block or buffer, by its index in the resource list.
     pub fn binding(&self, interface: Interface, index: usize) -> Option<u32> {
         match interface {
             Interface::UniformBlock => self.bindings[0].get(index).copied(),
             Interface::ShaderStorageBlock => self.bindings[1].get(index).copied(),
-            _ => self.linked.resources[interface].get(index).map(|buffer| buffer.binding),
+            _ => self.linked().resources[interface].get(index).map(|buffer| buffer.binding),
         }
     }
 
@@ -73,54 +106,91 @@ impl Executable {
 
     /// The texture unit of each of a stage's samplers.
     pub fn sampler_units(&self, stage: Stage) -> Vec<u32> {
-        self.tables(stage).map_or(Vec::new(), |tables| self.units(&tables.samplers))
+        self.tables(stage).map_or(Vec::new(), |tables| tables.samplers.iter().map(|it| self.unit(it)).collect())
     }
 
     /// The image unit of each of a stage's images.
     pub fn image_units(&self, stage: Stage) -> Vec<u32> {
-        self.tables(stage).map_or(Vec::new(), |tables| self.units(&tables.images))
+        self.tables(stage).map_or(Vec::new(), |tables| tables.images.iter().map(|it| self.unit(it)).collect())
     }
 
-    fn tables(&self, stage: Stage) -> Option<&StageTables> {
-        self.linked.stage(stage).map(|stage| &stage.tables)
+    pub(crate) fn tables(&self, stage: Stage) -> Option<&StageTables> {
+        self.linked().stage(stage).map(|stage| &stage.tables)
     }
 
-    fn units(&self, elements: &[UniformElement]) -> Vec<u32> {
-        elements.iter().map(|element| self.values.units[element.unit as usize]).collect()
+    pub(crate) fn unit(&self, element: &UniformElement) -> u32 {
+        self.values.units[element.unit as usize]
     }
 
-    /// The index of the uniform at a location, and the element.
-    pub(super) fn locate(&self, location: u32) -> Option<(usize, u32)> {
-        let (first, index) =
-            self.by_location[self.by_location.partition_point(|&(first, _)| first <= location).checked_sub(1)?];
-        (location - first < self.linked.resources[Interface::Uniform][index].array_size)
-            .then_some((index, location - first))
+    /// Says which samplers of different types share a texture unit, which no draw allows.
+    pub(super) fn sampler_conflict(&self) -> Option<&str> {
+        self.sampler_conflict.get_or_init(|| samplers::conflict([self])).as_deref()
+    }
+
+    pub(super) fn note_unit_change(&mut self) {
+        self.changes.units = true;
+        self.sampler_conflict.take();
     }
 
     /// Writes to the default block, and notes the range if that changes it.
     pub(super) fn write(&mut self, offset: usize, bytes: &[u8]) {
-        let (range, dirty) = (offset..offset + bytes.len(), &mut self.changes.bytes);
-        if self.values.block[range.clone()] != *bytes {
-            self.values.block[range.clone()].copy_from_slice(bytes);
-            *dirty =
-                if dirty.start == dirty.end { range } else { dirty.start.min(range.start)..dirty.end.max(range.end) };
+        if let Some(changed) = copy_changed(&mut self.values.block, offset, bytes) {
+            self.changes.add_bytes(changed);
+        }
+    }
+
+    #[inline]
+    pub(super) fn reset_subroutines(&mut self) {
+        for &offset in &self.code.subroutine_offsets {
+            let initial = &self.code.linked.uniforms.block[offset..][..4];
+            if let Some(changed) = copy_changed(&mut self.values.block, offset, initial) {
+                self.changes.add_bytes(changed);
+            }
+        }
+    }
+
+    /// The values for the other contexts, if this one has changed any.
+    pub(super) fn publish(&mut self) -> Option<Arc<Published>> {
+        if !std::mem::take(&mut self.is_unpublished) {
+            return None;
+        }
+        let mut values = self.values.clone();
+        for &offset in &self.code.subroutine_offsets {
+            values.block[offset..][..4].copy_from_slice(&self.code.linked.uniforms.block[offset..][..4]);
+        }
+        self.published = Some(Arc::new(Published { values, bindings: self.bindings.clone() }));
+        self.published.clone()
+    }
+
+    /// Takes each word that other contexts have changed, and keeps this one's own changes to the rest.
+    pub(super) fn adopt(&mut self, new: &Arc<Published>) {
+        let old = match self.published.replace(new.clone()) {
+            Some(old) if Arc::ptr_eq(&old, new) => return,
+            Some(old) => old,
+            None => Arc::new(Published {
+                values: self.linked().uniforms.clone(),
+                bindings: initial_bindings(self.linked()),
+            }),
+        };
+        let words = old.values.block.chunks(4).zip(new.values.block.chunks(4));
+        for (index, (_, word)) in words.enumerate().filter(|(_, (old, new))| old != new) {
+            self.write(4 * index, word);
+        }
+        if merge(&mut self.values.units, &old.values.units, &new.values.units) {
+            self.note_unit_change();
+        }
+        for ((own, old), new) in self.bindings.iter_mut().zip(&old.bindings).zip(&new.bindings) {
+            self.changes.bindings |= merge(own, old, new);
         }
     }
 }
 
-/// Says which samplers of different types share a texture unit, which no draw allows.
-pub(super) fn sampler_conflict<'a>(executables: impl IntoIterator<Item = &'a Executable>) -> Option<String> {
-    let mut users = FxHashMap::<u32, &Resource>::default();
-    for executable in executables {
-        for sampler in executable.linked.resources[Interface::Uniform].iter().filter(|it| it.ty.as_sampler().is_some())
-        {
-            for &unit in &executable.values.units[sampler.unit? as usize..][..sampler.array_size as usize] {
-                if let Some(other) = users.insert(unit, sampler).filter(|other| other.ty != sampler.ty) {
-                    let [first, second] = [other, sampler].map(|it| format!("{} `{}`", it.type_name(), it.name));
-                    return Some(format!("{first} and {second} both use texture unit {unit}"));
-                }
-            }
+/// Copies into `own` what differs between `old` and `new`. Returns whether anything does.
+fn merge(own: &mut [u32], old: &[u32], new: &[u32]) -> bool {
+    for ((own, old), new) in own.iter_mut().zip(old).zip(new) {
+        if old != new {
+            *own = *new;
         }
     }
-    None
+    old != new
 }

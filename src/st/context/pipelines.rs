@@ -1,19 +1,22 @@
-//! Program pipeline objects, and whether a draw could use one.
+//! Program pipeline objects. They are never shared.
 
 use super::GlError::InvalidOperation;
-use super::executable::sampler_conflict;
-use super::{Context, Executable, GlResult, require};
+use super::{Context, GlResult, require};
 use crate::Stage;
+use crate::linker::Stages;
 
 /// A program pipeline object.
 #[derive(Debug, Default)]
 pub struct Pipeline {
-    programs: [u32; Stage::ALL.len()],
+    pub(super) programs: [u32; Stage::ALL.len()],
     active: u32,
     /// A generated name becomes an object only when it is first used.
     exists: bool,
-    validated: bool,
-    log: String,
+    pub(super) validated: bool,
+    pub(super) log: String,
+    pub(super) label: Vec<u8>,
+    /// The revision of the context's view at which a draw last found it valid.
+    pub(super) valid_at: Option<u64>,
 }
 
 impl Pipeline {
@@ -37,8 +40,9 @@ impl Pipeline {
         &self.log
     }
 
-    pub(super) fn refers_to(&self, program: u32) -> bool {
-        self.active == program || self.programs.contains(&program)
+    /// The program of each stage and the active one, each of which counts as a use. Some may be 0.
+    pub(super) fn uses(&self) -> impl Iterator<Item = u32> {
+        self.programs.into_iter().chain([self.active])
     }
 }
 
@@ -60,7 +64,7 @@ impl Context {
         self.pipeline_mut(name).map(|pipeline| &*pipeline)
     }
 
-    fn pipeline_mut(&mut self, name: u32) -> GlResult<&mut Pipeline> {
+    pub(super) fn pipeline_mut(&mut self, name: u32) -> GlResult<&mut Pipeline> {
         let pipeline = self.pipelines.get_mut(&name).ok_or(InvalidOperation)?;
         pipeline.exists = true;
         Ok(pipeline)
@@ -68,10 +72,12 @@ impl Context {
 
     /// `glBindProgramPipeline`. A current program overrides the pipeline.
     pub fn bind_pipeline(&mut self, name: u32) -> GlResult {
+        require(!self.is_capturing(), InvalidOperation)?;
         if name != 0 {
             self.pipeline_mut(name)?;
         }
         self.current_pipeline = name;
+        self.valid_draw = None;
         if self.current_program == 0 {
             self.reset_subroutines();
         }
@@ -88,23 +94,38 @@ impl Context {
         let Some(pipeline) = self.pipelines.remove(&name) else { return };
         if self.current_pipeline == name {
             self.current_pipeline = 0;
+            self.valid_draw = None;
         }
-        pipeline.programs.into_iter().chain([pipeline.active]).for_each(|program| self.collect_program(program));
+        self.change(|objects| {
+            for program in pipeline.uses() {
+                objects.release(program);
+            }
+        });
     }
 
     /// `glUseProgramStages`. A stage that the program lacks is emptied.
     pub fn use_program_stages(&mut self, name: u32, stages: &[Stage], program: u32) -> GlResult {
-        self.pipeline_mut(name)?;
-        let linked = (program != 0).then(|| self.executable(program).map(|it| it.linked().clone())).transpose()?;
-        require(linked.as_ref().is_none_or(|linked| linked.separable), InvalidOperation)?;
-        let pipeline = self.pipeline_mut(name)?;
-        let previous = pipeline.programs;
-        for &stage in stages {
-            pipeline.programs[stage as usize] =
-                linked.as_ref().and_then(|linked| linked.stage(stage)).map_or(0, |_| program);
+        self.synchronize();
+        let previous = self.pipeline_mut(name)?.programs;
+        require(name != self.current_pipeline || !self.is_capturing(), InvalidOperation)?;
+        let mut present = Stages::default();
+        if program != 0 {
+            let executable = self.executable(program)?;
+            require(executable.linked().separable, InvalidOperation)?;
+            present = executable.code.stages;
         }
+        let mut programs = previous;
+        for &stage in stages {
+            programs[stage as usize] = if present.contains(stage) { program } else { 0 };
+        }
+        self.change(|objects| objects.move_uses(&previous, &programs))?;
+        let pipeline = self.pipeline_mut(name)?;
+        pipeline.programs = programs;
         pipeline.validated = false;
-        previous.into_iter().for_each(|program| self.collect_program(program));
+        if programs != previous {
+            pipeline.valid_at = None;
+            self.valid_draw = None;
+        }
         if self.current_program == 0 && self.current_pipeline == name {
             self.reset_subroutines();
         }
@@ -113,63 +134,13 @@ impl Context {
 
     /// `glActiveShaderProgram`
     pub fn set_active_program(&mut self, name: u32, program: u32) -> GlResult {
+        self.synchronize();
         if program != 0 {
             self.executable(program)?;
         }
-        let previous = std::mem::replace(&mut self.pipeline_mut(name)?.active, program);
-        self.collect_program(previous);
+        let previous = self.pipeline_mut(name)?.active;
+        self.change(|objects| objects.move_uses(&[previous], &[program]))?;
+        self.pipeline_mut(name)?.active = program;
         Ok(())
-    }
-
-    /// `glValidateProgramPipeline`
-    pub fn validate_pipeline(&mut self, name: u32) -> GlResult {
-        let programs = self.pipeline_mut(name)?.programs;
-        let fault = self.pipeline_fault(programs);
-        let pipeline = self.pipeline_mut(name)?;
-        (pipeline.validated, pipeline.log) =
-            (fault.is_none(), fault.map_or(String::new(), |fault| format!("error: {fault}\n")));
-        Ok(())
-    }
-
-    /// Why a draw or dispatch must fail with the programs that are now in use, if it must.
-    pub fn draw_fault(&self) -> Option<String> {
-        match self.programs.get(&self.current_program) {
-            Some(program) => sampler_conflict(&program.executable),
-            None => self.pipeline_fault(self.pipelines.get(&self.current_pipeline)?.programs),
-        }
-    }
-
-    fn pipeline_fault(&self, programs: [u32; Stage::ALL.len()]) -> Option<String> {
-        let has = |stage: Stage| programs[stage as usize] != 0;
-        let mut used: Vec<(u32, &Executable)> = Vec::new();
-        for (name, executable) in
-            programs.iter().filter_map(|name| Some((*name, self.programs.get(name)?.executable.as_ref()?)))
-        {
-            let mut stages = executable.linked().stages.iter().map(|linked| linked.shader.stage);
-            if !executable.linked().separable {
-                return Some(format!("program {name} was linked again without being separable"));
-            } else if let Some(stage) = stages.find(|&stage| programs[stage as usize] != name) {
-                return Some(format!("program {name} is in the pipeline, but its {stage} shader is not"));
-            } else if used.last().is_none_or(|&(last, _)| last != name) {
-                if used.iter().any(|&(earlier, _)| earlier == name) {
-                    return Some(format!("another program's stage lies between two of program {name}"));
-                }
-                used.push((name, executable));
-            }
-        }
-        if used.is_empty() {
-            return Some("the pipeline has no program".into());
-        }
-        if !has(Stage::Vertex) && [Stage::TessControl, Stage::TessEvaluation, Stage::Geometry].into_iter().any(has) {
-            return Some("the pipeline has no vertex shader".into());
-        }
-        // Only OpenGL ES requires the interfaces between programs to match exactly.
-        let graphics =
-            used.windows(2).filter(|pair| self.is_es() && pair[1].1.linked().stage(Stage::Compute).is_none());
-        let mismatch = graphics.into_iter().find_map(|pair| {
-            let name = pair[0].1.linked().first_mismatch(pair[1].1.linked())?;
-            Some(format!("varying `{name}` does not match between programs {} and {}", pair[0].0, pair[1].0))
-        });
-        mismatch.or_else(|| sampler_conflict(used.iter().map(|&(_, executable)| executable)))
     }
 }

@@ -1,267 +1,215 @@
-//! Program objects: their state before linking, linking, and use.
-
-use std::sync::Arc;
+//! The calls that set up, link, use and delete programs.
 
 use super::GlError::{InvalidOperation, InvalidValue};
-use super::cache::Key;
-use super::shaders::Compilation;
-use super::{Context, Executable, GlResult, info_log, require};
+use super::features::FEEDBACK_MARKERS;
+use super::link::{Link, NOT_COMPILED, Outcome, Recipe};
+use super::program::ProgramState;
+use super::shaders::join_strings;
+use super::share::wrong_name;
+use super::{Context, Executable, GlResult, Program, require};
 use crate::Stage;
-use crate::linker::{FeedbackMode, LinkOptions, LinkedProgram};
-use crate::target::{Api, Limit};
-
-/// A program object.
-#[derive(Debug, Default)]
-pub struct Program {
-    shaders: Vec<u32>,
-    pub(super) options: LinkOptions,
-    /// The last successful link's. After a failed one it serves only the draws of a program that is still in use.
-    pub(super) executable: Option<Executable>,
-    linked: bool,
-    validated: bool,
-    retrievable: bool,
-    delete_pending: bool,
-    log: String,
-}
-
-/// All that a link reads.
-#[derive(Clone, Debug)]
-pub(super) struct Recipe {
-    pub shaders: Vec<Arc<Compilation>>,
-    pub options: LinkOptions,
-}
-
-impl Program {
-    /// `glGetAttachedShaders`
-    pub fn attached_shaders(&self) -> &[u32] {
-        &self.shaders
-    }
-
-    /// The state that the next link will read.
-    pub fn options(&self) -> &LinkOptions {
-        &self.options
-    }
-
-    /// What the last link made, if it succeeded.
-    pub fn executable(&self) -> Option<&Executable> {
-        self.executable.as_ref().filter(|_| self.linked)
-    }
-
-    /// What draws run while the program is in use: the last successful link's, even if a later one failed.
-    pub fn executable_in_use(&self) -> Option<&Executable> {
-        self.executable.as_ref()
-    }
-
-    /// `GL_LINK_STATUS`
-    pub fn is_linked(&self) -> bool {
-        self.linked
-    }
-
-    /// `GL_VALIDATE_STATUS`
-    pub fn is_validated(&self) -> bool {
-        self.validated
-    }
-
-    /// `GL_PROGRAM_BINARY_RETRIEVABLE_HINT`. A binary can be retrieved whatever the hint.
-    pub fn is_retrievable(&self) -> bool {
-        self.retrievable
-    }
-
-    /// `GL_DELETE_STATUS`
-    pub fn is_delete_pending(&self) -> bool {
-        self.delete_pending
-    }
-
-    /// `glGetProgramInfoLog`
-    pub fn info_log(&self) -> &str {
-        &self.log
-    }
-
-    /// Takes the result of a link, or of loading a binary.
-    pub(super) fn conclude(&mut self, executable: Option<Executable>, log: String) {
-        (self.linked, self.validated, self.log) = (executable.is_some(), false, log);
-        self.executable = executable.or(self.executable.take());
-    }
-}
+use crate::linker::{FeedbackMode, LinkOptions};
+use crate::target::Limit;
 
 impl Context {
     /// `glCreateProgram`
     pub fn create_program(&mut self) -> u32 {
-        let name = self.fresh_name();
-        self.programs.insert(name, Program::default());
-        name
+        self.change(|objects| objects.add_program(ProgramState::default()))
     }
 
     /// The program of this name, for queries.
+    #[inline]
     pub fn program(&self, name: u32) -> GlResult<&Program> {
-        self.programs.get(&name).ok_or_else(|| self.wrong_name(name))
+        self.view.programs.get(&name).ok_or_else(|| wrong_name(self.view.shaders.contains_key(&name)))
     }
 
+    #[inline]
     pub(super) fn program_mut(&mut self, name: u32) -> GlResult<&mut Program> {
-        let error = self.wrong_name(name);
-        self.programs.get_mut(&name).ok_or(error)
+        self.view.programs.get_mut(&name).ok_or_else(|| wrong_name(self.view.shaders.contains_key(&name)))
     }
 
     /// What a program's last link made. It is an error if that link failed.
+    #[inline]
     pub fn executable(&self, program: u32) -> GlResult<&Executable> {
         self.program(program)?.executable().ok_or(InvalidOperation)
     }
 
-    pub(super) fn executable_mut(&mut self, program: u32) -> GlResult<&mut Executable> {
-        let program = self.program_mut(program)?;
-        program.executable.as_mut().filter(|_| program.linked).ok_or(InvalidOperation)
+    /// Changes a program for the whole group. A wrong name is the first error, and `checked` the next.
+    pub(super) fn change_program(
+        &mut self,
+        name: u32,
+        checked: GlResult,
+        change: impl FnOnce(&mut ProgramState),
+    ) -> GlResult {
+        self.change(|objects| {
+            objects.program(name).and(checked)?;
+            objects.program_mut(name).map(change)
+        })
     }
 
     /// `glAttachShader`. OpenGL ES allows one shader a stage.
     pub fn attach_shader(&mut self, program: u32, shader: u32) -> GlResult {
-        let (attached, stage) = (&self.program(program)?.shaders, self.shader(shader)?.stage());
-        let clashes = |other: &u32| *other == shader || (self.is_es() && self.shaders[other].stage() == stage);
-        require(!attached.iter().any(clashes), InvalidOperation)?;
-        self.program_mut(program)?.shaders.push(shader);
-        self.shader_mut(shader)?.attachments += 1;
-        Ok(())
+        let is_es = self.is_es();
+        self.change(|objects| {
+            let attached = &objects.program(program)?.shaders;
+            let stage = objects.shader(shader)?.stage();
+            let has_stage = |other: u32| objects.shader(other).is_ok_and(|other| other.stage() == stage);
+            require(!attached.iter().any(|&other| other == shader || (is_es && has_stage(other))), InvalidOperation)?;
+            objects.program_mut(program)?.shaders.push(shader);
+            objects.shader_mut(shader)?.attachments += 1;
+            Ok(())
+        })
     }
 
     /// `glDetachShader`
     pub fn detach_shader(&mut self, program: u32, shader: u32) -> GlResult {
-        let (attached, _) = (&self.program(program)?.shaders, self.shader(shader)?);
-        let position = attached.iter().position(|&other| other == shader).ok_or(InvalidOperation)?;
-        self.program_mut(program)?.shaders.remove(position);
-        self.shader_mut(shader)?.attachments -= 1;
-        self.collect_shader(shader);
-        Ok(())
+        self.change(|objects| {
+            let attached = &objects.program(program)?.shaders;
+            objects.shader(shader)?;
+            let position = attached.iter().position(|&other| other == shader).ok_or(InvalidOperation)?;
+            objects.program_mut(program)?.shaders.remove(position);
+            objects.shader_mut(shader)?.attachments -= 1;
+            objects.collect_shader(shader);
+            Ok(())
+        })
     }
 
     /// `glBindAttribLocation`
     pub fn bind_attribute(&mut self, program: u32, name: &str, location: u32) -> GlResult {
-        self.program(program)?;
-        require(!name.starts_with("gl_"), InvalidOperation)?;
-        require(location < self.limit(Limit::VertexAttribs), InvalidValue)?;
-        self.program_mut(program)?.options.attribute_bindings.insert(name.into(), location);
-        Ok(())
+        let checked = require(!name.starts_with("gl_"), InvalidOperation)
+            .and(require(location < self.limit(Limit::VertexAttribs), InvalidValue));
+        self.change_program(program, checked, |it| _ = it.options.attribute_bindings.insert(name.into(), location))
     }
 
     /// `glBindFragDataLocationIndexed`
     pub fn bind_frag_data(&mut self, program: u32, name: &str, location: u32, index: u32) -> GlResult {
-        self.program(program)?;
-        require(!name.starts_with("gl_"), InvalidOperation)?;
         let limit = if index == 0 { Limit::DrawBuffers } else { Limit::DualSourceDrawBuffers };
-        require(index <= 1 && location < self.limit(limit), InvalidValue)?;
-        self.program_mut(program)?.options.frag_data_bindings.insert(name.into(), (location, index));
-        Ok(())
+        let checked = require(!name.starts_with("gl_"), InvalidOperation)
+            .and(require(index <= 1 && location < self.limit(limit), InvalidValue));
+        self.change_program(program, checked, |program| {
+            program.options.frag_data_bindings.insert(name.into(), (location, index));
+        })
     }
 
     /// `glTransformFeedbackVaryings`
     pub fn set_feedback_varyings(&mut self, program: u32, names: Vec<String>, mode: FeedbackMode) -> GlResult {
-        self.program(program)?;
-        let next_buffers = names.iter().filter(|name| *name == "gl_NextBuffer").count();
-        if mode == FeedbackMode::Separate {
-            require(names.len() <= self.limit(Limit::TransformFeedbackSeparateAttribs) as usize, InvalidValue)?;
-            let skips = names.iter().any(|name| name.starts_with("gl_SkipComponents"));
-            require(self.is_es() || (next_buffers == 0 && !skips), InvalidOperation)?;
+        self.change_program(program, self.check_feedback_varyings(&names, mode), |program| {
+            program.options.feedback_varyings = names;
+            program.options.feedback_mode = mode;
+        })
+    }
+
+    fn check_feedback_varyings(&self, names: &[String], mode: FeedbackMode) -> GlResult {
+        let is_separate = mode == FeedbackMode::Separate;
+        let most = self.limit(Limit::TransformFeedbackSeparateAttribs) as usize;
+        require(!is_separate || names.len() <= most, InvalidValue)?;
+        // Without the markers these are names like any other, which fail the link.
+        if self.is_es() || !self.has(FEEDBACK_MARKERS) {
+            return Ok(());
         }
-        require(next_buffers < self.limit(Limit::TransformFeedbackBuffers).max(1) as usize, InvalidOperation)?;
-        let options = &mut self.program_mut(program)?.options;
-        (options.feedback_varyings, options.feedback_mode) = (names, mode);
-        Ok(())
+        let next_buffers = names.iter().filter(|name| *name == "gl_NextBuffer").count();
+        let skips = names.iter().any(|name| name.starts_with("gl_SkipComponents"));
+        require(!is_separate || (next_buffers == 0 && !skips), InvalidOperation)?;
+        require(next_buffers < self.limit(Limit::TransformFeedbackBuffers).max(1) as usize, InvalidOperation)
     }
 
     /// `GL_PROGRAM_SEPARABLE`
     pub fn set_separable(&mut self, program: u32, separable: bool) -> GlResult {
-        self.program_mut(program).map(|program| program.options.separable = separable)
+        self.change_program(program, Ok(()), |program| program.options.separable = separable)
     }
 
-    /// `GL_PROGRAM_BINARY_RETRIEVABLE_HINT`
+    /// `GL_PROGRAM_BINARY_RETRIEVABLE_HINT`, which takes effect with the next successful link.
     pub fn set_retrievable(&mut self, program: u32, retrievable: bool) -> GlResult {
-        self.program_mut(program).map(|program| program.retrievable = retrievable)
+        self.change_program(program, Ok(()), |program| program.retrievable.for_next_link = retrievable)
     }
 
     /// `glLinkProgram`. If it fails, a program that is in use keeps its executable.
     pub fn link_program(&mut self, name: u32) -> GlResult {
+        self.check_linkable(name)?;
         let program = self.program(name)?;
-        let compilations =
-            program.shaders.iter().map(|shader| self.shaders[shader].compilation.clone().filter(|it| it.is_ok()));
-        let (executable, log) = match compilations.collect::<Option<_>>() {
-            Some(shaders) => self.link(Recipe { shaders, options: self.with_own_options(program.options.clone()) }),
-            None => (None, "error: an attached shader has not been compiled successfully\n".into()),
-        };
-        self.program_mut(name).map(|program| program.conclude(executable, log))
-    }
-
-    /// A program's options, with those that belong to the context.
-    pub(super) fn with_own_options(&self, options: LinkOptions) -> LinkOptions {
-        LinkOptions { lower_io: self.lower_io, form: self.form, optimize: self.optimize, warn_unused: false, ..options }
-    }
-
-    pub(super) fn link(&mut self, recipe: Recipe) -> (Option<Executable>, String) {
-        if recipe.shaders.is_empty() && self.target.api() == Api::Compatibility {
-            // Every stage is fixed-function.
-            return (Some(Executable::new(LinkedProgram::empty(), recipe)), String::new());
-        }
-        let key = self.cache.as_ref().map(|_| {
-            Key::of(&(
-                &self.target,
-                recipe.shaders.iter().map(|shader| shader.key()).collect::<Vec<_>>(),
-                &recipe.options,
-            ))
+        let compilation = |&shader: &u32| self.shader(shader).ok()?.compilation.clone();
+        let shaders: Option<_> = program.attached_shaders().iter().map(compilation).collect();
+        let recipe =
+            shaders.map(|shaders| Recipe { shaders, options: self.with_own_options(program.options().clone()) });
+        let link = self.start_linking(|linker| match recipe.filter(Recipe::is_compiled) {
+            Some(recipe) => linker.link(recipe),
+            None => Outcome::failure(NOT_COMPILED),
         });
-        let entry = self.cache.as_ref().zip(key).and_then(|(cache, key)| cache.load(key));
-        if let Some((linked, log)) = entry.and_then(|bytes| postcard::from_bytes(&bytes).ok())
-            && LinkedProgram::is_consistent(&linked)
-        {
-            return (Some(Executable::new(linked, recipe)), log);
-        }
-        let shaders: Vec<_> = recipe.shaders.iter().map(|shader| shader.compiled()).collect();
-        let outcome = crate::link(&shaders, &self.target, &recipe.options);
-        // What compiling said is in the shaders' own logs, unless it is why the link failed.
-        let compiled = shaders.iter().filter(|_| shaders.iter().all(|shader| shader.is_ok()));
-        let log = info_log(&outcome.diagnostics[compiled.map(|shader| shader.diagnostics().len()).sum()..]);
-        if let (Some(cache), Some(key), Some(linked)) = (&mut self.cache, key, &outcome.program)
-            && let Ok(bytes) = postcard::to_stdvec(&(linked, &log))
-        {
-            cache.store(key, &bytes);
-        }
-        (outcome.program.map(|linked| Executable::new(linked, recipe)), log)
+        self.install(name, link)
     }
 
-    /// `glCreateShaderProgramv`
-    pub fn create_shader_program(&mut self, stage: Stage, text: impl Into<String>) -> GlResult<u32> {
-        let (shader, program) = (self.create_shader(stage), self.create_program());
-        self.shader_source(shader, text)?;
-        self.compile_shader(shader)?;
-        self.set_separable(program, true)?;
-        if self.shader(shader)?.is_compiled() {
-            self.attach_shader(program, shader)?;
-            self.link_program(program)?;
-            self.detach_shader(program, shader)?;
-        }
-        let log = self.shader(shader)?.info_log();
-        self.program_mut(program)?.log += &log;
-        self.delete_shader(shader).map(|()| program)
+    /// No program may be linked while transform feedback uses it, in any context.
+    pub(super) fn check_linkable(&mut self, name: u32) -> GlResult {
+        self.change(|objects| objects.program(name).and(require(!objects.is_capturing(name), InvalidOperation)))
     }
 
-    /// `glValidateProgram`
-    pub fn validate_program(&mut self, name: u32) -> GlResult {
+    /// Makes a link the last one of a program.
+    pub(super) fn install(&mut self, name: u32, link: Link) -> GlResult {
+        let program = self.program(name)?;
+        // Should this link fail, draws go on with what the one before it made.
+        if program.is_complete() || self.is_using(name) {
+            program.executable();
+        }
+        let was_retrievable = program.is_retrievable();
+        self.change_program(name, Ok(()), |program| {
+            program.link = Some(link);
+            program.values = None;
+            program.validation = None;
+            program.retrievable.before_last_link = was_retrievable;
+            program.retrievable.at_last_link = program.retrievable.for_next_link;
+        })?;
         let program = self.program_mut(name)?;
-        let fault = match program.executable() {
-            Some(executable) => super::executable::sampler_conflict([executable]),
-            None => Some("the program is not linked".into()),
-        };
-        program.validated = fault.is_none();
-        if let Some(fault) = fault {
-            program.log = format!("error: {fault}\n");
+        if program.is_complete() {
+            program.settle();
         }
         Ok(())
     }
 
+    fn is_using(&self, program: u32) -> bool {
+        self.current_program == program || self.pipelines.values().any(|it| it.uses().any(|name| name == program))
+    }
+
+    /// `glCreateShaderProgramv`, for one string.
+    pub fn create_shader_program(&mut self, stage: Stage, text: impl Into<String>) -> GlResult<u32> {
+        Ok(self.create_shader_program_from_strings(stage, &[text.into().as_bytes()]))
+    }
+
+    /// `glCreateShaderProgramv`
+    pub fn create_shader_program_from_strings(&mut self, stage: Stage, strings: &[&[u8]]) -> u32 {
+        let (source, _) = join_strings(stage, strings);
+        let shader = self.start_compiling(stage, source, Vec::new());
+        let options = LinkOptions { separable: true, ..LinkOptions::default() };
+        let recipe = Recipe { shaders: vec![shader.clone()], options: self.with_own_options(options.clone()) };
+        let link = self.start_linking(move |linker| {
+            let mut outcome = if recipe.is_compiled() { linker.link(recipe) } else { Outcome::failure("") };
+            outcome.log += &shader.verdict.wait().log;
+            outcome
+        });
+        self.change(|objects| {
+            // OpenGL defines the call by a shader object, which takes a name.
+            objects.fresh_name();
+            objects.add_program(ProgramState { options, link: Some(link), ..ProgramState::default() })
+        })
+    }
+
     /// `glUseProgram`
     pub fn use_program(&mut self, name: u32) -> GlResult {
+        require(!self.is_capturing(), InvalidOperation)?;
+        self.synchronize();
         if name != 0 {
-            self.executable(name)?;
+            let program = self.program_mut(name)?;
+            program.settle();
+            program.executable_mut().ok_or(InvalidOperation)?.reset_subroutines();
         }
-        let previous = std::mem::replace(&mut self.current_program, name);
-        self.collect_program(previous);
-        self.reset_subroutines();
+        let previous = self.current_program;
+        if name != previous {
+            self.change(|objects| objects.move_uses(&[previous], &[name]))?;
+            self.current_program = name;
+            self.valid_draw = None;
+        }
+        if name == 0 {
+            self.reset_subroutines();
+        }
         Ok(())
     }
 
@@ -270,23 +218,15 @@ impl Context {
         self.current_program
     }
 
-    /// `glDeleteProgram`. The object stays while it is current or in a pipeline.
+    /// `glDeleteProgram`. The object stays while it is current or in a pipeline, in any context.
     pub fn delete_program(&mut self, name: u32) -> GlResult {
-        if name != 0 {
-            self.program_mut(name)?.delete_pending = true;
-            self.collect_program(name);
+        if name == 0 {
+            return Ok(());
         }
-        Ok(())
-    }
-
-    pub(super) fn collect_program(&mut self, name: u32) {
-        let in_use =
-            || self.current_program == name || self.pipelines.values().any(|pipeline| pipeline.refers_to(name));
-        if self.programs.get(&name).is_some_and(|program| program.delete_pending && !in_use()) {
-            for shader in self.programs.remove(&name).into_iter().flat_map(|program| program.shaders) {
-                self.shaders.entry(shader).and_modify(|shader| shader.attachments -= 1);
-                self.collect_shader(shader);
-            }
-        }
+        self.change(|objects| {
+            objects.program_mut(name)?.delete_pending = true;
+            objects.collect_program(name);
+            Ok(())
+        })
     }
 }

@@ -1,62 +1,24 @@
 //! Shader objects.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use super::cache::Key;
-use super::{Context, GlResult, info_log};
-use crate::{CompiledShader, Preamble, Source, Stage, Target};
+use super::compilation::{Compilation, Input};
+use super::named_strings::{Includes, search_path};
+use super::share::wrong_name;
+use super::{Context, GlResult};
+use crate::{Source, Stage};
 
-/// A shader object.
+/// A shader object. A query of what compiling found waits for it.
 #[derive(Debug)]
 pub struct ShaderObject {
     stage: Stage,
     source: Option<Source>,
-    pub(super) compilation: Option<Arc<Compilation>>,
+    /// The source as it was given, if that is not UTF-8.
+    raw_source: Option<Arc<[u8]>>,
+    pub(super) compilation: Option<Compilation>,
     pub(super) attachments: u32,
     delete_pending: bool,
-}
-
-/// A source as it was when it was last compiled. If the cache knows that it compiles, the work waits for a link that
-/// the cache does not know.
-#[derive(Debug)]
-pub(super) struct Compilation {
-    pub stage: Stage,
-    pub source: Source,
-    /// Covers the source, the stage and the target; made only when there is a cache.
-    key: OnceLock<Key>,
-    pub target: Arc<Target>,
-    /// The info log of a source that the cache knows to compile.
-    cached_log: Option<String>,
-    compiled: OnceLock<CompiledShader>,
-}
-
-impl Compilation {
-    pub fn new(stage: Stage, source: Source, target: &Arc<Target>) -> Self {
-        Self {
-            stage,
-            source,
-            key: OnceLock::new(),
-            target: target.clone(),
-            cached_log: None,
-            compiled: OnceLock::new(),
-        }
-    }
-
-    pub fn compiled(&self) -> &CompiledShader {
-        self.compiled.get_or_init(|| crate::compile(self.stage, &self.source, &self.target, &Preamble::default()))
-    }
-
-    pub fn key(&self) -> Key {
-        *self.key.get_or_init(|| Key::of(&(&self.target, self.stage, self.source.text())))
-    }
-
-    pub fn is_ok(&self) -> bool {
-        self.cached_log.is_some() || self.compiled().is_ok()
-    }
-
-    fn log(&self) -> String {
-        self.cached_log.clone().unwrap_or_else(|| info_log(self.compiled().diagnostics()))
-    }
+    pub(super) label: Vec<u8>,
 }
 
 impl ShaderObject {
@@ -65,14 +27,24 @@ impl ShaderObject {
         self.stage
     }
 
-    /// `glGetShaderSource`, once there is a source.
+    /// The source as text, once there is one.
     pub fn source(&self) -> Option<&str> {
         self.source.as_ref().map(Source::text)
     }
 
+    /// `glGetShaderSource`: the bytes that were given, even if they are not UTF-8.
+    pub fn source_bytes(&self) -> Option<&[u8]> {
+        self.raw_source.as_deref().or(self.source().map(str::as_bytes))
+    }
+
     /// `GL_COMPILE_STATUS`
     pub fn is_compiled(&self) -> bool {
-        self.compilation.as_ref().is_some_and(|compilation| compilation.is_ok())
+        self.compilation.as_ref().is_some_and(|compilation| compilation.verdict.wait().is_ok)
+    }
+
+    /// `GL_COMPLETION_STATUS_KHR`: whether no query would wait.
+    pub fn is_complete(&self) -> bool {
+        self.compilation.as_ref().is_none_or(|compilation| compilation.verdict.is_complete())
     }
 
     /// `GL_DELETE_STATUS`
@@ -82,72 +54,119 @@ impl ShaderObject {
 
     /// `glGetShaderInfoLog`
     pub fn info_log(&self) -> String {
-        self.compilation.as_ref().map(|compilation| compilation.log()).unwrap_or_default()
+        self.compilation.as_ref().map(|compilation| compilation.verdict.wait().log.clone()).unwrap_or_default()
+    }
+
+    /// A copy for a context's view.
+    pub(super) fn duplicate(&self) -> Self {
+        Self {
+            source: self.source.clone(),
+            raw_source: self.raw_source.clone(),
+            compilation: self.compilation.clone(),
+            label: self.label.clone(),
+            ..*self
+        }
     }
 }
 
-/// What info logs call a source. It must not depend on the object's name, as logs are cached.
-pub(super) fn source_of(stage: Stage, text: impl Into<String>) -> Source {
-    Source::new(stage.name(), text)
+/// What info logs call a source must not depend on the object's name, as logs are cached.
+pub(super) fn source_of(stage: Stage, text: String, string_starts: Vec<usize>) -> Source {
+    Source::of_strings(stage.name(), text, string_starts)
+}
+
+/// The strings of `glShaderSource` as one source, and their bytes if those are not UTF-8.
+pub(super) fn join_strings(stage: Stage, strings: &[&[u8]]) -> (Source, Option<Arc<[u8]>>) {
+    // A character may span two strings, so they are joined first.
+    match String::from_utf8(strings.concat()) {
+        Ok(text) => (source_of(stage, text, later_starts(strings.iter().map(|string| string.len()))), None),
+        Err(error) => {
+            let texts: Vec<_> = strings.iter().map(|string| String::from_utf8_lossy(string)).collect();
+            let starts = later_starts(texts.iter().map(|text| text.len()));
+            (source_of(stage, texts.concat(), starts), Some(error.into_bytes().into()))
+        }
+    }
+}
+
+/// Where each string but the first starts.
+fn later_starts(lengths: impl Iterator<Item = usize>) -> Vec<usize> {
+    let mut ends = Vec::new();
+    for length in lengths {
+        ends.push(ends.last().unwrap_or(&0) + length);
+    }
+    ends.pop();
+    ends
 }
 
 impl Context {
     /// `glCreateShader`
     pub fn create_shader(&mut self, stage: Stage) -> u32 {
-        let name = self.fresh_name();
-        self.shaders.insert(
-            name,
-            ShaderObject { stage, source: None, compilation: None, attachments: 0, delete_pending: false },
-        );
-        name
+        let shader = ShaderObject {
+            stage,
+            source: None,
+            raw_source: None,
+            compilation: None,
+            attachments: 0,
+            delete_pending: false,
+            label: Vec::new(),
+        };
+        self.change(|objects| objects.add_shader(shader))
     }
 
     /// The shader of this name, for queries.
     pub fn shader(&self, name: u32) -> GlResult<&ShaderObject> {
-        self.shaders.get(&name).ok_or_else(|| self.wrong_name(name))
+        self.view.shaders.get(&name).ok_or_else(|| wrong_name(self.view.programs.contains_key(&name)))
     }
 
-    pub(super) fn shader_mut(&mut self, name: u32) -> GlResult<&mut ShaderObject> {
-        let error = self.wrong_name(name);
-        self.shaders.get_mut(&name).ok_or(error)
-    }
-
-    /// `glShaderSource`. It changes nothing that was compiled before.
+    /// `glShaderSource`, for one string. It changes nothing that was compiled before.
     pub fn shader_source(&mut self, name: u32, text: impl Into<String>) -> GlResult {
-        let shader = self.shader_mut(name)?;
-        shader.source = Some(source_of(shader.stage, text));
-        Ok(())
+        self.shader_source_strings(name, &[text.into().as_bytes()])
+    }
+
+    /// `glShaderSource`. `__FILE__` counts the strings, and `__LINE__` starts again in each.
+    pub fn shader_source_strings(&mut self, name: u32, strings: &[&[u8]]) -> GlResult {
+        self.synchronize();
+        let (source, raw_source) = join_strings(self.shader(name)?.stage, strings);
+        self.change(|objects| {
+            let shader = objects.shader_mut(name)?;
+            shader.source = Some(source);
+            shader.raw_source = raw_source;
+            Ok(())
+        })
     }
 
     /// `glCompileShader`
     pub fn compile_shader(&mut self, name: u32) -> GlResult {
+        self.compile_shader_with_paths(name, &[])
+    }
+
+    /// `glCompileShaderIncludeARB`: a relative `#include` is looked for under each path in turn.
+    pub fn compile_shader_with_paths(&mut self, name: u32, search_paths: &[&str]) -> GlResult {
+        self.synchronize();
         let shader = self.shader(name)?;
-        let Some(source) = &shader.source else { return Ok(()) };
-        let mut compilation = Compilation::new(shader.stage, source.clone(), &self.target);
-        let entry = self.cache.as_ref().and_then(|cache| cache.load(compilation.key()));
-        compilation.cached_log = entry.and_then(|log| String::from_utf8(log).ok());
-        if compilation.cached_log.is_none()
-            && compilation.is_ok()
-            && let Some(cache) = &mut self.cache
-        {
-            cache.store(compilation.key(), compilation.log().as_bytes());
-        }
-        self.shader_mut(name)?.compilation = Some(Arc::new(compilation));
-        Ok(())
+        let search_paths = search_paths.iter().map(|path| search_path(path)).collect::<GlResult<_>>()?;
+        let Some(source) = shader.source.clone() else { return Ok(()) };
+        let compilation = self.start_compiling(shader.stage, source, search_paths);
+        self.change(|objects| objects.shader_mut(name).map(|shader| shader.compilation = Some(compilation)))
+    }
+
+    pub(super) fn start_compiling(&self, stage: Stage, source: Source, search_paths: Vec<String>) -> Compilation {
+        // Other sources need not keep the named strings alive, nor miss the cache when one of them changes.
+        let may_include = source.text().contains("include");
+        let includes = may_include.then(|| Includes::new(self.group.objects().named_strings.clone(), search_paths));
+        let compilation = Compilation::new(Input::new(stage, source, &self.target, includes), self.cache.clone());
+        self.group.pool().run(&compilation.verdict, self.compiler_threads);
+        compilation
     }
 
     /// `glDeleteShader`. The object stays while it is attached.
     pub fn delete_shader(&mut self, name: u32) -> GlResult {
-        if name != 0 {
-            self.shader_mut(name)?.delete_pending = true;
-            self.collect_shader(name);
+        if name == 0 {
+            return Ok(());
         }
-        Ok(())
-    }
-
-    pub(super) fn collect_shader(&mut self, name: u32) {
-        if self.shaders.get(&name).is_some_and(|shader| shader.delete_pending && shader.attachments == 0) {
-            self.shaders.remove(&name);
-        }
+        self.change(|objects| {
+            objects.shader_mut(name)?.delete_pending = true;
+            objects.collect_shader(name);
+            Ok(())
+        })
     }
 }

@@ -12,7 +12,7 @@ use crate::frontend::language::{self as feature, ALWAYS, DESKTOP, Feature, NEVER
 use crate::frontend::parse::at;
 use crate::frontend::report::{Checked, Reported};
 use crate::frontend::token::{Kind, TokenRange};
-use crate::nir::{DepthLayout, ImageFormat, Packing, Primitive, Spacing, Winding};
+use crate::nir::{BlendSupport, DepthLayout, ImageFormat, Packing, Primitive, Spacing, Winding};
 use crate::target::{Extension, Limit};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +45,7 @@ pub enum LayoutId {
     EarlyFragmentTests,
     PostDepthCoverage,
     Depth(DepthLayout),
+    BlendSupport(BlendSupport),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -134,6 +135,9 @@ fn without_value(name: &str) -> Option<(LayoutId, Feature)> {
         "depth_greater" => depth(DepthLayout::Greater),
         "depth_less" => depth(DepthLayout::Less),
         "depth_unchanged" => depth(DepthLayout::Unchanged),
+        _ if let Some(equations) = BlendSupport::named(name) => {
+            (LayoutId::BlendSupport(equations), feature::ADVANCED_BLENDING)
+        }
         _ => {
             let in_es = ["rgba32", "rgba16f", "rgba16i", "rgba16ui", "rgba8", "r32"]
                 .iter()
@@ -165,7 +169,11 @@ impl Declarations<'_, '_> {
             let entry = LayoutEntry { id: self.layout_id(at(item), value.as_deref())?, at: at(item) };
             let may_always_repeat = matches!(
                 entry.id,
-                LayoutId::Packing(_) | LayoutId::RowMajor(_) | LayoutId::Binding(_) | LayoutId::Offset(_)
+                LayoutId::Packing(_)
+                    | LayoutId::RowMajor(_)
+                    | LayoutId::Binding(_)
+                    | LayoutId::Offset(_)
+                    | LayoutId::BlendSupport(_)
             );
             let mut own = entries.iter().rev().take_while(|earlier| earlier.at.start > list_start);
             if !may_always_repeat && own.any(|earlier| earlier.has_name_of(&entry)) {

@@ -164,6 +164,11 @@ impl Declarations<'_, '_> {
                 cx.check_at_most(count, Limit::PatchVertices, at, "`vertices`")?;
                 self.globals.set_vertex_count(cx, self.names, count, at)
             }
+            (Stage::Fragment, LayoutId::BlendSupport(equations)) => {
+                let supported = &mut self.globals.interface.blend_support;
+                *supported = supported.union(equations);
+                Ok(())
+            }
             (stage, _) => Err(entry.misplaced(cx, &format!("a {stage} shader's outputs as a whole"))),
         }
     }

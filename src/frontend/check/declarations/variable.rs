@@ -198,6 +198,10 @@ impl Declarations<'_, '_> {
         let local = &mut self.code.locals[id.index()];
         local.precise = qualifiers.precise;
         local.precision = qualifiers.precision;
+        if !is_initialized && self.cx.target.workarounds().zero_variables {
+            let deref = self.code.deref_local(id);
+            self.code.store_zero(&self.cx.types, deref);
+        }
         let role =
             if is_initialized { Role::Local } else { Role::Uninitialized { loops: self.functions.current.loops } };
         self.names.bind(Binding {

@@ -267,6 +267,9 @@ impl Expressions<'_, '_> {
                 Direction::Out => self.temporary(ty).deref,
                 _ => self.pass_in(formal, argument, &mut operands)?,
             };
+            if direction == Direction::Out && self.cx.target.workarounds().zero_variables {
+                self.code.store_zero(&self.cx.types, parameter);
+            }
             if direction != Direction::In {
                 self.set_precise_if(formal.precise, parameter);
                 let Operand { ty: target_type, at, .. } = argument.operand;

@@ -16,7 +16,7 @@ use crate::diagnostics::SourceMap;
 use crate::frontend::preprocess::Unit;
 use crate::frontend::token::TokenRange;
 use crate::nir::interface::{Declaration, Initializer, Interface, LayoutSpans, Usage};
-use crate::nir::{Builtin, FuncId, Mode, Qualifiers, StageLayout, Type, VarId, Variable, Variables};
+use crate::nir::{BlendSupport, Builtin, FuncId, Mode, Qualifiers, StageLayout, Type, VarId, Variable, Variables};
 
 pub struct Globals {
     pub variables: Variables,
@@ -57,6 +57,7 @@ impl Globals {
             layout_spans: LayoutSpans::default(),
             invariant_all: unit.invariant_all,
             has_xfb_qualifiers: false,
+            blend_support: BlendSupport::default(),
             stream_uses: Vec::new(),
         };
         Self {

@@ -11,6 +11,7 @@ use crate::linker::program::resources::split_subscript;
 use crate::linker::{FeedbackMode, leaves};
 use crate::nir::Mode;
 use crate::nir::layout::{Rules, align_up};
+use crate::target::Extension;
 
 /// Outputs with more leaves than this cannot fit any buffer.
 const MOST_LEAVES: u32 = 4096;
@@ -117,13 +118,20 @@ impl Planner<'_> {
         !self.by_qualifier && self.declared.options.feedback_mode == FeedbackMode::Separate
     }
 
+    /// The markers came with OpenGL 4.0, and with the streams of `ARB_gpu_shader5`.
+    fn has_markers(&self) -> bool {
+        let target = self.declared.target;
+        let is_offered = target.newest_version().number >= 400 || target.supports(Extension::ARB_gpu_shader5);
+        !self.declared.version.es && (is_offered || !target.is_strict())
+    }
+
     fn resolve(
         &self,
         name: &str,
         by_name: &FxHashMap<&str, &OutputLeaf>,
         captured: &mut CapturedSlots,
     ) -> Result<Named, String> {
-        if !self.declared.version.es
+        if self.has_markers()
             && let Some(marker) = marker(name)
         {
             if self.is_separate() {

@@ -1,10 +1,11 @@
 //! The queries of resources that came before the program interface queries, in terms of those.
 
 use super::entry_points::entry_points;
-use super::enums::{self, PerStage, stage};
-use super::pointers::{In, Out, Text, size, write_text};
 use super::resources::List;
 use crate::Stage;
+use crate::capi::availability::{known, stage};
+use crate::capi::enums::{self, PerStage};
+use crate::capi::pointers::{In, Out, Text, size, write_text};
 use crate::linker::Interface::{
     self, ProgramInput, ProgramOutput, Subroutine, SubroutineUniform, Uniform, UniformBlock,
 };
@@ -81,18 +82,17 @@ fn describe(resource: &Resource, capacity: i32, outputs: (Out<i32>, Out<i32>, Ou
     Ok(())
 }
 
-/// One of a stage's subroutine interfaces. The program must have the stage.
+/// One of a stage's subroutine interfaces. That of a stage which the program lacks is empty.
 fn of_stage(gl: &Context, program: u32, kind: u32, interface: fn(Stage) -> Interface) -> GlResult<List<'_>> {
-    let stage = stage(kind)?;
-    gl.executable(program)?.linked().stage(stage).ok_or(crate::st::GlError::InvalidOperation)?;
-    List::of(gl, program, interface(stage))
+    List::of(gl, program, interface(stage(gl, kind)?))
 }
 
 entry_points! {
     glGetUniformLocation(gl, program: u32, name: Text) -> i32 = -1 {
-        List::of(gl, program, Uniform)?.location(&name.read()?)
+        let location = gl.executable(program)?.uniform_location(&name.read()?);
+        Ok(location.map_or(-1, |location| location as i32))
     }
-    glGetUniformIndices(gl, program: u32, count: i32, names: In<Text>, indices: Out<u32>) {
+    glGetUniformIndices[UNIFORM_BLOCKS](gl, program: u32, count: i32, names: In<Text>, indices: Out<u32>) {
         let list = List::of(gl, program, Uniform)?;
         let found = names.slice(size(count)?)?.iter().map(|name| Ok(list.index(&name.read()?)));
         found.collect::<GlResult<Vec<_>>>().map(|found| _ = indices.write_all(found))
@@ -102,26 +102,28 @@ entry_points! {
     ) {
         describe(List::of(gl, program, Uniform)?.get(index)?, capacity, (length, elements, ty, name))
     }
-    glGetActiveUniformName(gl, program: u32, index: u32, capacity: i32, length: Out<i32>, name: Out<u8>) {
+    glGetActiveUniformName[DESKTOP, UNIFORM_BLOCKS](gl, program: u32, index: u32, capacity: i32, length: Out<i32>, name: Out<u8>) {
         write_text(&List::of(gl, program, Uniform)?.get(index)?.name, capacity, &length, &name)
     }
-    glGetActiveUniformsiv(gl, program: u32, count: i32, indices: In<u32>, name: u32, values: Out<i32>) {
+    glGetActiveUniformsiv[UNIFORM_BLOCKS](gl, program: u32, count: i32, indices: In<u32>, name: u32, values: Out<i32>) {
         let list = List::of(gl, program, Uniform)?;
+        let name = known(gl, name)?;
         let found = indices.slice(size(count)?)?.iter().map(|&index| query(&list, index, OF_UNIFORM, None, name));
         found.collect::<GlResult<Vec<_>>>().map(|found| _ = values.write_all(found.into_iter().flatten()))
     }
-    glGetUniformBlockIndex(gl, program: u32, name: Text) -> u32 = 0xFFFF_FFFF {
+    glGetUniformBlockIndex[UNIFORM_BLOCKS](gl, program: u32, name: Text) -> u32 = 0xFFFF_FFFF {
         Ok(List::of(gl, program, UniformBlock)?.index(&name.read()?))
     }
-    glGetActiveUniformBlockName(gl, program: u32, index: u32, capacity: i32, length: Out<i32>, name: Out<u8>) {
+    glGetActiveUniformBlockName[UNIFORM_BLOCKS](gl, program: u32, index: u32, capacity: i32, length: Out<i32>, name: Out<u8>) {
         write_text(&List::of(gl, program, UniformBlock)?.get(index)?.name, capacity, &length, &name)
     }
-    glGetActiveUniformBlockiv(gl, program: u32, index: u32, name: u32, values: Out<i32>) {
+    glGetActiveUniformBlockiv[UNIFORM_BLOCKS](gl, program: u32, index: u32, name: u32, values: Out<i32>) {
         let (list, references) = (List::of(gl, program, UniformBlock)?, enums::UNIFORM_BLOCK_REFERENCED_BY);
-        query(&list, index, OF_BLOCK, Some(references), name).map(|found| _ = values.write_all(found))
+        query(&list, index, OF_BLOCK, Some(references), known(gl, name)?).map(|found| _ = values.write_all(found))
     }
-    glGetActiveAtomicCounterBufferiv(gl, program: u32, index: u32, name: u32, values: Out<i32>) {
+    glGetActiveAtomicCounterBufferiv[DESKTOP, COUNTERS](gl, program: u32, index: u32, name: u32, values: Out<i32>) {
         let list = List::of(gl, program, Interface::AtomicCounterBuffer)?;
+        let name = known(gl, name)?;
         let found = query(&list, index, OF_COUNTER_BUFFER, Some(enums::ATOMIC_COUNTER_BUFFER_REFERENCED_BY), name);
         found.map(|found| _ = values.write_all(found))
     }
@@ -134,39 +136,39 @@ entry_points! {
     ) {
         describe(ports(gl, program, ProgramInput, Stage::Vertex)?.get(index)?, capacity, (length, elements, ty, name))
     }
-    glGetFragDataLocation(gl, program: u32, name: Text) -> i32 = -1 {
+    glGetFragDataLocation[UNSIGNED](gl, program: u32, name: Text) -> i32 = -1 {
         port_location(gl, program, ProgramOutput, Stage::Fragment, &name)
     }
-    glGetFragDataIndex(gl, program: u32, name: Text) -> i32 = -1 {
+    glGetFragDataIndex[DUAL_SOURCE](gl, program: u32, name: Text) -> i32 = -1 {
         List::of(gl, program, ProgramOutput)?.location_index(&name.read()?)
     }
-    glGetTransformFeedbackVarying(
+    glGetTransformFeedbackVarying[VERSION_3](
         gl, program: u32, index: u32, capacity: i32, length: Out<i32>, elements: Out<i32>, ty: Out<u32>, name: Out<u8>
     ) {
         let list = List::of(gl, program, Interface::TransformFeedbackVarying)?;
         describe(list.get(index)?, capacity, (length, elements, ty, name))
     }
 
-    glGetSubroutineUniformLocation(gl, program: u32, kind: u32, name: Text) -> i32 = -1 {
+    glGetSubroutineUniformLocation[SUBROUTINES](gl, program: u32, kind: u32, name: Text) -> i32 = -1 {
         of_stage(gl, program, kind, SubroutineUniform)?.location(&name.read()?)
     }
-    glGetSubroutineIndex(gl, program: u32, kind: u32, name: Text) -> u32 = 0xFFFF_FFFF {
+    glGetSubroutineIndex[SUBROUTINES](gl, program: u32, kind: u32, name: Text) -> u32 = 0xFFFF_FFFF {
         Ok(of_stage(gl, program, kind, Subroutine)?.index(&name.read()?))
     }
-    glGetActiveSubroutineName(gl, program: u32, kind: u32, index: u32, capacity: i32, length: Out<i32>, name: Out<u8>) {
+    glGetActiveSubroutineName[SUBROUTINES](gl, program: u32, kind: u32, index: u32, capacity: i32, length: Out<i32>, name: Out<u8>) {
         write_text(&of_stage(gl, program, kind, Subroutine)?.get(index)?.name, capacity, &length, &name)
     }
-    glGetActiveSubroutineUniformName(
+    glGetActiveSubroutineUniformName[SUBROUTINES](
         gl, program: u32, kind: u32, index: u32, capacity: i32, length: Out<i32>, name: Out<u8>
     ) {
         write_text(&of_stage(gl, program, kind, SubroutineUniform)?.get(index)?.name, capacity, &length, &name)
     }
-    glGetActiveSubroutineUniformiv(gl, program: u32, kind: u32, index: u32, name: u32, values: Out<i32>) {
+    glGetActiveSubroutineUniformiv[SUBROUTINES](gl, program: u32, kind: u32, index: u32, name: u32, values: Out<i32>) {
         let list = of_stage(gl, program, kind, SubroutineUniform)?;
         query(&list, index, OF_SUBROUTINE_UNIFORM, None, name).map(|found| _ = values.write_all(found))
     }
-    glGetProgramStageiv(gl, program: u32, kind: u32, name: u32, value: Out<i32>) {
-        let stage = stage(kind)?;
+    glGetProgramStageiv[SUBROUTINES](gl, program: u32, kind: u32, name: u32, value: Out<i32>) {
+        let stage = stage(gl, kind)?;
         let (subroutines, uniforms) = (List::of(gl, program, Subroutine(stage))?, List::of(gl, program, SubroutineUniform(stage))?);
         value.write(match name {
             enums::ACTIVE_SUBROUTINES => subroutines.count(),

@@ -1,12 +1,7 @@
-//! SPIR-V for the programs in use. The comments on what is public go into `include/glslink.h`.
-#![expect(unsafe_code, reason = "C calls these by name, with raw pointers")]
+//! The OpenGL state that picks a variant, as C gives it.
 
-use std::ffi::c_char;
+use zerocopy::{FromBytes, Immutable, IntoBytes};
 
-use super::current::Handle;
-use super::enums::stage;
-use super::exports::on;
-use super::pointers::Out;
 use crate::Stage;
 use crate::nir::lower::{Comparison, DepthMode, DrawPixels};
 use crate::st::GlError::{InvalidEnum, InvalidValue};
@@ -14,7 +9,7 @@ use crate::st::{GlResult, Key, PointSize, Triangulated};
 
 /// The state of the textures that one stage's first 32 samplers read, with a bit for each sampler.
 #[repr(C)]
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, FromBytes, IntoBytes, Immutable)]
 pub struct TextureState {
     /// For s, t and r, those that wrap by GL_CLAMP.
     pub clamp: [u32; 3],
@@ -30,7 +25,7 @@ pub struct TextureState {
 
 /// The OpenGL state that picks a variant. Zero it, and set `size` and what you need.
 #[repr(C)]
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, FromBytes, IntoBytes, Immutable)]
 pub struct StateKey {
     /// sizeof(glslink_key), so that a later release can add fields at the end.
     pub size: u32,
@@ -80,17 +75,10 @@ pub const GLSLINK_KEY_SINGLE_SAMPLED: u32 = 1 << 13;
 pub const GLSLINK_KEY_TRIANGULATED_QUADS: u32 = 1 << 14;
 /// The triangles are the parts of one polygon, so gl_PrimitiveID is 0. With the bit above it is GL_INVALID_VALUE.
 pub const GLSLINK_KEY_TRIANGULATED_POLYGON: u32 = 1 << 15;
-
-/// One stage of a variant. It stays valid until one of the programs that were in use is linked again or deleted.
-#[repr(C)]
-pub struct Module {
-    /// The SPIR-V; NULL if the variant has no such stage.
-    pub words: *const u32,
-    /// The number of words.
-    pub word_count: usize,
-    /// Where each resource went, and the state values that the stage needs, as JSON.
-    pub binding_map: *const c_char,
-}
+/// The draw has no indices, so gl_BaseVertex is 0 although the device gives the first vertex.
+pub const GLSLINK_KEY_WITHOUT_INDICES: u32 = 1 << 16;
+/// glClipControl with GL_ZERO_TO_ONE: the shader's depth already runs from 0 to w, and is not converted.
+pub const GLSLINK_KEY_DEPTH_ZERO_TO_ONE: u32 = 1 << 17;
 
 /// The comparison of an enumerant from `GL_NEVER` to `GL_ALWAYS`.
 fn comparison(enumerant: u32) -> GlResult<Comparison> {
@@ -123,7 +111,7 @@ impl TextureState {
 }
 
 impl StateKey {
-    fn to_key(self) -> GlResult<Key> {
+    pub(super) fn to_key(self) -> GlResult<Key> {
         let has = |flag| self.flags & flag != 0;
         let mut key = Key::default();
         if self.alpha_test != 0 {
@@ -154,6 +142,8 @@ impl StateKey {
                 maps: has(GLSLINK_KEY_PIXEL_MAPS),
             });
         }
+        key.without_indices = has(GLSLINK_KEY_WITHOUT_INDICES);
+        key.depth_zero_to_one = has(GLSLINK_KEY_DEPTH_ZERO_TO_ONE);
         key.generate_stages = has(GLSLINK_KEY_GENERATE_STAGES);
         key.draw_buffers = self.draw_buffers as u8;
         key.patch_vertices = self.patch_vertices as u8;
@@ -165,43 +155,4 @@ impl StateKey {
         }
         Ok(key)
     }
-}
-
-/// The pointers lead into the handle's cache, which keeps the stage for as long as its programs live.
-fn fetch_module(handle: &mut Handle, key: Key, stage: Stage) -> GlResult<Module> {
-    Ok(match handle.variants.fetch(&handle.context, key, stage)? {
-        Some(fetched) => Module {
-            words: fetched.words().as_ptr(),
-            word_count: fetched.words().len(),
-            binding_map: fetched.binding_map().as_ptr(),
-        },
-        None => Module { words: std::ptr::null(), word_count: 0, binding_map: std::ptr::null() },
-    })
-}
-
-/// Fetches one stage, such as GL_VERTEX_SHADER, of the variant of the programs in use. A variant is built once and
-/// kept. A NULL key is the one that changes nothing.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn glslink_fetch_module(
-    context: *mut Handle,
-    key: *const StateKey,
-    shader_type: u32,
-    module: *mut Module,
-) -> bool {
-    let mut known = StateKey::default();
-    if !key.is_null() {
-        // SAFETY: the key starts with its size and has that many bytes, and any bytes are a valid `StateKey`.
-        unsafe {
-            let size = (key.cast::<u32>().read() as usize).min(size_of::<StateKey>());
-            key.cast::<u8>().copy_to_nonoverlapping((&raw mut known).cast(), size);
-        }
-    }
-    // SAFETY: the header's rule for outputs.
-    let module = unsafe { Out::new(module) };
-    let fetch = |handle: &mut Handle| {
-        module.write(fetch_module(handle, known.to_key()?, stage(shader_type)?)?);
-        Ok(())
-    };
-    // SAFETY: the header's rule for contexts.
-    unsafe { on(context, fetch) }.is_some()
 }

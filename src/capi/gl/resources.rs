@@ -1,8 +1,9 @@
 //! The program interface queries, on which the older queries are built too.
 
 use super::entry_points::entry_points;
-use super::enums::{self, interface};
-use super::pointers::{In, Out, Text, size, write_text};
+use crate::capi::availability::{interface, known};
+use crate::capi::enums;
+use crate::capi::pointers::{In, Out, Text, size, write_text};
 use crate::linker::{Interface, Property, Resource};
 use crate::st::GlError::{InvalidEnum, InvalidOperation, InvalidValue};
 use crate::st::{Context, Executable, GlResult, require};
@@ -24,7 +25,7 @@ impl<'a> List<'a> {
 
     fn named(gl: &'a Context, program: u32, enumerant: u32) -> GlResult<Self> {
         gl.program(program)?;
-        Self::of(gl, program, Some(interface(enumerant)?).filter(|it| it.has_names()).ok_or(InvalidEnum)?)
+        Self::of(gl, program, Some(interface(gl, enumerant)?).filter(|it| it.has_names()).ok_or(InvalidEnum)?)
     }
 
     /// A subroutine's index may be stated, and is then not its position.
@@ -49,7 +50,11 @@ impl<'a> List<'a> {
     }
 
     pub fn location(&self, name: &str) -> GlResult<i32> {
-        let location = self.executable.ok_or(InvalidOperation)?.linked().resources.location(self.interface, name);
+        let executable = self.executable.ok_or(InvalidOperation)?;
+        let location = match self.interface {
+            Interface::Uniform => executable.uniform_location(name),
+            interface => executable.linked().resources.location(interface, name),
+        };
         Ok(location.map_or(-1, |location| location as i32))
     }
 
@@ -97,10 +102,10 @@ impl<'a> List<'a> {
 }
 
 entry_points! {
-    glGetProgramInterfaceiv(gl, program: u32, kind: u32, name: u32, value: Out<i32>) {
+    glGetProgramInterfaceiv[INTERFACE_QUERIES](gl, program: u32, kind: u32, name: u32, value: Out<i32>) {
         gl.program(program)?;
-        let list = List::of(gl, program, interface(kind)?)?;
-        value.write(match name {
+        let list = List::of(gl, program, interface(gl, kind)?)?;
+        value.write(match known(gl, name)? {
             enums::ACTIVE_RESOURCES => list.count(),
             enums::MAX_NAME_LENGTH if list.interface.has_names() => list.max_name_length(),
             enums::MAX_NAME_LENGTH => return Err(InvalidOperation),
@@ -110,31 +115,31 @@ entry_points! {
         });
         Ok(())
     }
-    glGetProgramResourceIndex(gl, program: u32, kind: u32, name: Text) -> u32 = 0xFFFF_FFFF {
+    glGetProgramResourceIndex[INTERFACE_QUERIES](gl, program: u32, kind: u32, name: Text) -> u32 = 0xFFFF_FFFF {
         Ok(List::named(gl, program, kind)?.index(&name.read()?))
     }
-    glGetProgramResourceName(gl, program: u32, kind: u32, index: u32, capacity: i32, length: Out<i32>, name: Out<u8>) {
+    glGetProgramResourceName[INTERFACE_QUERIES](gl, program: u32, kind: u32, index: u32, capacity: i32, length: Out<i32>, name: Out<u8>) {
         write_text(&List::named(gl, program, kind)?.get(index)?.name, capacity, &length, &name)
     }
-    glGetProgramResourceiv(
+    glGetProgramResourceiv[INTERFACE_QUERIES](
         gl, program: u32, kind: u32, index: u32, count: i32, properties: In<u32>,
         capacity: i32, length: Out<i32>, values: Out<i32>
     ) {
         gl.program(program)?;
         require(count > 0, InvalidValue)?;
-        let (list, capacity) = (List::of(gl, program, interface(kind)?)?, size(capacity)?);
-        let found = properties.slice(size(count)?)?.iter().map(|&property| list.values(index, property));
+        let (list, capacity) = (List::of(gl, program, interface(gl, kind)?)?, size(capacity)?);
+        let found = properties.slice(size(count)?)?.iter().map(|&property| list.values(index, known(gl, property)?));
         let found = found.collect::<GlResult<Vec<_>>>()?;
         length.write(values.write_all(found.into_iter().flatten().take(capacity)) as i32);
         Ok(())
     }
-    glGetProgramResourceLocation(gl, program: u32, kind: u32, name: Text) -> i32 = -1 {
+    glGetProgramResourceLocation[INTERFACE_QUERIES](gl, program: u32, kind: u32, name: Text) -> i32 = -1 {
         gl.executable(program)?;
-        let list = List::of(gl, program, interface(kind)?)?;
+        let list = List::of(gl, program, interface(gl, kind)?)?;
         require(list.interface.properties().contains(&Property::Location), InvalidEnum)?;
         list.location(&name.read()?)
     }
-    glGetProgramResourceLocationIndex(gl, program: u32, kind: u32, name: Text) -> i32 = -1 {
+    glGetProgramResourceLocationIndex[INTERFACE_QUERIES, DUAL_SOURCE](gl, program: u32, kind: u32, name: Text) -> i32 = -1 {
         gl.executable(program)?;
         require(kind == Interface::ProgramOutput.gl_enum(), InvalidEnum)?;
         List::of(gl, program, Interface::ProgramOutput)?.location_index(&name.read()?)

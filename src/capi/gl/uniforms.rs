@@ -2,13 +2,14 @@
 
 use std::ffi::c_void;
 
-use super::current::call;
 use super::entry_points::entry_points;
-use super::enums::stage;
-use super::pointers::{In, Out, size};
+use crate::capi::availability::{offer, stage};
+use crate::capi::current::call;
+use crate::capi::pointers::{In, Out, size};
 use crate::linker::Interface;
+use crate::nir::Scalar;
 use crate::st::GlError::InvalidOperation;
-use crate::st::{Context, GlResult, UniformScalar, require};
+use crate::st::{Context, GlResult, UniformScalar, features, require};
 
 fn get<T: UniformScalar>(gl: &Context, program: u32, location: i32, capacity: i32, values: &Out<T>) -> GlResult {
     let found = gl.uniform::<T>(program, location)?;
@@ -19,28 +20,43 @@ fn get<T: UniformScalar>(gl: &Context, program: u32, location: i32, capacity: i3
 
 entry_points! {
     glGetUniformfv(gl, program: u32, at: i32, out: Out<f32>) { get(gl, program, at, i32::MAX, &out) }
-    glGetUniformdv(gl, program: u32, at: i32, out: Out<f64>) { get(gl, program, at, i32::MAX, &out) }
+    glGetUniformdv[DOUBLES](gl, program: u32, at: i32, out: Out<f64>) { get(gl, program, at, i32::MAX, &out) }
     glGetUniformiv(gl, program: u32, at: i32, out: Out<i32>) { get(gl, program, at, i32::MAX, &out) }
-    glGetUniformuiv(gl, program: u32, at: i32, out: Out<u32>) { get(gl, program, at, i32::MAX, &out) }
-    glGetUniformi64vARB(gl, program: u32, at: i32, out: Out<i64>) { get(gl, program, at, i32::MAX, &out) }
-    glGetUniformui64vARB(gl, program: u32, at: i32, out: Out<u64>) { get(gl, program, at, i32::MAX, &out) }
-    glGetnUniformfv(gl, program: u32, at: i32, bytes: i32, out: Out<f32>) { get(gl, program, at, bytes, &out) }
-    glGetnUniformdv(gl, program: u32, at: i32, bytes: i32, out: Out<f64>) { get(gl, program, at, bytes, &out) }
-    glGetnUniformiv(gl, program: u32, at: i32, bytes: i32, out: Out<i32>) { get(gl, program, at, bytes, &out) }
-    glGetnUniformuiv(gl, program: u32, at: i32, bytes: i32, out: Out<u32>) { get(gl, program, at, bytes, &out) }
-    glGetnUniformi64vARB(gl, program: u32, at: i32, bytes: i32, out: Out<i64>) { get(gl, program, at, bytes, &out) }
-    glGetnUniformui64vARB(gl, program: u32, at: i32, bytes: i32, out: Out<u64>) { get(gl, program, at, bytes, &out) }
-    glUniformBlockBinding(gl, program: u32, index: u32, binding: u32) {
+    glGetUniformuiv[UNSIGNED](gl, program: u32, at: i32, out: Out<u32>) { get(gl, program, at, i32::MAX, &out) }
+    glGetUniformi64vARB[INT64](gl, program: u32, at: i32, out: Out<i64>) { get(gl, program, at, i32::MAX, &out) }
+    glGetUniformui64vARB[INT64](gl, program: u32, at: i32, out: Out<u64>) { get(gl, program, at, i32::MAX, &out) }
+    glGetnUniformfv[BOUNDED_QUERIES](gl, program: u32, at: i32, bytes: i32, out: Out<f32>) { get(gl, program, at, bytes, &out) }
+    glGetnUniformdv[BOUNDED_QUERIES, DOUBLES](gl, program: u32, at: i32, bytes: i32, out: Out<f64>) { get(gl, program, at, bytes, &out) }
+    glGetnUniformiv[BOUNDED_QUERIES](gl, program: u32, at: i32, bytes: i32, out: Out<i32>) { get(gl, program, at, bytes, &out) }
+    glGetnUniformuiv[BOUNDED_QUERIES](gl, program: u32, at: i32, bytes: i32, out: Out<u32>) { get(gl, program, at, bytes, &out) }
+    glGetnUniformi64vARB[INT64](gl, program: u32, at: i32, bytes: i32, out: Out<i64>) { get(gl, program, at, bytes, &out) }
+    glGetnUniformui64vARB[INT64](gl, program: u32, at: i32, bytes: i32, out: Out<u64>) { get(gl, program, at, bytes, &out) }
+    glUniformBlockBinding[UNIFORM_BLOCKS](gl, program: u32, index: u32, binding: u32) {
         gl.set_block_binding(program, Interface::UniformBlock, index, binding)
     }
-    glShaderStorageBlockBinding(gl, program: u32, index: u32, binding: u32) {
+    glShaderStorageBlockBinding[DESKTOP, STORAGE_BLOCKS](gl, program: u32, index: u32, binding: u32) {
         gl.set_block_binding(program, Interface::ShaderStorageBlock, index, binding)
     }
-    glUniformSubroutinesuiv(gl, kind: u32, count: i32, indices: In<u32>) {
-        gl.set_subroutines(stage(kind)?, indices.slice(size(count)?)?)
+    glUniformSubroutinesuiv[SUBROUTINES](gl, kind: u32, count: i32, indices: In<u32>) {
+        gl.set_subroutines(stage(gl, kind)?, indices.slice(size(count)?)?)
     }
-    glGetUniformSubroutineuiv(gl, kind: u32, location: i32, index: Out<u32>) {
-        gl.subroutine(stage(kind)?, location).map(|found| index.write(found))
+    glGetUniformSubroutineuiv[SUBROUTINES](gl, kind: u32, location: i32, index: Out<u32>) {
+        gl.subroutine(stage(gl, kind)?, location).map(|found| index.write(found))
+    }
+}
+
+/// Refuses a setter that the version lacks.
+#[cold]
+fn offer_setter(gl: &Context, names_program: bool, scalar: Scalar, [columns, rows]: [u8; 2]) -> GlResult {
+    if names_program {
+        offer(gl, features::PIPELINES)?;
+    }
+    match scalar {
+        Scalar::Uint => offer(gl, features::UNSIGNED),
+        Scalar::Double => offer(gl, features::DOUBLES),
+        Scalar::Int64 | Scalar::Uint64 => offer(gl, features::INT64),
+        _ if columns > 1 && columns != rows => offer(gl, features::OBLONG_MATRICES),
+        _ => Ok(()),
     }
 }
 
@@ -53,11 +69,14 @@ fn set<T: UniformScalar>(
     values: GlResult<&[T]>,
 ) {
     call(|gl| {
+        if gl.target().is_strict() {
+            offer_setter(gl, program.is_some(), T::SCALAR, shape)?;
+        }
         let program = program.map_or_else(|| gl.uniform_program(), Ok)?;
-        gl.program(program)?;
-        match transpose {
-            Some(transpose) => gl.set_uniform_matrix(program, location, shape, transpose != 0, values?),
-            None => gl.set_uniform(program, location, shape[1], values?),
+        match (values, transpose) {
+            (Ok(values), Some(transpose)) => gl.set_uniform_matrix(program, location, shape, transpose != 0, values),
+            (Ok(values), None) => gl.set_uniform(program, location, shape[1], values),
+            (Err(error), _) => gl.program(program).and(Err(error)),
         }
     });
 }

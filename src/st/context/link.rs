@@ -1,0 +1,136 @@
+//! One call of `glLinkProgram` or `glProgramBinary`: what it read, and what came of it.
+
+use std::sync::{Arc, OnceLock};
+
+use super::cache::Key;
+use super::compilation::Compilation;
+use super::locations::UniformTable;
+use super::pool::Task;
+use super::{Context, DiskCache, info_log, samplers};
+use crate::linker::{Interface, LinkOptions, LinkedProgram, Stages, UniformElement};
+use crate::target::{Api, Target};
+
+pub(super) const NOT_COMPILED: &str = "error: an attached shader has not been compiled successfully\n";
+
+/// All that a link reads.
+#[derive(Clone, Debug)]
+pub(super) struct Recipe {
+    pub shaders: Vec<Compilation>,
+    pub options: LinkOptions,
+}
+
+/// A link, which may still be running.
+pub(super) type Link = Arc<Task<Outcome>>;
+
+#[derive(Debug)]
+pub(super) struct Outcome {
+    pub code: Option<Arc<Code>>,
+    pub log: String,
+}
+
+impl Outcome {
+    pub fn failure(log: impl Into<String>) -> Self {
+        Self { code: None, log: log.into() }
+    }
+
+    pub fn success(linked: LinkedProgram, recipe: Recipe, log: String) -> Self {
+        Self { code: Some(Arc::new(Code::new(linked, recipe))), log }
+    }
+}
+
+/// What a successful link makes and nothing changes afterwards, with the tables that make the calls of a draw quick.
+#[derive(Debug)]
+pub(super) struct Code {
+    pub linked: Arc<LinkedProgram>,
+    pub recipe: Recipe,
+    pub stages: Stages,
+    pub uniforms: UniformTable,
+    /// The offset of each subroutine uniform's elements in the default block.
+    pub subroutine_offsets: Vec<usize>,
+    samplers_read: OnceLock<Vec<UniformElement>>,
+}
+
+impl Code {
+    fn new(linked: LinkedProgram, recipe: Recipe) -> Self {
+        let mut stages = Stages::default();
+        let mut subroutine_offsets = Vec::new();
+        for stage in linked.stages.iter().map(|stage| stage.shader.stage) {
+            stages |= stage.into();
+            for uniform in &linked.resources[Interface::SubroutineUniform(stage)] {
+                subroutine_offsets.extend((0..uniform.array_size).flat_map(|element| uniform.scalar_offsets(element)));
+            }
+        }
+        let uniforms = UniformTable::new(&linked.resources[Interface::Uniform]);
+        Self { linked: Arc::new(linked), recipe, stages, uniforms, subroutine_offsets, samplers_read: OnceLock::new() }
+    }
+
+    /// The samplers that some code can read.
+    pub fn samplers_read(&self) -> &[UniformElement] {
+        self.samplers_read.get_or_init(|| samplers::read_by(&self.linked))
+    }
+}
+
+/// What a link takes from its context, so that it can run on any thread.
+pub(super) struct Linker {
+    target: Arc<Target>,
+    cache: Option<DiskCache>,
+}
+
+impl Linker {
+    pub fn link(&self, recipe: Recipe) -> Outcome {
+        if recipe.shaders.is_empty() && self.target.api() == Api::Compatibility {
+            // Every stage is fixed-function.
+            return Outcome::success(LinkedProgram::empty(), recipe, String::new());
+        }
+        let cache = self.cache.as_ref().map(|cache| (cache, self.key(&recipe)));
+        let entry = cache.and_then(|(cache, key)| cache.load(key));
+        if let Some((linked, log)) = entry.and_then(|bytes| postcard::from_bytes(&bytes).ok())
+            && LinkedProgram::is_consistent(&linked)
+        {
+            return Outcome::success(linked, recipe, log);
+        }
+        let shaders: Vec<_> = recipe.shaders.iter().map(|shader| shader.input.compiled()).collect();
+        let outcome = crate::link(&shaders, &self.target, &recipe.options);
+        // What compiling said is in the shaders' own logs, unless it is why the link failed.
+        let all_compiled = shaders.iter().all(|shader| shader.is_ok());
+        let told = if all_compiled { shaders.iter().map(|shader| shader.diagnostics().len()).sum() } else { 0 };
+        let log = info_log(&outcome.diagnostics[told..]);
+        let Some(linked) = outcome.program else { return Outcome::failure(log) };
+        if let Some((cache, key)) = cache
+            && let Ok(bytes) = postcard::to_stdvec(&(&linked, &log))
+        {
+            cache.store(key, &bytes);
+        }
+        Outcome::success(linked, recipe, log)
+    }
+
+    fn key(&self, recipe: &Recipe) -> Key {
+        let shaders: Vec<_> = recipe.shaders.iter().map(|shader| shader.input.key()).collect();
+        Key::of(&(&self.target, shaders, &recipe.options))
+    }
+}
+
+impl Recipe {
+    /// Waits for each shader, and says whether all have compiled.
+    pub fn is_compiled(&self) -> bool {
+        self.shaders.iter().all(|shader| shader.verdict.wait().is_ok)
+    }
+}
+
+impl Context {
+    /// A program's options, with those that belong to the context.
+    pub(super) fn with_own_options(&self, options: LinkOptions) -> LinkOptions {
+        LinkOptions { lower_io: self.lower_io, form: self.form, optimize: self.optimize, warn_unused: false, ..options }
+    }
+
+    pub(super) fn linker(&self) -> Linker {
+        Linker { target: self.target.clone(), cache: self.cache.clone() }
+    }
+
+    pub(super) fn start_linking(&self, work: impl FnOnce(&Linker) -> Outcome + Send + 'static) -> Link {
+        let linker = self.linker();
+        let link = Task::new(move || work(&linker));
+        self.group.pool().run(&link, self.compiler_threads);
+        link
+    }
+}

@@ -1,0 +1,112 @@
+//! From a uniform's name to its location, and from a location to its storage, each in constant time.
+
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+use crate::linker::{Resource, split_subscript};
+use crate::nir::Numeric;
+
+/// Locations below this have an entry each. Only a `layout` qualifier or a long array reaches the others, which take a
+/// binary search.
+const DIRECT_LOCATIONS: u32 = 1024;
+
+/// What a uniform holds, and where its first element is.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Storage {
+    Numbers(Numbers),
+    Samplers { unit: usize },
+    Images { unit: usize },
+}
+
+/// Numbers in the default block.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Numbers {
+    pub ty: Numeric,
+    pub offset: u32,
+    pub array_stride: u32,
+    pub matrix_stride: u32,
+}
+
+/// A uniform that has a location.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Located {
+    pub location: u32,
+    pub elements: u32,
+    pub is_array: bool,
+    pub storage: Storage,
+    /// Its index in the resource list.
+    pub index: u32,
+}
+
+impl Located {
+    fn new(uniform: &Resource, index: u32) -> Option<Self> {
+        let &Resource { array_stride, matrix_stride, .. } = uniform;
+        let storage = match uniform.ty.numeric() {
+            Some(ty) => Storage::Numbers(Numbers { ty, offset: uniform.offset?, array_stride, matrix_stride }),
+            None if uniform.ty.as_image().is_some() => Storage::Images { unit: uniform.unit? as usize },
+            None => Storage::Samplers { unit: uniform.unit? as usize },
+        };
+        Some(Self {
+            location: uniform.location?,
+            elements: uniform.array_size,
+            is_array: uniform.is_array(),
+            storage,
+            index,
+        })
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct UniformTable {
+    /// Sorted by location.
+    uniforms: Vec<Located>,
+    /// For each low location, how many uniforms start at or before it.
+    started: Vec<u16>,
+    /// Each uniform's position under its name, which for an array lacks the `[0]`.
+    by_name: OnceLock<FxHashMap<SmolStr, usize>>,
+}
+
+impl UniformTable {
+    pub fn new(resources: &[Resource]) -> Self {
+        let mut uniforms: Vec<_> =
+            resources.iter().zip(0..).filter_map(|(it, index)| Located::new(it, index)).collect();
+        uniforms.sort_unstable_by_key(|uniform| uniform.location);
+        let end = uniforms.last().map_or(0, |last| last.location + last.elements).min(DIRECT_LOCATIONS);
+        let started = (0..end).map(|location| started_by(&uniforms, location) as u16).collect();
+        Self { uniforms, started, by_name: OnceLock::new() }
+    }
+
+    /// The uniform at a location, and the element.
+    #[inline]
+    pub fn locate(&self, location: i32) -> Option<(&Located, u32)> {
+        let location = u32::try_from(location).ok()?;
+        let started = match self.started.get(location as usize) {
+            Some(&started) => started.into(),
+            None => started_by(&self.uniforms, location),
+        };
+        let uniform = self.uniforms.get(started.checked_sub(1)?)?;
+        let element = location - uniform.location;
+        (element < uniform.elements).then_some((uniform, element))
+    }
+
+    /// The location of a name such as `tint`, `bones` or `bones[3]`.
+    #[inline]
+    pub fn location(&self, resources: &[Resource], name: &str) -> Option<u32> {
+        let by_name = self.by_name.get_or_init(|| {
+            let names = self.uniforms.iter().map(|uniform| &resources[uniform.index as usize].name);
+            names.map(|name| name.strip_suffix("[0]").unwrap_or(name).into()).zip(0..).collect()
+        });
+        if let Some(&position) = by_name.get(name) {
+            return Some(self.uniforms[position].location);
+        }
+        let (array, element) = split_subscript(name)?;
+        let uniform = &self.uniforms[*by_name.get(array)?];
+        (uniform.is_array && element < uniform.elements).then(|| uniform.location + element)
+    }
+}
+
+fn started_by(uniforms: &[Located], location: u32) -> usize {
+    uniforms.partition_point(|uniform| uniform.location <= location)
+}
