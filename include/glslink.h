@@ -119,6 +119,15 @@
 // Gradients become a level, except on cube maps.
 #define GLSLINK_SPIRV_LOWER_GRADIENTS (1 << 3)
 
+// A resource has one binding, and a block one declaration without gaps, in every stage and variant of a program.
+#define GLSLINK_SPIRV_PORTABLE_LAYOUT (1 << 4)
+
+// The device has shaderSignedZeroInfNanPreserveFloat32, which a stage with `precise` arithmetic then asks for.
+#define GLSLINK_SPIRV_PRESERVE_FLOAT32 (1 << 5)
+
+// The same for shaderSignedZeroInfNanPreserveFloat64.
+#define GLSLINK_SPIRV_PRESERVE_FLOAT64 (1 << 6)
+
 // The device cannot index an array of samplers, so that the choice becomes branches.
 #define GLSLINK_NO_INDEXING_SAMPLERS (1 << 1)
 
@@ -392,6 +401,10 @@ typedef struct glslink_spirv_options {
   uint32_t form;
   // The number of locations between stages, or 0 for enough. Patches that do not fit start again at 0.
   uint32_t locations;
+  // The device's apiVersion, such as VK_API_VERSION_1_0, or 0 for Vulkan 1.2.
+  uint32_t vulkan_version;
+  // The device's maxUniformBufferRange, or 0 for no limit. A default block that is larger goes into a storage buffer.
+  uint32_t max_uniform_buffer_range;
 } glslink_spirv_options;
 
 // The state of the textures that one stage's first 32 samplers read, with a bit for each sampler.

@@ -1,5 +1,8 @@
 //! Tests of the C interface. Those that need a C compiler, EGL or valgrind are reported as ignored without one.
 
+mod install;
+mod sanitizer;
+
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
@@ -9,6 +12,7 @@ use pretty_assertions::assert_eq;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const NO_EGL: i32 = 77;
+const WARNINGS: [&str; 3] = ["-Wall", "-Wextra", "-Werror"];
 
 fn main() {
     let trial = |name: &str, test: fn() -> Result<Completion>| {
@@ -18,8 +22,13 @@ fn main() {
         trial("the_header_is_up_to_date", header),
         trial("the_example_runs", example),
         trial("the_example_is_clean_under_valgrind", example_under_valgrind),
-        trial("mistakes_set_errors_and_threads_are_independent", mistakes),
-        trial("the_keys_bits_reach_the_module", key_bits),
+        trial("mistakes_set_errors_and_threads_are_independent", || succeeds("tests/c/mistakes.c")),
+        trial("the_keys_bits_reach_the_module", || succeeds("tests/c/key.c")),
+        trial("a_driver_reaches_all_that_a_draw_needs", || succeeds("tests/c/draw.c")),
+        trial("calls_follow_the_specifications", || succeeds("tests/c/calls.c")),
+        trial("four_threads_share_programs", || succeeds("tests/c/threads.c")),
+        trial("four_threads_are_clean_under_the_thread_sanitizer", sanitizer::threads),
+        trial("the_library_installs_and_cmake_and_pkg_config_find_it", install::find_and_build),
         trial("the_script_gives_mesas_recorded_transcript", script_as_recorded),
         trial("the_script_gives_the_same_on_mesa", script_on_mesa),
     ];
@@ -35,19 +44,25 @@ fn stdout(output: Output) -> Result<String> {
     Ok(String::from_utf8(output.stdout)?)
 }
 
-/// Compiles a C file against the shared library, which Cargo puts beside this test.
+fn run(command: &mut Command) -> Result<String> {
+    stdout(command.current_dir(ROOT).output()?).with_context(|| format!("{command:?}"))
+}
+
+/// A library that Cargo has put beside this test.
+fn library(name: &str) -> Result<PathBuf> {
+    Ok(std::env::current_exe()?.with_file_name(name))
+}
+
+/// Compiles a C file against the shared library.
 fn with_program(source: &str, test: impl FnOnce(&Path) -> Result<Completion>) -> Result<Completion> {
     if !is_installed("cc") {
         return Ok(Completion::ignored_with("no C compiler"));
     }
-    let (folder, this) = (tempfile::tempdir()?, std::env::current_exe()?);
-    let (program, libraries) = (folder.path().join("program"), this.parent().context("no folder")?);
+    let folder = tempfile::tempdir()?;
+    let program = folder.path().join("program");
     let mut cc = Command::new("cc");
-    cc.current_dir(ROOT)
-        .args(["-std=c11", "-Iinclude", source, "-o"])
-        .arg(&program)
-        .arg(libraries.join("libglslink.so"));
-    stdout(cc.args(["-ldl", "-pthread"]).output()?)?;
+    cc.args(WARNINGS).args(["-std=c11", "-Iinclude", source, "-o"]).arg(&program);
+    run(cc.arg(library("libglslink.so")?).args(["-ldl", "-pthread"]))?;
     test(&program)
 }
 
@@ -90,12 +105,9 @@ fn example_under_valgrind() -> Result<Completion> {
     })
 }
 
-fn mistakes() -> Result<Completion> {
-    with_program("tests/c/mistakes.c", |program| stdout(Command::new(program).output()?).map(|_| Completion::Completed))
-}
-
-fn key_bits() -> Result<Completion> {
-    with_program("tests/c/key.c", |program| stdout(Command::new(program).output()?).map(|_| Completion::Completed))
+/// Runs a C file that makes its own assertions.
+fn succeeds(source: &str) -> Result<Completion> {
+    with_program(source, |program| stdout(Command::new(program).output()?).map(|_| Completion::Completed))
 }
 
 fn script_as_recorded() -> Result<Completion> {

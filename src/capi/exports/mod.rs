@@ -15,6 +15,7 @@ mod spirv_options;
 mod state_names;
 mod variant_cache;
 
+use std::borrow::Cow;
 use std::ffi::{CStr, c_char};
 
 use zerocopy::{FromBytes, IntoBytes};
@@ -59,17 +60,19 @@ unsafe fn succeeds(context: *mut Handle, call: impl FnOnce(&mut Context) -> GlRe
 /// Reads a structure that starts with its size. The fields that the caller's release lacks are zero.
 ///
 /// # Safety
-/// `pointer` is null, or leads to a `uint32_t` size and has that many bytes.
+/// `pointer` is null, or leads to a `uint32_t` size and has that many bytes, which outlive the result.
 #[inline]
-unsafe fn sized<T: FromBytes + IntoBytes>(pointer: *const T) -> T {
-    let mut known = T::new_zeroed();
-    if !pointer.is_null() {
-        // SAFETY: the caller's promise.
-        let given: &[u8] = unsafe {
-            let size = (pointer.cast::<u32>().read() as usize).min(size_of::<T>());
-            std::slice::from_raw_parts(pointer.cast(), size)
-        };
-        known.as_mut_bytes()[..given.len()].copy_from_slice(given);
+unsafe fn sized<'a, T: FromBytes + IntoBytes + Copy>(pointer: *const T) -> Cow<'a, T> {
+    // SAFETY: the caller's promise.
+    let size = unsafe { pointer.cast::<u32>().as_ref() }.map_or(0, |&size| size as usize);
+    if size >= size_of::<T>() {
+        // SAFETY: it has all the bytes, and any bytes are a valid `T`.
+        return Cow::Borrowed(unsafe { &*pointer });
     }
-    known
+    let mut known = T::new_zeroed();
+    if size > 0 {
+        // SAFETY: the caller's promise.
+        known.as_mut_bytes()[..size].copy_from_slice(unsafe { std::slice::from_raw_parts(pointer.cast(), size) });
+    }
+    Cow::Owned(known)
 }

@@ -12,6 +12,8 @@ use crate::Stage;
 use crate::capi::current::{Handle, c_string, refuse};
 use crate::capi::enums::stage;
 use crate::capi::pointers::Out;
+use crate::linker::LinkedProgram;
+use crate::nir::Shader;
 use crate::spirv;
 use crate::st::{Error, GlResult, Key, ProgramCache, Variant, Variants};
 
@@ -49,6 +51,10 @@ struct Fetched {
     map: OwnedMap,
 }
 
+fn shaders(stages: &[(Stage, &Arc<LinkedProgram>)]) -> Vec<Shader> {
+    stages.iter().filter_map(|&(stage, program)| Some(program.stage(stage)?.shader.clone())).collect()
+}
+
 fn build(variants: &mut Result<Variants<Configured>, Error>, key: &Key) -> Result<Stages, Error> {
     let variant = variants.as_mut().map_err(|error| error.clone())?.get(key)?;
     let mut stages = Stages::default();
@@ -66,8 +72,8 @@ fn build(variants: &mut Result<Variants<Configured>, Error>, key: &Key) -> Resul
 fn fetch<'a>(handle: &'a mut Handle, key: &StateKey, stage: Stage) -> GlResult<Option<&'a Fetched>> {
     let Modules { back_end, pipelines } = &mut handle.back_ends.spirv;
     let Pipeline { variants, fetched } = pipelines.get_or_insert_with(&handle.context, stage, |programs| {
-        let stages = programs.iter().filter_map(|&(stage, program)| program.stage(stage));
-        let variants = Variants::new(stages.map(|linked| linked.shader.clone()), *back_end);
+        let each_program = programs.chunk_by(|(_, first), (_, second)| Arc::ptr_eq(first, second));
+        let variants = Variants::of_programs(each_program.map(shaders), *back_end);
         Pipeline { variants, fetched: ByKey::default() }
     });
     match fetched.get_or_insert_with(key, |key| build(variants, key))? {

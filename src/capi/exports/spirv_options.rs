@@ -4,7 +4,7 @@ use zerocopy::{FromBytes, IntoBytes};
 
 use crate::nir::Shader;
 use crate::nir::lower::{Form, Indirect};
-use crate::spirv::{Backend, Module};
+use crate::spirv::{self, Backend, Layout, Module, Vulkan};
 use crate::st::GlError::InvalidValue;
 use crate::st::{Driver, Error, Finalized, GlResult, Options, require};
 
@@ -16,8 +16,14 @@ pub const GLSLINK_SPIRV_INTEGER_PIXEL_CENTERS: u32 = 1 << 1;
 pub const GLSLINK_SPIRV_LOWER_OFFSETS: u32 = 1 << 2;
 /// Gradients become a level, except on cube maps.
 pub const GLSLINK_SPIRV_LOWER_GRADIENTS: u32 = 1 << 3;
+/// A resource has one binding, and a block one declaration without gaps, in every stage and variant of a program.
+pub const GLSLINK_SPIRV_PORTABLE_LAYOUT: u32 = 1 << 4;
+/// The device has shaderSignedZeroInfNanPreserveFloat32, which a stage with `precise` arithmetic then asks for.
+pub const GLSLINK_SPIRV_PRESERVE_FLOAT32: u32 = 1 << 5;
+/// The same for shaderSignedZeroInfNanPreserveFloat64.
+pub const GLSLINK_SPIRV_PRESERVE_FLOAT64: u32 = 1 << 6;
 
-const ALL_FLAGS: u32 = (1 << 4) - 1;
+const ALL_FLAGS: u32 = (1 << 7) - 1;
 
 /// The device cannot index an array of samplers, so that the choice becomes branches.
 pub const GLSLINK_NO_INDEXING_SAMPLERS: u32 = 1 << 1;
@@ -66,6 +72,10 @@ pub struct SpirvOptions {
     pub form: u32,
     /// The number of locations between stages, or 0 for enough. Patches that do not fit start again at 0.
     pub locations: u32,
+    /// The device's apiVersion, such as VK_API_VERSION_1_0, or 0 for Vulkan 1.2.
+    pub vulkan_version: u32,
+    /// The device's maxUniformBufferRange, or 0 for no limit. A default block that is larger goes into a storage buffer.
+    pub max_uniform_buffer_range: u32,
 }
 
 /// The back end, with lowerings that it does not ask for itself.
@@ -97,11 +107,31 @@ impl Driver for Configured {
     }
 }
 
+/// The newest version that the back end knows and that a device of this `apiVersion` takes.
+fn vulkan(api_version: u32) -> GlResult<Vulkan> {
+    let major = api_version >> 22;
+    let minor = api_version >> 12 & 0x3FF;
+    match (major, minor) {
+        _ if api_version == 0 => Ok(Vulkan::default()),
+        (1, 0) => Ok(Vulkan::V1_0),
+        (1, 1) => Ok(Vulkan::V1_1),
+        (1, _) => Ok(Vulkan::V1_2),
+        _ => Err(InvalidValue),
+    }
+}
+
 impl SpirvOptions {
     pub(super) fn to_back_end(self) -> GlResult<Configured> {
         require(self.flags & !ALL_FLAGS == 0, InvalidValue)?;
         let has = |flag| self.flags & flag != 0;
+        let mut device = spirv::Options::default();
+        device.layout = if has(GLSLINK_SPIRV_PORTABLE_LAYOUT) { Layout::Portable } else { Layout::PerStage };
+        device.vulkan = vulkan(self.vulkan_version)?;
+        device.max_uniform_buffer_range = Some(self.max_uniform_buffer_range).filter(|&range| range != 0);
+        device.preserve_float32 = has(GLSLINK_SPIRV_PRESERVE_FLOAT32);
+        device.preserve_float64 = has(GLSLINK_SPIRV_PRESERVE_FLOAT64);
         let mut back_end = Backend::default()
+            .with_options(device)
             .without_indexing(Indirect::from_bits(self.no_indexing).ok_or(InvalidValue)?)
             .with_form(Form::from_bits(self.form).ok_or(InvalidValue)?);
         if has(GLSLINK_SPIRV_DEPTH_CLIP_CONTROL) {

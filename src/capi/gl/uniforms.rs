@@ -46,7 +46,7 @@ entry_points! {
 }
 
 /// Refuses a setter that the version lacks.
-#[cold]
+#[inline(always)]
 fn offer_setter(gl: &Context, names_program: bool, scalar: Scalar, [columns, rows]: [u8; 2]) -> GlResult {
     if names_program {
         offer(gl, features::PIPELINES)?;
@@ -61,26 +61,29 @@ fn offer_setter(gl: &Context, names_program: bool, scalar: Scalar, [columns, row
 }
 
 /// Sets a uniform of `program`, or of the one in use. `transpose` is given for a matrix.
+///
+/// Each entry point has its own copy, in which the form and the shape are constants.
+#[inline(always)]
 fn set<T: UniformScalar>(
+    gl: &mut Context,
     program: Option<u32>,
     location: i32,
     shape: [u8; 2],
     transpose: Option<u8>,
     values: GlResult<&[T]>,
-) {
-    call(|gl| {
-        if gl.target().is_strict() {
-            offer_setter(gl, program.is_some(), T::SCALAR, shape)?;
-        }
-        let program = program.map_or_else(|| gl.uniform_program(), Ok)?;
-        match (values, transpose) {
-            (Ok(values), Some(transpose)) => gl.set_uniform_matrix(program, location, shape, transpose != 0, values),
-            (Ok(values), None) => gl.set_uniform(program, location, shape[1], values),
-            (Err(error), _) => gl.program(program).and(Err(error)),
-        }
-    });
+) -> GlResult {
+    if gl.target().is_strict() {
+        offer_setter(gl, program.is_some(), T::SCALAR, shape)?;
+    }
+    let program = program.map_or_else(|| gl.uniform_program(), Ok)?;
+    match (values, transpose) {
+        (Ok(values), Some(transpose)) => gl.set_uniform_matrix(program, location, shape, transpose != 0, values),
+        (Ok(values), None) => gl.set_uniform(program, location, shape[1], values),
+        (Err(error), _) => gl.program(program).and(Err(error)),
+    }
 }
 
+#[inline]
 fn elements<T>(values: &In<T>, count: i32, [columns, rows]: [u8; 2]) -> GlResult<&[T]> {
     values.slice(size(count)? * usize::from(columns * rows))
 }
@@ -89,10 +92,10 @@ fn elements<T>(values: &In<T>, count: i32, [columns, rows]: [u8; 2]) -> GlResult
 macro_rules! both_forms {
     ($direct:expr, $t:ty, ($($parameter:ident: $ty:ty),*), $shape:expr, $transpose:expr, $values:expr) => {{
         extern "system" fn in_use(location: i32, $($parameter: $ty),*) {
-            set::<$t>(None, location, $shape, $transpose, $values);
+            call(|gl| set::<$t>(gl, None, location, $shape, $transpose, $values));
         }
         extern "system" fn of_program(program: u32, location: i32, $($parameter: $ty),*) {
-            set::<$t>(Some(program), location, $shape, $transpose, $values);
+            call(|gl| set::<$t>(gl, Some(program), location, $shape, $transpose, $values));
         }
         Some(if $direct { of_program as *const c_void } else { in_use as *const c_void })
     }};

@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashSet;
+
 use super::link::Code;
 use super::samplers;
 use super::upload::copy_changed;
@@ -130,6 +132,16 @@ impl Executable {
     pub(super) fn note_unit_change(&mut self) {
         self.changes.units = true;
         self.sampler_conflict.take();
+    }
+
+    /// Puts the program's name among those that the next flush publishes, unless it is there.
+    #[inline]
+    pub(super) fn note_unpublished(&mut self, name: u32, unpublished: &mut FxHashSet<u32>) {
+        if !self.is_unpublished {
+            std::hint::cold_path();
+            self.is_unpublished = true;
+            unpublished.insert(name);
+        }
     }
 
     /// Writes to the default block, and notes the range if that changes it.

@@ -1,4 +1,4 @@
-//! From a uniform's name to its location, and from a location to its storage, each in constant time.
+//! From a uniform's name to its location, and from a location to its storage.
 
 use std::sync::OnceLock;
 
@@ -7,9 +7,9 @@ use smol_str::SmolStr;
 
 use crate::linker::{Resource, split_subscript};
 use crate::nir::Numeric;
+use crate::nir::layout::scalar_size;
 
-/// Locations below this have an entry each. Only a `layout` qualifier or a long array reaches the others, which take a
-/// binary search.
+/// Locations below this have a [`Run`] ready. Only a `layout` qualifier or a long array reaches the others.
 const DIRECT_LOCATIONS: u32 = 1024;
 
 /// What a uniform holds, and where its first element is.
@@ -58,12 +58,34 @@ impl Located {
     }
 }
 
+/// The part of the default block from one location on that is laid out as the application's own values are.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Run {
+    pub ty: Numeric,
+    pub offset: u32,
+    pub bytes: u32,
+}
+
+impl Run {
+    /// There is none for a sampler, nor for a matrix with gaps between its columns.
+    fn new(uniform: &Located, element: u32) -> Option<Self> {
+        let Storage::Numbers(Numbers { ty, offset, array_stride, matrix_stride }) = uniform.storage else {
+            return None;
+        };
+        let column_size = u32::from(ty.rows) * scalar_size(ty);
+        let size = u32::from(ty.columns) * column_size;
+        let elements = if array_stride == size { uniform.elements - element } else { 1 };
+        let run = Self { ty, offset: offset + element * array_stride, bytes: elements * size };
+        (ty.columns == 1 || matrix_stride == column_size).then_some(run)
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct UniformTable {
     /// Sorted by location.
     uniforms: Vec<Located>,
-    /// For each low location, how many uniforms start at or before it.
-    started: Vec<u16>,
+    /// For each low location.
+    runs: Vec<Option<Run>>,
     /// Each uniform's position under its name, which for an array lacks the `[0]`.
     by_name: OnceLock<FxHashMap<SmolStr, usize>>,
 }
@@ -74,19 +96,22 @@ impl UniformTable {
             resources.iter().zip(0..).filter_map(|(it, index)| Located::new(it, index)).collect();
         uniforms.sort_unstable_by_key(|uniform| uniform.location);
         let end = uniforms.last().map_or(0, |last| last.location + last.elements).min(DIRECT_LOCATIONS);
-        let started = (0..end).map(|location| started_by(&uniforms, location) as u16).collect();
-        Self { uniforms, started, by_name: OnceLock::new() }
+        let mut table = Self { uniforms, runs: Vec::new(), by_name: OnceLock::new() };
+        let run = |location| table.locate(location).and_then(|(uniform, element)| Run::new(uniform, element));
+        table.runs = (0..end as i32).map(run).collect();
+        table
+    }
+
+    #[inline]
+    pub fn run(&self, location: i32) -> Option<Run> {
+        *self.runs.get(location as usize)?
     }
 
     /// The uniform at a location, and the element.
     #[inline]
     pub fn locate(&self, location: i32) -> Option<(&Located, u32)> {
         let location = u32::try_from(location).ok()?;
-        let started = match self.started.get(location as usize) {
-            Some(&started) => started.into(),
-            None => started_by(&self.uniforms, location),
-        };
-        let uniform = self.uniforms.get(started.checked_sub(1)?)?;
+        let uniform = self.uniforms[..self.uniforms.partition_point(|it| it.location <= location)].last()?;
         let element = location - uniform.location;
         (element < uniform.elements).then_some((uniform, element))
     }
@@ -105,8 +130,4 @@ impl UniformTable {
         let uniform = &self.uniforms[*by_name.get(array)?];
         (uniform.is_array && element < uniform.elements).then(|| uniform.location + element)
     }
-}
-
-fn started_by(uniforms: &[Located], location: u32) -> usize {
-    uniforms.partition_point(|uniform| uniform.location <= location)
 }

@@ -5,12 +5,16 @@ use std::sync::{Arc, Weak};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::Context;
+use super::{Context, Executable};
 use crate::Stage;
 use crate::linker::LinkedProgram;
 
-/// The address of each stage's linked program, or 0. Each link has an address of its own.
-type Addresses = [usize; Stage::ALL.len()];
+/// The address of the current linked program, or of each stage's, or 0. Each link has an address of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Addresses {
+    Program(usize),
+    Pipeline([usize; Stage::ALL.len()]),
+}
 
 /// So few entries are never worth a sweep.
 const FIRST_SWEEP: usize = 16;
@@ -50,12 +54,13 @@ impl<T> ProgramCache<T> {
         stage: Stage,
         make: impl FnOnce(&[(Stage, &Arc<LinkedProgram>)]) -> T,
     ) -> &mut T {
-        let programs = context.programs_running_with(stage);
-        let addresses = programs.map(|program| program.map_or(0, |program| Arc::as_ptr(program).addr()));
+        let addresses = context.addresses(stage);
         if self.entries.get_index(self.last).is_none_or(|(last, _)| *last != addresses) {
             self.last = self.entries.get_index_of(&addresses).unwrap_or_else(|| {
-                let stages: Vec<_> = Stage::ALL.iter().zip(programs).filter_map(|(&at, it)| Some((at, it?))).collect();
-                let programs = stages.iter().map(|(_, program)| Arc::downgrade(program)).collect();
+                let stages: Vec<_> = context.programs_running_with(stage).collect();
+                // A current program may have no stage at all, and its address must be held even so.
+                let current = context.executable_in_use(context.current_program).map(Executable::linked);
+                let programs = stages.iter().map(|&(_, program)| program).chain(current).map(Arc::downgrade).collect();
                 self.insert(addresses, Entry { programs, value: make(&stages) })
             });
         }
@@ -73,16 +78,26 @@ impl<T> ProgramCache<T> {
 }
 
 impl Context {
+    fn programs_running_with(&self, wanted: Stage) -> impl Iterator<Item = (Stage, &Arc<LinkedProgram>)> {
+        let stages = Stage::ALL.iter().filter(move |&&stage| (stage == Stage::Compute) == (wanted == Stage::Compute));
+        stages.filter_map(|&stage| Some((stage, self.stage_executable(stage)?.linked())))
+    }
+
     #[inline]
-    fn programs_running_with(&self, wanted: Stage) -> [Option<&Arc<LinkedProgram>>; Stage::ALL.len()] {
-        let current = self.executable_in_use(self.current_program);
-        std::array::from_fn(|position| {
-            let stage = Stage::ALL[position];
-            if (stage == Stage::Compute) != (wanted == Stage::Compute) {
-                return None;
-            }
-            let executable = current.or_else(|| self.stage_executable(stage))?;
-            executable.code.stages.contains(stage).then(|| executable.linked())
-        })
+    fn addresses(&self, wanted: Stage) -> Addresses {
+        let Some(current) = self.executable_in_use(self.current_program) else {
+            return self.pipeline_addresses(wanted);
+        };
+        let runs_with_it = current.code.stages.contains(Stage::Compute) == (wanted == Stage::Compute);
+        Addresses::Program(if runs_with_it { Arc::as_ptr(current.linked()).addr() } else { 0 })
+    }
+
+    #[inline(never)]
+    fn pipeline_addresses(&self, wanted: Stage) -> Addresses {
+        let mut addresses = [0; Stage::ALL.len()];
+        for (stage, program) in self.programs_running_with(wanted) {
+            addresses[stage as usize] = Arc::as_ptr(program).addr();
+        }
+        Addresses::Pipeline(addresses)
     }
 }

@@ -18,7 +18,8 @@ use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::named_strings::NamedStrings;
 use super::pool::Pool;
@@ -234,7 +235,7 @@ impl Objects {
                 view.programs.entry(name).or_default().update(&program.state);
             } else {
                 view.shaders.remove(&name);
-                view.programs.remove(&name);
+                view.programs.swap_remove(&name);
                 view.unpublished.remove(&name);
             }
         }
@@ -258,7 +259,9 @@ impl Objects {
 #[derive(Debug, Default)]
 pub(super) struct View {
     pub shaders: FxHashMap<u32, ShaderObject>,
-    pub programs: FxHashMap<u32, Program>,
+    pub programs: IndexMap<u32, Program, FxBuildHasher>,
+    /// Where the program of the last upload was, which spares most uploads the hashing.
+    pub last_uploaded: usize,
     /// The programs whose values have changed here since the last flush.
     pub unpublished: FxHashSet<u32>,
     /// Counts the changes that could make a valid draw invalid, other than binding a program or a pipeline.

@@ -4,12 +4,12 @@ use smallvec::SmallVec;
 
 use super::GlError::{InvalidEnum, InvalidOperation, InvalidValue};
 use super::locations::{Numbers, Storage};
-use super::share::wrong_name;
-use super::upload::upload;
+use super::share::{View, wrong_name};
+use super::upload::{copy_changed, upload};
 use super::{Changes, Context, Executable, GlResult, UniformScalar, require};
 use crate::linker::Interface;
-use crate::nir::Scalar;
 use crate::nir::layout::scalar_size;
+use crate::nir::{Numeric, Scalar};
 use crate::target::{Api, Limit, Target};
 
 /// The shape of each element of the values in one call.
@@ -40,13 +40,13 @@ impl Context {
     }
 
     /// `glProgramUniform*v`: `values` holds whole elements of `lanes` scalars each. Location -1 is ignored.
-    #[inline]
+    #[inline(always)]
     pub fn set_uniform<T: UniformScalar>(&mut self, program: u32, location: i32, lanes: u8, values: &[T]) -> GlResult {
         self.store(program, location, Shape { columns: 1, rows: lanes, transpose: false }, values)
     }
 
     /// `glProgramUniformMatrix*v`, for `[columns, rows]`. With `transpose`, each matrix is given row by row.
-    #[inline]
+    #[inline(always)]
     pub fn set_uniform_matrix<T: UniformScalar>(
         &mut self,
         program: u32,
@@ -62,7 +62,36 @@ impl Context {
         self.store(program, location, Shape { columns, rows, transpose }, values)
     }
 
+    #[inline(always)]
     fn store<T: UniformScalar>(&mut self, name: u32, location: i32, shape: Shape, values: &[T]) -> GlResult {
+        let ty = Numeric { scalar: T::SCALAR, columns: shape.columns, rows: shape.rows };
+        let size = usize::from(shape.columns) * usize::from(shape.rows);
+        let is_plain = !shape.transpose && values.len().is_multiple_of(size) && cfg!(target_endian = "little");
+        if is_plain && self.try_copy(name, location, ty, T::bytes(values)).is_some() {
+            return Ok(());
+        }
+        self.check_and_store(name, location, shape, values)
+    }
+
+    /// The usual call, which is right and needs no conversion. For any other it does nothing.
+    fn try_copy(&mut self, name: u32, location: i32, ty: Numeric, bytes: &[u8]) -> Option<()> {
+        let View { programs, last_uploaded, unpublished, .. } = &mut self.view;
+        if programs.get_index(*last_uploaded).is_none_or(|(&last, _)| last != name) {
+            std::hint::cold_path();
+            *last_uploaded = programs.get_index_of(&name)?;
+        }
+        let executable = programs[*last_uploaded].settled_executable_mut()?;
+        let run =
+            executable.code.uniforms.run(location).filter(|run| run.ty == ty && bytes.len() <= run.bytes as usize)?;
+        if let Some(changed) = copy_changed(&mut executable.values.block, run.offset as usize, bytes) {
+            executable.changes.add_bytes(changed);
+            executable.note_unpublished(name, unpublished);
+        }
+        Some(())
+    }
+
+    #[inline(never)]
+    fn check_and_store<T: UniformScalar>(&mut self, name: u32, location: i32, shape: Shape, values: &[T]) -> GlResult {
         let view = &mut self.view;
         let program = view.programs.get_mut(&name).ok_or_else(|| wrong_name(view.shaders.contains_key(&name)))?;
         let executable = program.executable_mut().ok_or(InvalidOperation)?;
@@ -70,9 +99,8 @@ impl Context {
         if changed == Changed::Units {
             view.revision += 1;
         }
-        if changed != Changed::Nothing && !executable.is_unpublished {
-            executable.is_unpublished = true;
-            view.unpublished.insert(name);
+        if changed != Changed::Nothing {
+            executable.note_unpublished(name, &mut view.unpublished);
         }
         Ok(())
     }
@@ -133,9 +161,7 @@ impl Executable {
         };
         let size = usize::from(shape.columns) * usize::from(shape.rows);
         let room = (uniform.elements - first) as usize * size;
-        // One element, or all that there is room for, needs no division.
-        let is_whole = values.len() == size || values.len() == room || values.len().is_multiple_of(size);
-        require(size > 0 && is_whole, InvalidValue)?;
+        require(size > 0 && values.len().is_multiple_of(size), InvalidValue)?;
         require(values.len() <= size || uniform.is_array, InvalidOperation)?;
         let values = &values[..values.len().min(room)];
         let (unit, limit) = match uniform.storage {

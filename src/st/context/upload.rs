@@ -64,9 +64,18 @@ fn scatter<T: UniformScalar>(
 }
 
 /// Copies whole words to an offset. Returns the range from the first that changed to the last.
-#[inline]
+#[inline(always)]
 pub(super) fn copy_changed(block: &mut [u8], offset: usize, new: &[u8]) -> Option<Range<usize>> {
     let old = &mut block[offset..][..new.len()];
+    if old.first_chunk::<WORD>() != new.first_chunk() && old.last_chunk::<WORD>() != new.last_chunk() {
+        old.copy_from_slice(new);
+        return Some(offset..offset + new.len());
+    }
+    copy_middle(old, new).map(|changed| offset + changed.start..offset + changed.end)
+}
+
+#[inline(never)]
+fn copy_middle(old: &mut [u8], new: &[u8]) -> Option<Range<usize>> {
     let mut start = equal_prefix::<STRIDE>(old, new);
     start += equal_prefix::<WORD>(&old[start..], &new[start..]);
     if start == new.len() {
@@ -75,7 +84,7 @@ pub(super) fn copy_changed(block: &mut [u8], offset: usize, new: &[u8]) -> Optio
     let mut end = new.len() - equal_suffix::<STRIDE>(old, new);
     end -= equal_suffix::<WORD>(&old[..end], &new[..end]);
     old[start..end].copy_from_slice(&new[start..end]);
-    Some(offset + start..offset + end)
+    Some(start..end)
 }
 
 /// The bytes at the start that are equal, in whole pieces of `N`.
