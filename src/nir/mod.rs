@@ -31,6 +31,7 @@ mod stored;
 mod types;
 mod validate;
 mod value;
+mod value_names;
 mod variable;
 mod zero;
 

@@ -14,6 +14,13 @@ macro_rules! states {
 
         impl State {
             pub(crate) const ALL: &[State] = &[$(Self::$variant,)* $(Self::$extra,)*];
+
+            pub(crate) fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => stringify!($variant),)*
+                    $(Self::$extra => stringify!($extra),)*
+                }
+            }
         }
 
         /// Each state that GLSL declares: its uniform, and the member that starts at each lane.

@@ -3,22 +3,36 @@
 //! The shape has the qualifiers that GLSL ES 3.20 lists in section 9.2.2, and the members of blocks and structures in
 //! their order. A structure's own name need not match.
 
+use smol_str::SmolStr;
+
 use crate::linker::declare::{Block, Declared, Global, Symbols};
+use crate::linker::leaves;
 use crate::linker::program::pipeline::OuterVarying;
+use crate::nir::layout::Rules;
 use crate::nir::{Interpolation, Mode, Precision, Type, TypeKind, Types};
 
 pub(super) fn outer_varyings(declared: &Declared) -> Vec<OuterVarying> {
     let symbols = &declared.symbols;
     let mut found = Vec::new();
     for end in declared.outer_varyings() {
-        for (id, varying) in symbols.generic(end.stage, end.mode) {
+        for (_, varying) in symbols.generic(end.stage, end.mode) {
             let (name, shape) = match symbols.block_of(varying) {
-                None => (varying.name, variable_shape(symbols, varying)),
-                Some(block) if block.members.first() == Some(&id) => (block.name, block_shape(symbols, block)),
-                Some(_) => continue,
+                Some(block) => (format!("{}.{}", block.name, varying.name), block_shape(symbols, block)),
+                None => (varying.name.to_string(), variable_shape(symbols, varying)),
             };
-            let address = varying.stated_location().map(|stated| (stated.location, stated.component));
-            found.push(OuterVarying { is_output: end.mode == Mode::Output, name: name.clone(), address, shape });
+            let shape = SmolStr::from(shape);
+            let mut stated = varying.stated_location();
+            leaves::walk(&symbols.types, &name, symbols.vertex_type(varying), 0, Rules::STD430, &mut |leaf| {
+                found.push(OuterVarying {
+                    is_output: end.mode == Mode::Output,
+                    name: leaf.name.into(),
+                    address: stated.map(|stated| (stated.location, stated.component)),
+                    shape: shape.clone(),
+                });
+                if let Some(stated) = &mut stated {
+                    stated.location += symbols.types.slots(leaf.ty) * leaf.elements();
+                }
+            });
         }
     }
     found

@@ -105,6 +105,9 @@ impl<'a, 'b> Merger<'a, 'b> {
             self.add_captured_outputs();
         }
         let mut entry = Function::new("entry");
+        if self.checked.declared.options.keep_names {
+            entry.keep_names();
+        }
         if self.checked.declared.target.workarounds().zero_variables {
             self.shader.zero_variables(self.types, &mut entry);
         }

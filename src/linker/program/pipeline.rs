@@ -5,15 +5,15 @@ use smol_str::SmolStr;
 
 use super::LinkedProgram;
 
-/// An input of the first stage or an output of the last, whether it is active or not: a variable, or a whole block.
+/// One leaf of an input of the first stage, or of an output of the last, whether it is active or not.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct OuterVarying {
     pub is_output: bool,
     pub name: SmolStr,
     /// The stated location and component, which then identify it rather than its name.
     pub address: Option<(u32, u32)>,
-    /// All else that must match, spelled out, since two programs share no table of types.
-    pub shape: String,
+    /// The whole variable or block that it is a part of, spelled out, since two programs share no table of types.
+    pub shape: SmolStr,
 }
 
 impl OuterVarying {
