@@ -2,7 +2,7 @@
  *
  * A context may be used by one thread at a time. Different contexts may be used at once, even in one share group.
  * Strings are terminated UTF-8. Any pointer may be NULL. A structure that starts with `size` has that many bytes.
- * A function that fails returns false, and sets its context's glGetError. */
+ * A function that fails returns false or NULL, and sets its context's glGetError. */
 
 #ifndef GLSLINK_H
 #define GLSLINK_H
@@ -52,6 +52,12 @@
 
 // Variables without an initialiser start at zero.
 #define GLSLINK_WORKAROUND_ZERO_VARIABLES (1 << 2)
+
+// Names are short, and blanks are left out.
+#define GLSLINK_GLSL_MINIFY 1
+
+// What is linked from now on keeps the names of its locals. That costs time, and bypasses the disk cache of links.
+#define GLSLINK_GLSL_KEEP_NAMES (1 << 1)
 
 // GL_CLAMP_VERTEX_COLOR
 #define GLSLINK_KEY_CLAMP_VERTEX_COLOR 1
@@ -389,23 +395,142 @@ typedef struct glslink_state_entry {
   uint32_t column;
 } glslink_state_entry;
 
-// What the SPIR-V is for. Zero it, and set `size` and what you need.
-typedef struct glslink_spirv_options {
-  // sizeof(glslink_spirv_options), so that a later release can add fields at the end.
-  uint32_t size;
-  // Any of the GLSLINK_SPIRV_ bits.
-  uint32_t flags;
-  // Any of the GLSLINK_NO_INDEXING_ bits.
-  uint32_t no_indexing;
-  // Any of the GLSLINK_FORM_ bits.
-  uint32_t form;
-  // The number of locations between stages, or 0 for enough. Patches that do not fit start again at 0.
-  uint32_t locations;
-  // The device's apiVersion, such as VK_API_VERSION_1_0, or 0 for Vulkan 1.2.
-  uint32_t vulkan_version;
-  // The device's maxUniformBufferRange, or 0 for no limit. A default block that is larger goes into a storage buffer.
-  uint32_t max_uniform_buffer_range;
-} glslink_spirv_options;
+// One stage as GLSL.
+typedef struct glslink_glsl_shader {
+  // The stage, such as GL_VERTEX_SHADER.
+  uint32_t shader_type;
+  // The source, from its #version on.
+  const char *text;
+  // The extensions that the text requires.
+  const char *const *extensions;
+  // How many there are.
+  size_t extension_count;
+} glslink_glsl_shader;
+
+// A uniform whose values glslink holds, for the driver to pass on.
+typedef struct glslink_glsl_uniform {
+  // The name in the translation, as glGetUniformLocation takes it.
+  const char *name;
+  // glslink's location of its first element. The others follow.
+  int32_t location;
+  // The number of elements.
+  uint32_t elements;
+  // The type of its components, such as GL_FLOAT; GL_INT for a sampler or an image.
+  uint32_t scalar_type;
+  // 1, except in a matrix.
+  uint32_t columns;
+  // The components of a vector, or of a matrix's column.
+  uint32_t rows;
+  // Where it starts in the bytes of glslink_storage; -1 for a sampler or an image, which takes no room there.
+  int32_t offset;
+  // The bytes between its elements there; 0 if it is not an array.
+  uint32_t array_stride;
+  // The bytes between a matrix's columns there; 0 if it is not a matrix.
+  uint32_t matrix_stride;
+} glslink_glsl_uniform;
+
+// A uniform that holds OpenGL's state.
+typedef struct glslink_state_uniform {
+  // The name, as glGetUniformLocation takes it.
+  const char *name;
+  // The type as GLSL writes it, without an array's length.
+  const char *type_name;
+  // The state of each column of each element, for glslink_read_state.
+  const struct glslink_state_entry *values;
+  // How many there are.
+  size_t value_count;
+  // The first of each value's four components that the uniform takes.
+  uint32_t component;
+} glslink_state_uniform;
+
+// Something that has another name in the translation.
+typedef struct glslink_renamed {
+  // The name in the resource list.
+  const char *from;
+  // The name in the translation.
+  const char *to;
+} glslink_renamed;
+
+// A binding or location that the version cannot state.
+typedef struct glslink_setting {
+  // The uniform or block.
+  const char *name;
+  // The number of its first element. The others follow.
+  uint32_t value;
+} glslink_setting;
+
+// A uniform's initialiser, where the version has none.
+typedef struct glslink_initial_value {
+  // The name, as glGetUniformLocation takes it.
+  const char *name;
+  // The type as GLSL writes it, without an array's length.
+  const char *type_name;
+  // Each scalar of each element, column by column. A boolean is 0 or 1.
+  const double *values;
+  // How many there are.
+  size_t value_count;
+} glslink_initial_value;
+
+// A uniform that holds the index of a subroutine.
+typedef struct glslink_subroutine_uniform {
+  // The name.
+  const char *name;
+  // The stage, such as GL_VERTEX_SHADER.
+  uint32_t shader_type;
+  // The name in the source.
+  const char *source_name;
+} glslink_subroutine_uniform;
+
+// A whole program as GLSL, and what the driver must supply because the version lacks it. It stays valid until the
+// program is linked again or deleted.
+typedef struct glslink_translation {
+  // A number that no other translation has had, under which to keep what the device made of this one.
+  uint64_t id;
+  // The stages, in pipeline order.
+  const struct glslink_glsl_shader *shaders;
+  // How many there are.
+  size_t shader_count;
+  // The uniforms that have a location.
+  const struct glslink_glsl_uniform *uniforms;
+  // How many there are.
+  size_t uniform_count;
+  // The uniforms to fill with OpenGL's state before a draw.
+  const struct glslink_state_uniform *state;
+  // How many there are.
+  size_t state_count;
+  // The attributes that stand for built-in ones, such as "gl_Vertex".
+  const struct glslink_renamed *attributes;
+  // How many there are.
+  size_t attribute_count;
+  // The resources whose names the version reserves.
+  const struct glslink_renamed *renamed;
+  // How many there are.
+  size_t renamed_count;
+  // The units of samplers and images, and the bindings of blocks, to set after linking.
+  const struct glslink_setting *bindings;
+  // How many there are.
+  size_t binding_count;
+  // The locations that the source gives to uniforms, and the text cannot.
+  const struct glslink_setting *locations;
+  // How many there are.
+  size_t location_count;
+  // The values of uniforms to set after linking. A driver that uploads from glslink needs none of them.
+  const struct glslink_initial_value *initial_values;
+  // How many there are.
+  size_t initial_value_count;
+  // The uint uniforms that stand for subroutine uniforms.
+  const struct glslink_subroutine_uniform *subroutine_uniforms;
+  // How many there are.
+  size_t subroutine_uniform_count;
+  // The names to give to glTransformFeedbackVaryings, in the program's own mode.
+  const char *const *feedback_varyings;
+  // How many there are.
+  size_t feedback_varying_count;
+  // The 1D and rectangle samplers and images that became 2D ones. A 1D texture must have one row.
+  const char *const *two_dimensional;
+  // How many there are.
+  size_t two_dimensional_count;
+} glslink_translation;
 
 // The state of the textures that one stage's first 32 samplers read, with a bit for each sampler.
 typedef struct glslink_texture_key {
@@ -438,6 +563,24 @@ typedef struct glslink_key {
   // For the vertex, control, evaluation, geometry, fragment and compute stages.
   struct glslink_texture_key textures[6];
 } glslink_key;
+
+// What the SPIR-V is for. Zero it, and set `size` and what you need.
+typedef struct glslink_spirv_options {
+  // sizeof(glslink_spirv_options), so that a later release can add fields at the end.
+  uint32_t size;
+  // Any of the GLSLINK_SPIRV_ bits.
+  uint32_t flags;
+  // Any of the GLSLINK_NO_INDEXING_ bits.
+  uint32_t no_indexing;
+  // Any of the GLSLINK_FORM_ bits.
+  uint32_t form;
+  // The number of locations between stages, or 0 for enough. Patches that do not fit start again at 0.
+  uint32_t locations;
+  // The device's apiVersion, such as VK_API_VERSION_1_0, or 0 for Vulkan 1.2.
+  uint32_t vulkan_version;
+  // The device's maxUniformBufferRange, or 0 for no limit. A default block that is larger goes into a storage buffer.
+  uint32_t max_uniform_buffer_range;
+} glslink_spirv_options;
 
 // One stage of a variant. It stays valid until one of the programs that were in use is linked again or deleted.
 typedef struct glslink_module {
@@ -503,6 +646,8 @@ typedef struct glslink_location {
 
 // Where a module's resources went. It stays valid as long as the module.
 typedef struct glslink_binding_map {
+  // A number that no other module has had, under which to keep what the device made of this one.
+  uint64_t id;
   // The descriptors that it uses.
   const struct glslink_binding *bindings;
   // How many there are.
@@ -590,7 +735,7 @@ bool glslink_check_dispatch(struct glslink_context *context);
 // that equation must fail. It sets no error.
 bool glslink_supports_blend_equation(struct glslink_context *context, uint32_t equation);
 
-// Says why a check of a draw, or a fetch of a stage, last set GL_INVALID_OPERATION. The text lasts until the next one does.
+// Says why a check of a draw, or a fetch of code, last set GL_INVALID_OPERATION. The text lasts until the next one does.
 const char *glslink_last_message(struct glslink_context *context);
 
 // Fetches a program's uniform storage, and marks it clean.
@@ -638,6 +783,16 @@ bool glslink_read_state(struct glslink_context *context,
                         size_t count,
                         float *values);
 
+// Says which GLSL to write: "330" to "460", the same with " compatibility", "300 es", "310 es" or "320 es". `flags` has
+// any of the GLSLINK_GLSL_ bits. All translations that were fetched before become invalid.
+bool glslink_set_glsl_options(struct glslink_context *context, const char *version, uint32_t flags);
+
+// Returns a program as GLSL with the state of a key built in, or NULL. It need not be in use. A translation is made once
+// and kept. A NULL key is the one that changes nothing.
+const struct glslink_translation *glslink_fetch_glsl(struct glslink_context *context,
+                                                     const struct glslink_key *key,
+                                                     uint32_t program);
+
 // Says what the SPIR-V is for; NULL is the default. All modules that were fetched before become invalid.
 bool glslink_set_spirv_options(struct glslink_context *context, const struct glslink_spirv_options *options);
 
@@ -648,11 +803,10 @@ bool glslink_fetch_module(struct glslink_context *context,
                           uint32_t shader_type,
                           struct glslink_module *module);
 
-// Fetches the binding map of that module as structures. If the variant has no such stage, its lists are empty.
-bool glslink_fetch_binding_map(struct glslink_context *context,
-                               const struct glslink_key *key,
-                               uint32_t shader_type,
-                               struct glslink_binding_map *map);
+// Returns the binding map of that module as structures. Returns NULL without an error if the variant has no such stage.
+const struct glslink_binding_map *glslink_fetch_binding_map(struct glslink_context *context,
+                                                            const struct glslink_key *key,
+                                                            uint32_t shader_type);
 
 #ifdef __cplusplus
 }  // extern "C"

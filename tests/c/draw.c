@@ -24,13 +24,13 @@ static void validity(void) {
     assert(!glslink_check_draw(context, 0xF) && ERROR() == INVALID_ENUM);
     assert(!glslink_check_dispatch(context) && ERROR() == INVALID_OPERATION);
 
-    glslink_binding_map map;
-    assert(glslink_fetch_binding_map(context, NULL, FRAGMENT, &map) && map.binding_count == 2);
-    const glslink_binding *b = &map.bindings[strcmp(map.bindings[0].name, "b") != 0];
+    const glslink_binding_map *map = glslink_fetch_binding_map(context, NULL, FRAGMENT);
+    assert(map->binding_count == 2);
+    const glslink_binding *b = &map->bindings[strcmp(map->bindings[0].name, "b") != 0];
     assert(b->kind == GLSLINK_BINDING_SAMPLER && b->texture_target == TEXTURE_CUBE_MAP && b->texel_type == FLOAT);
     assert(glslink_stage_binding(context, FRAGMENT, b->kind, b->index) == 5);
-    assert(map.output_count == 1 && !strcmp(map.outputs[0].name, "o") && !map.outputs[0].builtin);
-    assert(glslink_fetch_binding_map(context, NULL, GEOMETRY, &map) && map.binding_count == 0);
+    assert(map->output_count == 1 && !strcmp(map->outputs[0].name, "o") && !map->outputs[0].builtin);
+    assert(!glslink_fetch_binding_map(context, NULL, GEOMETRY) && ERROR() == 0);
 
     use(POSITION, "#version 430\n#extension GL_KHR_blend_equation_advanced : require\n"
                   "layout(blend_support_multiply) out; out vec4 o; void main() { o = vec4(1); }");
@@ -42,13 +42,13 @@ static void fixed_state(void) {
     float scale[16] = {2, 0, 0, 0, 0, 2, 0, 0, 0, 0, 2, 0, 0, 0, 0, 1}, values[4][4];
     assert(glslink_set_state(context, GLSLINK_STATE_MODEL_VIEW, 0, 4, scale));
     assert(glslink_set_state(context, GLSLINK_STATE_PROJECTION, 0, 4, scale));
-    glslink_binding_map map;
-    assert(glslink_fetch_binding_map(context, NULL, VERTEX, &map) && map.state_count == 4);
-    assert(map.input_count == 1 && !strcmp(map.inputs[0].builtin, "gl_Vertex"));
-    assert(glslink_read_state(context, map.state, 4, values[0]));
+    const glslink_binding_map *map = glslink_fetch_binding_map(context, NULL, VERTEX);
+    assert(map->state_count == 4);
+    assert(map->input_count == 1 && !strcmp(map->inputs[0].builtin, "gl_Vertex"));
+    assert(glslink_read_state(context, map->state, 4, values[0]));
     for (int i = 0; i < 4; i++) {
-        uint32_t column = map.state[i].column;
-        assert(map.state[i].state == GLSLINK_STATE_MODEL_VIEW_PROJECTION && values[i][column] == (column < 3 ? 4 : 1));
+        uint32_t column = map->state[i].column;
+        assert(map->state[i].state == GLSLINK_STATE_MODEL_VIEW_PROJECTION && values[i][column] == (column < 3 ? 4 : 1));
     }
     assert(glslink_set_framebuffer(context, 480, 1, true));
     assert(glslink_read_state(context, &(glslink_state_entry){.state = GLSLINK_STATE_WINDOW_TRANSFORM}, 1, values[0]));
@@ -78,6 +78,37 @@ static void keys_and_options(void) {
     options.vulkan_version = 2 << 22;
     assert(!glslink_set_spirv_options(context, &options) && ERROR() == INVALID_VALUE);
     assert(glslink_set_spirv_options(context, NULL) && fetch(VERTEX, 0).word_count == plain);
+}
+
+static void glsl(void) {
+    int program = use("void main() { gl_Position = ftransform(); }",
+                      "#version 120\nuniform mat3 smooth[2]; uniform float gain = 2.0;"
+                      "void main() { float level = smooth[1][0].x * gain; gl_FragColor = vec4(level * level); }");
+    assert(!glslink_fetch_glsl(context, NULL, program) && ERROR() == INVALID_OPERATION);
+    assert(!glslink_set_glsl_options(context, "120", 0) && ERROR() == INVALID_VALUE);
+    assert(glslink_set_glsl_options(context, "300 es", GLSLINK_GLSL_KEEP_NAMES));
+    const glslink_translation *plain = glslink_fetch_glsl(context, NULL, program);
+    assert(plain->shader_count == 2 && plain->shaders[1].shader_type == FRAGMENT);
+    assert(strstr(plain->shaders[1].text, "#version 300 es") && !strstr(plain->shaders[1].text, "discard"));
+    assert(plain->attribute_count == 1 && !strcmp(plain->attributes[0].from, "gl_Vertex"));
+    assert(plain->state_count == 1 && plain->state[0].values[3].state == GLSLINK_STATE_MODEL_VIEW_PROJECTION);
+    assert(plain->initial_value_count == 1 && plain->initial_values[0].values[0] == 2);
+    const glslink_glsl_uniform *matrices = &plain->uniforms[0];
+    assert(plain->renamed_count == 1 && !strcmp(matrices->name, plain->renamed[0].to));
+    assert(matrices->elements == 2 && matrices->columns == 3 && matrices->array_stride == 48);
+
+    const glslink_translation *tested = glslink_fetch_glsl(context, &(glslink_key){.size = 12, .alpha_test = 0x204}, program);
+    assert(strstr(tested->shaders[1].text, "discard") && tested->id != plain->id);
+    assert(glslink_fetch_glsl(context, NULL, program) == plain && !strstr(plain->shaders[1].text, "level"));
+    GL(LinkProgram, program);
+    assert(strstr(glslink_fetch_glsl(context, NULL, program)->shaders[1].text, "level"));
+
+    program = use(POSITION, "#version 430\nout vec4 o;\nuniform double d; void main() { o = vec4(d); }");
+    assert(!glslink_fetch_glsl(context, NULL, program) && ERROR() == INVALID_OPERATION);
+    assert(strstr(glslink_last_message(context), "fragment:3:"));
+    program = use(POSITION, "#version 430\n#extension GL_KHR_blend_equation_advanced : require\n"
+                            "layout(blend_support_screen) out; out vec4 o; void main() { o = vec4(1); }");
+    assert(strstr(glslink_fetch_glsl(context, NULL, program)->shaders[1].text, "layout(blend_support_screen) out;"));
 }
 
 static void feedback(void) {
@@ -119,6 +150,7 @@ int main(void) {
     validity();
     fixed_state();
     keys_and_options();
+    glsl();
     feedback();
     assert(ERROR() == 0);
     glslink_context_destroy(context);

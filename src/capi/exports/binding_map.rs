@@ -1,11 +1,10 @@
 //! A module's binding map as C structures.
 
-use std::ffi::{CString, c_char};
+use std::ffi::c_char;
 
 use super::fixed_state::StateEntry;
-use crate::capi::current::c_string;
-use crate::linker::Resource;
-use crate::nir::{Dim, Scalar, Slot, Texture, Type};
+use super::owned::{Owner, fresh_id, scalar_type};
+use crate::nir::{Dim, Slot, Texture};
 use crate::spirv::{self, BindingKind};
 
 /// A uniform buffer with the program's default block. This is GL_UNIFORM.
@@ -83,6 +82,8 @@ pub struct Location {
 /// Where a module's resources went. It stays valid as long as the module.
 #[repr(C)]
 pub struct BindingMap {
+    /// A number that no other module has had, under which to keep what the device made of this one.
+    pub id: u64,
     /// The descriptors that it uses.
     pub bindings: *const Binding,
     /// How many there are.
@@ -105,81 +106,56 @@ pub struct BindingMap {
     pub output_count: usize,
 }
 
-/// What a [`BindingMap`] points to.
-#[derive(Default)]
-pub(super) struct OwnedMap {
-    bindings: Vec<Binding>,
-    uniforms: Vec<Uniform>,
-    state: Vec<StateEntry>,
-    inputs: Vec<Location>,
-    outputs: Vec<Location>,
-    /// The text behind each name.
-    names: Vec<CString>,
+impl BindingMap {
+    pub(super) fn new(map: &spirv::BindingMap, owner: &mut Owner) -> Self {
+        Self {
+            id: fresh_id(),
+            bindings: owner.list(&map.bindings, binding),
+            binding_count: map.bindings.len(),
+            uniforms: owner.list(&map.uniforms, uniform),
+            uniform_count: map.uniforms.len(),
+            state: owner.list(&map.state, |_, value| value.into()),
+            state_count: map.state.len(),
+            inputs: owner.list(&map.inputs, location),
+            input_count: map.inputs.len(),
+            outputs: owner.list(&map.outputs, location),
+            output_count: map.outputs.len(),
+        }
+    }
 }
 
-impl OwnedMap {
-    pub fn new(map: &spirv::BindingMap) -> Self {
-        let mut owned = Self::default();
-        owned.bindings = map.bindings.iter().map(|binding| owned.binding(binding)).collect();
-        owned.uniforms = map.uniforms.iter().map(|uniform| owned.uniform(uniform)).collect();
-        owned.inputs = map.inputs.iter().map(|input| owned.location(input)).collect();
-        owned.outputs = map.outputs.iter().map(|output| owned.location(output)).collect();
-        owned.state = map.state.iter().map(StateEntry::from).collect();
-        owned
+fn binding(owner: &mut Owner, binding: &spirv::Binding) -> Binding {
+    Binding {
+        name: owner.text(&binding.name),
+        kind: kind(binding.kind),
+        set: binding.set,
+        binding: binding.binding,
+        index: binding.index,
+        count: binding.count,
+        size: binding.size.unwrap_or(0),
+        texture_target: binding.texture.map_or(0, texture_target),
+        texel_type: binding.texture.map_or(0, |texture| scalar_type(texture.texel)),
+        shadow: binding.texture.is_some_and(|texture| texture.shadow),
     }
+}
 
-    pub fn view(&self) -> BindingMap {
-        BindingMap {
-            bindings: self.bindings.as_ptr(),
-            binding_count: self.bindings.len(),
-            uniforms: self.uniforms.as_ptr(),
-            uniform_count: self.uniforms.len(),
-            state: self.state.as_ptr(),
-            state_count: self.state.len(),
-            inputs: self.inputs.as_ptr(),
-            input_count: self.inputs.len(),
-            outputs: self.outputs.as_ptr(),
-            output_count: self.outputs.len(),
-        }
-    }
+fn uniform(owner: &mut Owner, uniform: &spirv::Uniform) -> Uniform {
+    Uniform { name: owner.text(&uniform.name), type_name: owner.text(&uniform.type_name), offset: uniform.offset }
+}
 
-    fn keep(&mut self, name: &str) -> *const c_char {
-        self.names.push_mut(c_string(name)).as_ptr()
-    }
-
-    fn binding(&mut self, binding: &spirv::Binding) -> Binding {
-        Binding {
-            name: self.keep(&binding.name),
-            kind: kind(binding.kind),
-            set: binding.set,
-            binding: binding.binding,
-            index: binding.index,
-            count: binding.count,
-            size: binding.size.unwrap_or(0),
-            texture_target: binding.texture.map_or(0, texture_target),
-            texel_type: binding.texture.map_or(0, |texture| scalar_type(texture.texel)),
-            shadow: binding.texture.is_some_and(|texture| texture.shadow),
-        }
-    }
-
-    fn uniform(&mut self, uniform: &spirv::Uniform) -> Uniform {
-        Uniform { name: self.keep(&uniform.name), type_name: self.keep(&uniform.type_name), offset: uniform.offset }
-    }
-
-    fn location(&mut self, location: &spirv::Location) -> Location {
-        let (builtin, slot) = match location.slot {
-            Slot::Builtin(builtin, vector) => (self.keep(&format!("gl_{}", builtin.name())), vector.into()),
-            Slot::Generic(slot) | Slot::Patch(slot) => (std::ptr::null(), slot.into()),
-        };
-        Location {
-            name: self.keep(&location.name),
-            builtin,
-            slot,
-            index: location.index.into(),
-            location: location.location,
-            scalar_type: scalar_type(location.scalar),
-            patch: matches!(location.slot, Slot::Patch(_)),
-        }
+fn location(owner: &mut Owner, location: &spirv::Location) -> Location {
+    let (builtin, slot) = match location.slot {
+        Slot::Builtin(builtin, vector) => (owner.builtin_name(builtin), vector.into()),
+        Slot::Generic(slot) | Slot::Patch(slot) => (std::ptr::null(), slot.into()),
+    };
+    Location {
+        name: owner.text(&location.name),
+        builtin,
+        slot,
+        index: location.index.into(),
+        location: location.location,
+        scalar_type: scalar_type(location.scalar),
+        patch: matches!(location.slot, Slot::Patch(_)),
     }
 }
 
@@ -212,9 +188,4 @@ fn texture_target(texture: Texture) -> u32 {
         (Dim::Multisample, true) => 0x9102,
         (Dim::External, _) => 0x8D65,
     }
-}
-
-/// The enumerant, such as `GL_FLOAT`.
-fn scalar_type(scalar: Scalar) -> u32 {
-    Resource::new("", Type::vector(scalar, 1)).gl_type()
 }

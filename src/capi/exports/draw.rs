@@ -61,7 +61,7 @@ pub unsafe extern "C" fn glslink_supports_blend_equation(context: *mut Handle, e
     unsafe { on(context, supports) }.unwrap_or(false)
 }
 
-/// Says why a check of a draw, or a fetch of a stage, last set GL_INVALID_OPERATION. The text lasts until the next one does.
+/// Says why a check of a draw, or a fetch of code, last set GL_INVALID_OPERATION. The text lasts until the next one does.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn glslink_last_message(context: *mut Handle) -> *const c_char {
     // SAFETY: the header's rule for contexts.

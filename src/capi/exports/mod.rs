@@ -7,12 +7,15 @@ mod context;
 mod device;
 mod draw;
 mod fixed_state;
+mod glsl;
 mod key;
+mod owned;
 #[cfg(feature = "spirv")]
 mod spirv;
 #[cfg(feature = "spirv")]
 mod spirv_options;
 mod state_names;
+mod translation;
 mod variant_cache;
 
 use std::borrow::Cow;
@@ -27,6 +30,7 @@ use crate::st::{Context, GlResult};
 /// What each back end has built for a context.
 #[derive(Default)]
 pub(super) struct BackEnds {
+    glsl: glsl::Translations,
     #[cfg(feature = "spirv")]
     spirv: spirv::Modules,
 }

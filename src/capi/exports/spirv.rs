@@ -1,15 +1,16 @@
 //! SPIR-V for the programs in use.
 
-use std::ffi::{CString, c_char};
+use std::ffi::c_char;
 use std::sync::Arc;
 
-use super::binding_map::{BindingMap, OwnedMap};
+use super::binding_map::BindingMap;
 use super::key::StateKey;
+use super::owned::Owner;
 use super::spirv_options::{Configured, SpirvOptions};
 use super::variant_cache::ByKey;
 use super::{on, sized};
 use crate::Stage;
-use crate::capi::current::{Handle, c_string, refuse};
+use crate::capi::current::{Handle, refuse};
 use crate::capi::enums::stage;
 use crate::capi::pointers::Out;
 use crate::linker::LinkedProgram;
@@ -19,6 +20,7 @@ use crate::st::{Error, GlResult, Key, ProgramCache, Variant, Variants};
 
 /// One stage of a variant. It stays valid until one of the programs that were in use is linked again or deleted.
 #[repr(C)]
+#[derive(Clone, Copy)]
 pub struct Module {
     /// The SPIR-V; NULL if the variant has no such stage.
     pub words: *const u32,
@@ -44,11 +46,11 @@ type Stages = [Option<Box<Fetched>>; Stage::ALL.len()];
 
 /// One stage of a variant, as C reads it.
 struct Fetched {
-    variant: Arc<Variant<spirv::Module>>,
-    /// Its position among the variant's stages.
-    position: usize,
-    json: CString,
-    map: OwnedMap,
+    module: Module,
+    map: BindingMap,
+    /// These two keep what the others point to.
+    _variant: Arc<Variant<spirv::Module>>,
+    _owner: Owner,
 }
 
 fn shaders(stages: &[(Stage, &Arc<LinkedProgram>)]) -> Vec<Shader> {
@@ -58,10 +60,12 @@ fn shaders(stages: &[(Stage, &Arc<LinkedProgram>)]) -> Vec<Shader> {
 fn build(variants: &mut Result<Variants<Configured>, Error>, key: &Key) -> Result<Stages, Error> {
     let variant = variants.as_mut().map_err(|error| error.clone())?.get(key)?;
     let mut stages = Stages::default();
-    for (position, (finalized, module)) in variant.stages().iter().enumerate() {
-        let json = serde_json::to_string(&module.map).map_err(|error| Error::Driver(error.to_string()))?;
-        let map = OwnedMap::new(&module.map);
-        let fetched = Fetched { variant: variant.clone(), position, json: c_string(&json), map };
+    for (finalized, spirv::Module { words, map, .. }) in variant.stages() {
+        let json = serde_json::to_string(map).map_err(|error| Error::Driver(error.to_string()))?;
+        let mut owner = Owner::default();
+        let module = Module { words: words.as_ptr(), word_count: words.len(), binding_map: owner.text(&json) };
+        let map = BindingMap::new(map, &mut owner);
+        let fetched = Fetched { module, map, _variant: variant.clone(), _owner: owner };
         stages[finalized.stage() as usize] = Some(Box::new(fetched));
     }
     Ok(stages)
@@ -107,34 +111,25 @@ pub unsafe extern "C" fn glslink_fetch_module(
     // SAFETY: the header's rules for structures with a size, and for outputs.
     let (key, module) = unsafe { (sized(key), Out::new(module)) };
     let fetch = |handle: &mut Handle| {
-        module.write(match fetch(handle, &key, stage(shader_type)?)? {
-            Some(fetched) => {
-                let (_, spirv::Module { words, .. }) = &fetched.variant.stages()[fetched.position];
-                Module { words: words.as_ptr(), word_count: words.len(), binding_map: fetched.json.as_ptr() }
-            }
-            None => Module { words: std::ptr::null(), word_count: 0, binding_map: std::ptr::null() },
-        });
+        const NONE: Module = Module { words: std::ptr::null(), word_count: 0, binding_map: std::ptr::null() };
+        module.write(fetch(handle, &key, stage(shader_type)?)?.map_or(NONE, |fetched| fetched.module));
         Ok(())
     };
     // SAFETY: the header's rule for contexts.
     unsafe { on(context, fetch) }.is_some()
 }
 
-/// Fetches the binding map of that module as structures. If the variant has no such stage, its lists are empty.
+/// Returns the binding map of that module as structures. Returns NULL without an error if the variant has no such stage.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn glslink_fetch_binding_map(
     context: *mut Handle,
     key: *const StateKey,
     shader_type: u32,
-    map: *mut BindingMap,
-) -> bool {
-    // SAFETY: the header's rules for structures with a size, and for outputs.
-    let (key, map) = unsafe { (sized(key), Out::new(map)) };
-    let fetch = |handle: &mut Handle| {
-        let fetched = fetch(handle, &key, stage(shader_type)?)?;
-        map.write(fetched.map_or_else(|| OwnedMap::default().view(), |fetched| fetched.map.view()));
-        Ok(())
-    };
+) -> *const BindingMap {
+    // SAFETY: the header's rule for structures with a size.
+    let key = unsafe { sized(key) };
+    let fetch =
+        |handle: &mut Handle| Ok(fetch(handle, &key, stage(shader_type)?)?.map(|fetched| &raw const fetched.map));
     // SAFETY: the header's rule for contexts.
-    unsafe { on(context, fetch) }.is_some()
+    unsafe { on(context, fetch) }.flatten().unwrap_or(std::ptr::null())
 }

@@ -6,6 +6,7 @@ use super::cache::Key;
 use super::named_strings::Includes;
 use super::pool::Task;
 use super::{DiskCache, info_log};
+use crate::analysis::Analysis;
 use crate::{CompiledShader, Preamble, Source, Stage, Target};
 
 /// A source as it was when it was compiled. If the cache knows that it compiles, the work waits for a link that the
@@ -49,10 +50,15 @@ impl Input {
     }
 
     pub fn compiled(&self) -> &CompiledShader {
-        self.compiled.get_or_init(|| {
-            let preamble = Preamble { includer: self.includes.clone().map(|it| it as _), ..Preamble::default() };
-            crate::compile(self.stage, &self.source, &self.target, &preamble)
-        })
+        self.compiled.get_or_init(|| crate::compile(self.stage, &self.source, &self.target, &self.preamble()))
+    }
+
+    pub fn analyze(&self) -> Analysis {
+        crate::analyze(self.stage, &self.source, &self.target, &self.preamble()).1
+    }
+
+    fn preamble(&self) -> Preamble {
+        Preamble { includer: self.includes.clone().map(|it| it as _), ..Preamble::default() }
     }
 
     pub fn key(&self) -> Key {

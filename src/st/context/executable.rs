@@ -9,6 +9,7 @@ use super::link::Code;
 use super::samplers;
 use super::upload::copy_changed;
 use crate::Stage;
+use crate::analysis::Analysis;
 use crate::linker::{Interface, LinkedProgram, StageTables, UniformElement, UniformValues};
 
 /// What a successful link leaves in a program object. Each context has its own, with its own choice of subroutines.
@@ -114,6 +115,12 @@ impl Executable {
     /// The image unit of each of a stage's images.
     pub fn image_units(&self, stage: Stage) -> Vec<u32> {
         self.tables(stage).map_or(Vec::new(), |tables| tables.images.iter().map(|it| self.unit(it)).collect())
+    }
+
+    /// Analyses each shader that a stage was linked from, so that a back end can locate an error in the source.
+    pub fn analyses(&self, stage: Stage) -> impl Iterator<Item = Analysis> {
+        let inputs = self.code.recipe.shaders.iter().map(|shader| &shader.input);
+        inputs.filter(move |input| input.stage == stage).map(|input| input.analyze())
     }
 
     pub(crate) fn tables(&self, stage: Stage) -> Option<&StageTables> {

@@ -82,7 +82,8 @@ impl Linker {
             // Every stage is fixed-function.
             return Outcome::success(LinkedProgram::empty(), recipe, String::new());
         }
-        let cache = self.cache.as_ref().map(|cache| (cache, self.key(&recipe)));
+        // A stored program has lost the names of its locals.
+        let cache = self.cache.as_ref().filter(|_| !recipe.options.keep_names).map(|cache| (cache, self.key(&recipe)));
         let entry = cache.and_then(|(cache, key)| cache.load(key));
         if let Some((linked, log)) = entry.and_then(|bytes| postcard::from_bytes(&bytes).ok())
             && LinkedProgram::is_consistent(&linked)
@@ -120,7 +121,8 @@ impl Recipe {
 impl Context {
     /// A program's options, with those that belong to the context.
     pub(super) fn with_own_options(&self, options: LinkOptions) -> LinkOptions {
-        LinkOptions { lower_io: self.lower_io, form: self.form, optimize: self.optimize, warn_unused: false, ..options }
+        let Self { lower_io, form, optimize, keep_names, .. } = *self;
+        LinkOptions { lower_io, form, optimize, keep_names, warn_unused: false, ..options }
     }
 
     pub(super) fn linker(&self) -> Linker {

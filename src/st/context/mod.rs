@@ -94,6 +94,7 @@ pub struct Context {
     lower_io: bool,
     form: Form,
     optimize: bool,
+    keep_names: bool,
     cache: Option<DiskCache>,
     compiler_threads: u32,
     group: ShareGroup,
@@ -122,6 +123,7 @@ impl Context {
             lower_io: false,
             form: Form::empty(),
             optimize: true,
+            keep_names: false,
             cache: None,
             compiler_threads: 0,
             group: group.clone(),
@@ -160,6 +162,11 @@ impl Context {
     /// Says whether linking optimises; see [`LinkOptions::optimize`](crate::linker::LinkOptions).
     pub fn set_optimize(&mut self, optimize: bool) {
         self.optimize = optimize;
+    }
+
+    /// Says whether linking keeps the names of locals; see [`LinkOptions::keep_names`](crate::linker::LinkOptions).
+    pub fn set_keep_names(&mut self, keep_names: bool) {
+        self.keep_names = keep_names;
     }
 
     /// Keeps the results of compiling and linking in a folder, and looks there first.

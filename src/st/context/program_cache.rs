@@ -54,15 +54,25 @@ impl<T> ProgramCache<T> {
         stage: Stage,
         make: impl FnOnce(&[(Stage, &Arc<LinkedProgram>)]) -> T,
     ) -> &mut T {
-        let addresses = context.addresses(stage);
+        self.find(context.addresses(stage), || {
+            let stages: Vec<_> = context.programs_running_with(stage).collect();
+            // A current program may have no stage at all, and its address must be held even so.
+            let current = context.executable_in_use(context.current_program).map(Executable::linked);
+            let programs = stages.iter().map(|&(_, program)| program).chain(current).map(Arc::downgrade).collect();
+            Entry { programs, value: make(&stages) }
+        })
+    }
+
+    /// The value for one whole program, whether it is in use or not.
+    pub fn of_program(&mut self, program: &Arc<LinkedProgram>, make: impl FnOnce() -> T) -> &mut T {
+        let addresses = Addresses::Program(Arc::as_ptr(program).addr());
+        self.find(addresses, || Entry { programs: vec![Arc::downgrade(program)], value: make() })
+    }
+
+    #[inline]
+    fn find(&mut self, addresses: Addresses, make: impl FnOnce() -> Entry<T>) -> &mut T {
         if self.entries.get_index(self.last).is_none_or(|(last, _)| *last != addresses) {
-            self.last = self.entries.get_index_of(&addresses).unwrap_or_else(|| {
-                let stages: Vec<_> = context.programs_running_with(stage).collect();
-                // A current program may have no stage at all, and its address must be held even so.
-                let current = context.executable_in_use(context.current_program).map(Executable::linked);
-                let programs = stages.iter().map(|&(_, program)| program).chain(current).map(Arc::downgrade).collect();
-                self.insert(addresses, Entry { programs, value: make(&stages) })
-            });
+            self.last = self.entries.get_index_of(&addresses).unwrap_or_else(|| self.insert(addresses, make()));
         }
         &mut self.entries[self.last].value
     }
