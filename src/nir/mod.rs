@@ -4,6 +4,7 @@
 //! scope, [`Op`] the operands of each instruction, and [`Contract`] what a pass may assume.
 
 mod alu;
+mod blend;
 mod builder;
 mod builtin;
 mod deref;
@@ -32,9 +33,11 @@ mod validate;
 mod value;
 mod value_names;
 mod variable;
+mod zero;
 
 pub use alu::Alu;
 pub(crate) use alu::Shape;
+pub use blend::BlendSupport;
 pub use builtin::Builtin;
 pub(crate) use function::Operands;
 pub use function::{FuncId, Function, Local, LocalId};

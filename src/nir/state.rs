@@ -13,6 +13,8 @@ macro_rules! states {
         }
 
         impl State {
+            pub(crate) const ALL: &[State] = &[$(Self::$variant,)* $(Self::$extra,)*];
+
             pub(crate) fn name(self) -> &'static str {
                 match self {
                     $(Self::$variant => stringify!($variant),)*

@@ -3,7 +3,7 @@
 use crate::Stage;
 use crate::frontend::language as feature;
 use crate::glsl::unit::Unit;
-use crate::nir::{Primitive, Spacing, StageLayout, Winding};
+use crate::nir::{BlendSupport, Primitive, Spacing, StageLayout, Winding};
 use crate::target::Extension::ARB_post_depth_coverage;
 
 pub fn declare_stage(unit: &mut Unit) {
@@ -32,6 +32,14 @@ pub fn declare_stage(unit: &mut Unit) {
     let conventions: Vec<String> = conventions.iter().filter(|it| it.0).map(|it| it.1.to_owned()).collect();
     if !conventions.is_empty() {
         unit.declare(format_args!("{}in vec4 gl_FragCoord", super::layout_qualifier(&conventions)));
+    }
+}
+
+pub fn declare_blend_support(unit: &mut Unit, equations: BlendSupport) {
+    let entries: Vec<String> = equations.qualifiers().map(String::from).collect();
+    if unit.shader.stage == Stage::Fragment && !entries.is_empty() {
+        unit.dialect.require(feature::ADVANCED_BLENDING, "main", "advanced blend equations");
+        unit.declare(format_args!("{}out", super::layout_qualifier(&entries)));
     }
 }
 

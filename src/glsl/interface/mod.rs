@@ -128,6 +128,7 @@ impl<'a> Interface<'a> {
             state: Vec::new(),
         };
         layout::declare_stage(unit);
+        layout::declare_blend_support(unit, self.program.blend_support);
         let follows_vertex = position.checked_sub(1).is_some_and(|before| self.stages[before].stage == Stage::Vertex);
         if shader.stage == Stage::TessEvaluation && follows_vertex {
             unit.dialect.require(DESKTOP, "main", "tessellation without a control shader");
