@@ -7,7 +7,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use indexmap::IndexSet;
 
-use super::exports::BackEnds;
+use super::fetched::glsl::Translations;
+#[cfg(feature = "spirv")]
+use super::fetched::spirv::Modules;
+use super::pointers::c_string;
 use crate::st::GlError::InvalidOperation;
 use crate::st::{Context, FixedState, GlError, GlResult};
 
@@ -21,7 +24,9 @@ pub struct Handle {
     /// Every string that `glGetString` has returned, which must live as long as the context.
     pub(super) strings: IndexSet<CString>,
     pub(super) fixed_state: FixedState,
-    pub(super) back_ends: BackEnds,
+    pub(super) translations: Translations,
+    #[cfg(feature = "spirv")]
+    pub(super) modules: Modules,
 }
 
 thread_local! {
@@ -38,7 +43,9 @@ impl Handle {
             message: CString::default(),
             strings: IndexSet::new(),
             fixed_state: FixedState::default(),
-            back_ends: BackEnds::default(),
+            translations: Translations::default(),
+            #[cfg(feature = "spirv")]
+            modules: Modules::default(),
         }
     }
 
@@ -49,11 +56,6 @@ impl Handle {
         let result = catch_unwind(AssertUnwindSafe(|| call(self))).unwrap_or(Err(GlError::OutOfMemory));
         result.map_err(|error| self.error.get_or_insert(error)).ok()
     }
-}
-
-/// A text for C, which ends at any terminator in it.
-pub(super) fn c_string(text: &str) -> CString {
-    CString::new(text.split('\0').next().unwrap_or_default()).unwrap_or_default()
 }
 
 /// Keeps the reason for a failure in a handle's `message`, and returns the error to set.

@@ -6,6 +6,8 @@
 //! | From the bottom | Holds |
 //! |---|---|
 //! | `enums`, `availability`, `pointers` | OpenGL's enumerants, the versions that have them, and its arrays and strings |
+//! | `structs` | The structures of the header |
+//! | `fetched` | The code that a context has fetched |
 //! | `current` | The handle that C holds, and each thread's current one |
 //! | `gl` | The entry points |
 //! | `exports` | The `glslink_*` functions, whose comments go into `include/glslink.h` |
@@ -14,5 +16,7 @@ mod availability;
 mod current;
 mod enums;
 mod exports;
+mod fetched;
 mod gl;
 mod pointers;
+mod structs;

@@ -6,7 +6,7 @@
 #![expect(unsafe_code, reason = "C passes arrays and strings as raw pointers")]
 
 use std::borrow::Cow;
-use std::ffi::{CStr, c_char};
+use std::ffi::{CStr, CString, c_char};
 
 use crate::st::GlError::InvalidValue;
 use crate::st::GlResult;
@@ -123,4 +123,9 @@ pub(super) fn write_text(text: impl AsRef<[u8]>, capacity: i32, length: &Out<i32
 /// The size of buffer that a string needs; 0 for the empty one.
 pub(super) fn text_size(text: &str) -> i32 {
     if text.is_empty() { 0 } else { text.len() as i32 + 1 }
+}
+
+/// A text for C, which ends at any terminator in it.
+pub(super) fn c_string(text: &str) -> CString {
+    CString::new(text.split('\0').next().unwrap_or_default()).unwrap_or_default()
 }

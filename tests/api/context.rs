@@ -2,30 +2,17 @@
 
 use std::path::Path;
 
+use glslink::Stage;
 use glslink::linker::Interface;
 use glslink::st::{Context, DiskCache, GlError};
 use glslink::target::Limit;
-use glslink::{Stage, Target};
 use pretty_assertions::assert_eq;
+
+use crate::support::{attach, context};
 
 const VERTEX: &str = "#version 430\nin vec4 at; out vec2 uv; void main() { gl_Position = at; uv = at.xy; }";
 const FRAGMENT: &str = "#version 430\nin vec2 uv; layout(location = 0) uniform float k[2] = float[](1.0, 2.0);\n\
                         out vec4 o; void main() { o = uv.xyxy * k[0] + k[1]; }";
-
-fn context(target: &str) -> Context {
-    Context::new(Target::named(target).unwrap())
-}
-
-fn attach(gl: &mut Context, shaders: &[(Stage, &str)]) -> u32 {
-    let program = gl.create_program();
-    for &(stage, text) in shaders {
-        let shader = gl.create_shader(stage);
-        gl.shader_source(shader, text).unwrap();
-        gl.compile_shader(shader).unwrap();
-        gl.attach_shader(program, shader).unwrap();
-    }
-    program
-}
 
 fn link(gl: &mut Context, fragment: &str) -> u32 {
     let program = attach(gl, &[(Stage::Vertex, VERTEX), (Stage::Fragment, fragment)]);
@@ -50,6 +37,57 @@ fn only_what_changes_is_dirty() {
     assert_eq!(gl.take_changes(program).unwrap().bytes, 16..20);
     assert_eq!(gl.executable(program).unwrap().values().block[16..20], 3.0_f32.to_le_bytes());
     assert!(gl.take_changes(program).unwrap().bytes.is_empty());
+}
+
+/// Each shape is set whole and in part, plain and transposed, at a low location and at one past the table of runs.
+#[test]
+fn every_shape_of_uniform_reads_back() {
+    let mut gl = context("core");
+    for (columns, rows, first) in (1..=4).flat_map(|c| (1..=4).flat_map(move |r| [(c, r, 0), (c, r, 2000)])) {
+        let (ty, scalar) = match (columns, rows) {
+            (1, 1) => ("float".into(), ""),
+            (1, _) => (format!("vec{rows}"), "[0]"),
+            (_, 1) => continue,
+            _ => (format!("mat{columns}x{rows}"), "[0][0]"),
+        };
+        let text = format!(
+            "#version 430\nlayout(location = {first}) uniform {ty} u[3]; uniform float after; uniform int i;
+             out float o; void main() {{ o = u[i]{scalar} + after; }}"
+        );
+        let program = gl.create_shader_program(Stage::Fragment, text).unwrap();
+        let size = usize::from(columns * rows);
+        let values: Vec<f32> = (1..=4 * size).map(|number| number as f32).collect();
+        let element = |index: usize| values[index * size..][..size].to_vec();
+
+        // The values past the array's end are dropped.
+        gl.set_uniform_matrix(program, first + 1, [columns, rows], false, &values).unwrap();
+        gl.set_uniform_matrix(program, first, [columns, rows], true, &element(3)).unwrap();
+        let transposed =
+            (0..size).map(|at| element(3)[at % usize::from(rows) * usize::from(columns) + at / usize::from(rows)]);
+        let read = |location| gl.uniform::<f32>(program, location).unwrap();
+        assert_eq!([first, first + 1, first + 2].map(read), [transposed.collect(), element(0), element(1)], "{ty}");
+        let after = gl.executable(program).unwrap().uniform_location("after").unwrap();
+        assert_eq!(read(after as i32), [0.0], "{ty}");
+
+        gl.set_uniform_matrix(program, first + 1, [columns, rows], false, &values[2 * size..]).unwrap();
+        assert_eq!(gl.uniform(program, first + 2), Ok(element(3)), "{ty}");
+    }
+}
+
+#[test]
+fn the_hash_table_of_locations_agrees_with_the_resource_list() {
+    let mut gl = context("core");
+    let text =
+        "#version 430\nstruct S { float a[2], b; }; uniform S s[2]; uniform float grid[2][3], one; uniform int i;
+                out float o; void main() { o = s[i].a[i] + s[i].b + grid[i][i] + one; }";
+    let program = gl.create_shader_program(Stage::Fragment, text).unwrap();
+    let executable = gl.executable(program).unwrap();
+    let known = "one s[1].a s[1].a[1] s[0].b grid[1] grid[1][0] grid[0][2]".split(' ').map(|name| (name, true));
+    let unknown = "one[0] s s[1] s[0].b[0] grid grid[0][3] grid[0][01] grid[2]".split(' ').map(|name| (name, false));
+    for (name, exists) in known.chain(unknown) {
+        let listed = executable.linked().resources.location(Interface::Uniform, name);
+        assert_eq!((executable.uniform_location(name), listed.is_some()), (listed, exists), "{name}");
+    }
 }
 
 #[test]

@@ -10,6 +10,8 @@ mod limits;
 mod linking;
 mod opt;
 mod options;
+mod rules_of_calls;
+mod sharing;
 mod steps;
 mod support;
 mod trees;

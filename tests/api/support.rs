@@ -2,6 +2,8 @@
 
 use std::process::Command;
 
+use glslink::st::Context;
+use glslink::{Stage, Target};
 use serde_json::Value;
 
 /// What a run of the command gave.
@@ -31,4 +33,20 @@ pub fn glslink(files: &[(&str, &str)], arguments: &[&str]) -> Run {
     let output = command.args(arguments).current_dir(&folder).env("NO_COLOR", "1").output().unwrap();
     let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     Run { status: output.status.code().unwrap(), stdout, stderr }
+}
+
+pub fn context(target: &str) -> Context {
+    Context::new(Target::named(target).unwrap())
+}
+
+/// A program with these shaders, not yet linked.
+pub fn attach(gl: &mut Context, shaders: &[(Stage, &str)]) -> u32 {
+    let program = gl.create_program();
+    for &(stage, text) in shaders {
+        let shader = gl.create_shader(stage);
+        gl.shader_source(shader, text).unwrap();
+        gl.compile_shader(shader).unwrap();
+        gl.attach_shader(program, shader).unwrap();
+    }
+    program
 }

@@ -28,7 +28,7 @@ pub fn find_and_build() -> Result<Completion> {
 
     let search = format!("-DCMAKE_PREFIX_PATH={}", prefix.display());
     run(cmake().args(["-S", "examples", &search, "-B"]).arg(&example))?;
-    run(cmake().arg("--build").arg(&example).args(["--target", "driver", "driver-static"]))?;
+    run(cmake().arg("--build").arg(&example))?;
 
     let mut pkg_config = Command::new("pkg-config");
     pkg_config.env("PKG_CONFIG_PATH", prefix.join("lib/pkgconfig"));

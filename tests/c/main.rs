@@ -29,6 +29,7 @@ fn main() {
         trial("four_threads_share_programs", || succeeds("tests/c/threads.c")),
         trial("four_threads_are_clean_under_the_thread_sanitizer", sanitizer::threads),
         trial("the_library_installs_and_cmake_and_pkg_config_find_it", install::find_and_build),
+        trial("the_preloaded_driver_draws_for_an_unchanged_program", preloaded),
         trial("the_script_gives_mesas_recorded_transcript", script_as_recorded),
         trial("the_script_gives_the_same_on_mesa", script_on_mesa),
     ];
@@ -79,7 +80,7 @@ fn expect(file: &str, text: &str) -> Result<Completion> {
 fn header() -> Result<Completion> {
     let folder = Path::new(ROOT).join("src/capi");
     let config = cbindgen::Config::from_file(folder.join("cbindgen.toml")).map_err(anyhow::Error::msg)?;
-    let sources = ["current.rs", "exports/mod.rs"].map(|file| folder.join(file));
+    let sources = ["structs/mod.rs", "current.rs", "exports/mod.rs"].map(|file| folder.join(file));
     let builder = sources.iter().fold(cbindgen::Builder::new().with_config(config), cbindgen::Builder::with_src);
     let mut text = Vec::new();
     builder.generate()?.write(&mut text);
@@ -108,6 +109,24 @@ fn example_under_valgrind() -> Result<Completion> {
 /// Runs a C file that makes its own assertions.
 fn succeeds(source: &str) -> Result<Completion> {
     with_program(source, |program| stdout(Command::new(program).output()?).map(|_| Completion::Completed))
+}
+
+fn preloaded() -> Result<Completion> {
+    if !is_installed("pkg-config") || run(Command::new("pkg-config").args(["--exists", "gl", "opengl"])).is_err() {
+        return Ok(Completion::ignored_with("no OpenGL headers"));
+    }
+    with_program("tests/c/preloaded.c", |program| {
+        let driver = program.with_file_name("preload.so");
+        let sources = ["driver", "loader", "twin"].map(|name| format!("examples/preload/{name}.c"));
+        let mut cc = Command::new("cc");
+        cc.args(WARNINGS).args(["-shared", "-fPIC", "-fvisibility=hidden", "-Iinclude"]).args(sources);
+        run(cc.arg(library("libglslink.so")?).args(["-lOpenGL", "-o"]).arg(&driver))?;
+        let output = Command::new(program).env("LD_PRELOAD", driver).output()?;
+        if output.status.code() == Some(NO_EGL) {
+            return Ok(Completion::ignored_with("no EGL driver with OpenGL ES"));
+        }
+        stdout(output).map(|_| Completion::Completed)
+    })
 }
 
 fn script_as_recorded() -> Result<Completion> {

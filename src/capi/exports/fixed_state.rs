@@ -3,40 +3,11 @@
 use smallvec::SmallVec;
 
 use super::on;
-use super::state_names::number_of;
 use crate::capi::current::Handle;
 use crate::capi::pointers::{In, Out};
-use crate::nir::{State, StateValue};
-use crate::st::GlError::{InvalidEnum, InvalidValue};
+use crate::capi::structs::state::StateEntry;
+use crate::nir::StateValue;
 use crate::st::GlResult;
-
-/// One vec4 of state. All hold floats, except that GLSLINK_STATE_NUM_SAMPLES is an integer.
-#[repr(C)]
-#[derive(Clone, Copy)]
-pub struct StateEntry {
-    /// One of the GLSLINK_STATE_ numbers.
-    pub state: u32,
-    /// Which light, plane or texture unit.
-    pub element: u32,
-    /// Which column of a matrix.
-    pub column: u32,
-}
-
-impl From<&StateValue> for StateEntry {
-    fn from(value: &StateValue) -> Self {
-        Self { state: number_of(value.state), element: value.element.into(), column: value.column.into() }
-    }
-}
-
-impl StateEntry {
-    fn to_value(self) -> GlResult<StateValue> {
-        let state = State::ALL.iter().copied().find(|&state| number_of(state) == self.state).ok_or(InvalidEnum)?;
-        match (self.element.try_into(), self.column) {
-            (Ok(element), column @ 0..4) => Ok(StateValue::new(state, element, column as u8)),
-            _ => Err(InvalidValue),
-        }
-    }
-}
 
 /// Sets a GLSLINK_STATE_ of one light, plane or texture unit, or with 0 one that has no elements. `columns` is 4 for a
 /// matrix and otherwise 1, and `values` has four floats for each. Positions, directions and planes are in eye

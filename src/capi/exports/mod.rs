@@ -1,22 +1,13 @@
 //! The `glslink_*` functions. The comments on what is public go into `include/glslink.h`.
 #![expect(unsafe_code, reason = "C calls these by name, with raw pointers")]
 
-#[cfg(feature = "spirv")]
-mod binding_map;
 mod context;
 mod device;
 mod draw;
 mod fixed_state;
 mod glsl;
-mod key;
-mod owned;
 #[cfg(feature = "spirv")]
 mod spirv;
-#[cfg(feature = "spirv")]
-mod spirv_options;
-mod state_names;
-mod translation;
-mod variant_cache;
 
 use std::borrow::Cow;
 use std::ffi::{CStr, c_char};
@@ -26,14 +17,6 @@ use zerocopy::{FromBytes, IntoBytes};
 use super::current::Handle;
 use crate::st::GlError::InvalidValue;
 use crate::st::{Context, GlResult};
-
-/// What each back end has built for a context.
-#[derive(Default)]
-pub(super) struct BackEnds {
-    glsl: glsl::Translations,
-    #[cfg(feature = "spirv")]
-    spirv: spirv::Modules,
-}
 
 /// # Safety
 /// `text` is null or a terminated string that outlives the result.

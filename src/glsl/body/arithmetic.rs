@@ -134,7 +134,7 @@ impl Writer<'_, '_> {
     fn operands(&mut self, value: Value, scalar: Scalar) -> Vec<Expression> {
         let mut operands: Vec<_> =
             self.function.operands(value).iter().map(|&it| self.operand_as(it, scalar)).collect();
-        self.widen(value, &mut operands);
+        self.match_precision(value, &mut operands);
         operands
     }
 
@@ -144,7 +144,7 @@ impl Writer<'_, '_> {
         let is_right_spread = right.lanes() < self.function.ty(value).lanes;
         let left = if is_right_spread { self.operand_as(left, scalar) } else { self.narrowed(left, scalar) };
         let mut operands = [left, right];
-        self.widen(value, &mut operands);
+        self.match_precision(value, &mut operands);
         let [left, mut right] = operands;
         if operator == "+" && right.precedence == Precedence::Prefix && right.text.starts_with('-') {
             operator = "-";
@@ -157,7 +157,7 @@ impl Writer<'_, '_> {
         let (&last, others) = self.function.operands(value).split_last().expect("two or three operands");
         let mut operands: Vec<_> = others.iter().map(|&it| self.operand_as(it, scalar)).collect();
         operands.push(self.narrowed(last, scalar));
-        self.widen(value, &mut operands);
+        self.match_precision(value, &mut operands);
         self.unit.call(&[name], operands, ty)
     }
 

@@ -133,7 +133,19 @@ impl Writer<'_, '_> {
         }
     }
 
-    /// The same for an operation that only moves its operands, and so can lose nothing but the bits of a literal.
+    /// Gives arithmetic exactly the precision that the IR asks for. A `highp` float that the source assigned to a
+    /// `mediump` variable would otherwise raise all that is computed from it, and change what the device draws.
+    pub fn match_precision(&mut self, operation: Value, operands: &mut [Expression]) {
+        if let Some(needed) = self.function.precision(operation).filter(|_| self.unit.version().es) {
+            for operand in operands.iter_mut().filter(|it| it.scalar() == Scalar::Float && it.precision > Some(needed))
+            {
+                *operand = self.temporary(operand, Some(needed));
+            }
+        }
+        self.widen(operation, operands);
+    }
+
+    /// Widens an operation that only moves its operands, and so can lose nothing but the bits of a literal.
     pub fn widen_for_literals(&mut self, operation: Value, operands: &mut [Expression]) {
         let is_small = |literal: &Expression| {
             let number = literal.text.rsplit('(').next().unwrap_or_default().trim_end_matches([')', 'u']);

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use zerocopy::IntoBytes;
 
-use super::key::StateKey;
+use crate::capi::structs::key::StateKey;
 use crate::st::{GlResult, Key};
 
 /// A value for each key. It looks a key up as C gave it, since to translate one costs more than the rest of a draw.

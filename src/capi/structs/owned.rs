@@ -4,13 +4,13 @@ use std::any::Any;
 use std::ffi::c_char;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::capi::current::c_string;
+use crate::capi::pointers::c_string;
 use crate::linker::Resource;
 use crate::nir::{Builtin, Scalar, Type};
 
 /// What it keeps stays in place until it is dropped, wherever it moves itself.
 #[derive(Default)]
-pub(super) struct Owner(Vec<Box<dyn Any>>);
+pub(in crate::capi) struct Owner(Vec<Box<dyn Any>>);
 
 impl Owner {
     pub fn text(&mut self, text: &str) -> *const c_char {
@@ -35,12 +35,12 @@ impl Owner {
 }
 
 /// A number that nothing else has had, and never 0. An address could not serve, as freed memory is used again.
-pub(super) fn fresh_id() -> u64 {
+pub(in crate::capi) fn fresh_id() -> u64 {
     static NEXT: AtomicU64 = AtomicU64::new(1);
     NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
 /// The enumerant, such as `GL_FLOAT`.
-pub(super) fn scalar_type(scalar: Scalar) -> u32 {
+pub(in crate::capi) fn scalar_type(scalar: Scalar) -> u32 {
     Resource::new("", Type::vector(scalar, 1)).gl_type()
 }

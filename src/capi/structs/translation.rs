@@ -4,8 +4,8 @@ use std::ffi::c_char;
 
 use rustc_hash::FxHashMap;
 
-use super::fixed_state::StateEntry;
 use super::owned::{Owner, fresh_id, scalar_type};
+use super::state::StateEntry;
 use crate::capi::enums::SHADER_TYPES;
 use crate::glsl;
 use crate::linker::{Interface, LinkedProgram, Resource};
@@ -157,7 +157,7 @@ pub struct Translation {
 }
 
 impl Translation {
-    pub(super) fn new(program: &LinkedProgram, translation: &glsl::Translation, owner: &mut Owner) -> Self {
+    pub(in crate::capi) fn new(program: &LinkedProgram, translation: &glsl::Translation, owner: &mut Owner) -> Self {
         let map = &translation.map;
         let renamed: FxHashMap<&str, &str> = map.renamed.iter().map(|it| (it.from.as_str(), it.to.as_str())).collect();
         let uniforms = program.resources[Interface::Uniform].iter();

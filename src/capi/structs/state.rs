@@ -1,6 +1,36 @@
-//! The number that C knows each kind of state by. A new kind goes at the end.
+//! Fixed-function state as C names it. A new kind takes the next number.
 
-use crate::nir::State;
+use crate::nir::{State, StateValue};
+use crate::st::GlError::{InvalidEnum, InvalidValue};
+use crate::st::GlResult;
+
+/// One vec4 of state. All hold floats, except that GLSLINK_STATE_NUM_SAMPLES is an integer.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct StateEntry {
+    /// One of the GLSLINK_STATE_ numbers.
+    pub state: u32,
+    /// Which light, plane or texture unit.
+    pub element: u32,
+    /// Which column of a matrix.
+    pub column: u32,
+}
+
+impl From<&StateValue> for StateEntry {
+    fn from(value: &StateValue) -> Self {
+        Self { state: number_of(value.state), element: value.element.into(), column: value.column.into() }
+    }
+}
+
+impl StateEntry {
+    pub(in crate::capi) fn to_value(self) -> GlResult<StateValue> {
+        let state = State::ALL.iter().copied().find(|&state| number_of(state) == self.state).ok_or(InvalidEnum)?;
+        match (self.element.try_into(), self.column) {
+            (Ok(element), column @ 0..4) => Ok(StateValue::new(state, element, column as u8)),
+            _ => Err(InvalidValue),
+        }
+    }
+}
 
 /// gl_ModelViewMatrix
 pub const GLSLINK_STATE_MODEL_VIEW: u32 = 0;
@@ -139,7 +169,7 @@ pub const GLSLINK_STATE_DEFAULT_OUTER_LEVELS: u32 = 66;
 /// GL_PATCH_DEFAULT_INNER_LEVEL
 pub const GLSLINK_STATE_DEFAULT_INNER_LEVELS: u32 = 67;
 
-pub(super) fn number_of(state: State) -> u32 {
+fn number_of(state: State) -> u32 {
     match state {
         State::ModelView => GLSLINK_STATE_MODEL_VIEW,
         State::ModelViewInverse => GLSLINK_STATE_MODEL_VIEW_INVERSE,

@@ -80,7 +80,7 @@ pub struct SpirvOptions {
 
 /// The back end, with lowerings that it does not ask for itself.
 #[derive(Clone, Copy)]
-pub(super) struct Configured {
+pub(in crate::capi) struct Configured {
     back_end: Backend,
     options: Options,
 }
@@ -121,7 +121,7 @@ fn vulkan(api_version: u32) -> GlResult<Vulkan> {
 }
 
 impl SpirvOptions {
-    pub(super) fn to_back_end(self) -> GlResult<Configured> {
+    pub(in crate::capi) fn to_back_end(self) -> GlResult<Configured> {
         require(self.flags & !ALL_FLAGS == 0, InvalidValue)?;
         let has = |flag| self.flags & flag != 0;
         let mut device = spirv::Options::default();

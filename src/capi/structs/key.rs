@@ -111,7 +111,7 @@ impl TextureState {
 }
 
 impl StateKey {
-    pub(super) fn to_key(self) -> GlResult<Key> {
+    pub(in crate::capi) fn to_key(self) -> GlResult<Key> {
         let has = |flag| self.flags & flag != 0;
         let mut key = Key::default();
         if self.alpha_test != 0 {

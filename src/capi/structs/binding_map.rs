@@ -1,9 +1,9 @@
-//! A module's binding map as C structures.
+//! A module and its binding map as C structures.
 
 use std::ffi::c_char;
 
-use super::fixed_state::StateEntry;
 use super::owned::{Owner, fresh_id, scalar_type};
+use super::state::StateEntry;
 use crate::nir::{Dim, Slot, Texture};
 use crate::spirv::{self, BindingKind};
 
@@ -23,6 +23,18 @@ pub const GLSLINK_BINDING_SAMPLER: u32 = 0x1702;
 pub const GLSLINK_BINDING_IMAGE: u32 = 0x8F3A;
 /// An input attachment: the draw buffer that the shader reads back. This is GL_FRAMEBUFFER.
 pub const GLSLINK_BINDING_FRAMEBUFFER: u32 = 0x8D40;
+
+/// One stage of a variant. It stays valid until one of the programs that were in use is linked again or deleted.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Module {
+    /// The SPIR-V; NULL if the variant has no such stage.
+    pub words: *const u32,
+    /// The number of words.
+    pub word_count: usize,
+    /// Where each resource went, and the state values that the stage needs, as JSON.
+    pub binding_map: *const c_char,
+}
 
 /// A descriptor, or an array of them.
 #[repr(C)]
@@ -107,7 +119,7 @@ pub struct BindingMap {
 }
 
 impl BindingMap {
-    pub(super) fn new(map: &spirv::BindingMap, owner: &mut Owner) -> Self {
+    pub(in crate::capi) fn new(map: &spirv::BindingMap, owner: &mut Owner) -> Self {
         Self {
             id: fresh_id(),
             bindings: owner.list(&map.bindings, binding),
