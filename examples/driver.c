@@ -7,7 +7,8 @@
 
 #include "glslink.h"
 
-enum { GL_VERTEX_SHADER = 0x8B31, GL_FRAGMENT_SHADER = 0x8B30, GL_LINK_STATUS = 0x8B82, GL_GREATER = 0x0204, GL_TEXTURE = 0x1702 };
+enum { GL_VERTEX_SHADER = 0x8B31, GL_FRAGMENT_SHADER = 0x8B30, GL_LINK_STATUS = 0x8B82, GL_GREATER = 0x0204 };
+enum { GL_TEXTURE = 0x1702, GL_TRIANGLES = 0x0004 };
 
 /* A real driver puts these addresses in its dispatch table. */
 #define GL(result, name, ...) ((result (*)(__VA_ARGS__))glslink_get_proc_address(#name))
@@ -41,6 +42,7 @@ static unsigned set_up(void) {
 static bool draw(glslink_context *context, const glslink_key *key) {
     glslink_module module;
     glslink_storage storage;
+    if (!glslink_check_draw(context, GL_TRIANGLES)) return false;
     if (!glslink_fetch_module(context, key, GL_FRAGMENT_SHADER, &module)) return false;
     if (!glslink_fetch_storage(context, glslink_stage_program(context, GL_FRAGMENT_SHADER), &storage)) return false;
     printf("SPIR-V magic %08x; upload bytes %zu to %zu of %zu; the sampler reads unit %d\n", module.words[0],

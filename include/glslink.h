@@ -35,30 +35,6 @@
 // An input attachment: the draw buffer that the shader reads back. This is GL_FRAMEBUFFER.
 #define GLSLINK_BINDING_FRAMEBUFFER 36160
 
-// Desktop OpenGL's compatibility profile, and every version before 3.1.
-#define GLSLINK_API_COMPATIBILITY 1
-
-// Desktop OpenGL's core profile.
-#define GLSLINK_API_CORE 2
-
-// OpenGL ES.
-#define GLSLINK_API_ES 3
-
-// An #extension after code is only a warning.
-#define GLSLINK_WORKAROUND_LATE_EXTENSION 1
-
-// A macro that is defined again is only a warning, and the later definition holds.
-#define GLSLINK_WORKAROUND_MACRO_REDEFINITION (1 << 1)
-
-// Variables without an initialiser start at zero.
-#define GLSLINK_WORKAROUND_ZERO_VARIABLES (1 << 2)
-
-// Names are short, and blanks are left out.
-#define GLSLINK_GLSL_MINIFY 1
-
-// What is linked from now on keeps the names of its locals. That costs time, and bypasses the disk cache of links.
-#define GLSLINK_GLSL_KEEP_NAMES (1 << 1)
-
 // GL_CLAMP_VERTEX_COLOR
 #define GLSLINK_KEY_CLAMP_VERTEX_COLOR 1
 
@@ -364,6 +340,30 @@
 
 // GL_PATCH_DEFAULT_INNER_LEVEL
 #define GLSLINK_STATE_DEFAULT_INNER_LEVELS 67
+
+// Desktop OpenGL's compatibility profile, and every version before 3.1.
+#define GLSLINK_API_COMPATIBILITY 1
+
+// Desktop OpenGL's core profile.
+#define GLSLINK_API_CORE 2
+
+// OpenGL ES.
+#define GLSLINK_API_ES 3
+
+// An #extension after code is only a warning.
+#define GLSLINK_WORKAROUND_LATE_EXTENSION 1
+
+// A macro that is defined again is only a warning, and the later definition holds.
+#define GLSLINK_WORKAROUND_MACRO_REDEFINITION (1 << 1)
+
+// Variables without an initialiser start at zero.
+#define GLSLINK_WORKAROUND_ZERO_VARIABLES (1 << 2)
+
+// Names are short, and blanks are left out.
+#define GLSLINK_GLSL_MINIFY 1
+
+// What is linked from now on keeps the names of its locals. That costs time, and bypasses the disk cache of links.
+#define GLSLINK_GLSL_KEEP_NAMES (1 << 1)
 
 // The shaders, programs and named strings that some contexts share. Any thread may use it at any time.
 typedef struct glslink_share_group glslink_share_group;

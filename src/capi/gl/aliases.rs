@@ -14,7 +14,7 @@ const SUFFIXED: [(&str, &str); 4] = [
     (
         "EXT",
         "ActiveShaderProgram BindFragDataLocation BindFragDataLocationIndexed BindProgramPipeline \
-         CreateShaderProgramv DeleteProgramPipelines GenProgramPipelines GetFragDataIndex GetFragDataLocation \
+         CreateShaderProgramv DeleteProgramPipelines GenProgramPipelines GetFragDataIndex GetFragDataLocation GetInteger64v \
          GetProgramPipelineInfoLog GetProgramPipelineiv GetProgramResourceLocationIndex \
          GetTransformFeedbackVarying GetUniformuiv GetnUniformfv GetnUniformiv IsProgramPipeline ProgramParameteri \
          TransformFeedbackVaryings UseProgramStages ValidateProgramPipeline",
@@ -23,11 +23,12 @@ const SUFFIXED: [(&str, &str); 4] = [
     ("KHR", "GetObjectLabel GetnUniformfv GetnUniformiv GetnUniformuiv ObjectLabel"),
 ];
 
-const RENAMED: [(&str, &str); 7] = [
+const RENAMED: &[(&str, &str)] = &[
     ("glAttachObjectARB", "glAttachShader"),
     ("glCreateProgramObjectARB", "glCreateProgram"),
     ("glCreateShaderObjectARB", "glCreateShader"),
     ("glDetachObjectARB", "glDetachShader"),
+    ("glGetBooleanIndexedvEXT", "glGetBooleani_v"),
     ("glGetIntegerIndexedvEXT", "glGetIntegeri_v"),
     ("glMaxShaderCompilerThreadsARB", "glMaxShaderCompilerThreadsKHR"),
     ("glUseProgramObjectARB", "glUseProgram"),

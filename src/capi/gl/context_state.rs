@@ -63,7 +63,7 @@ entry_points! {
     glGetInteger64v[INTEGER_64_QUERIES](gl, name: u32, out: Out<i64>) { get(gl, name, &out, |value| value) }
     glGetFloatv(gl, name: u32, out: Out<f32>) { get(gl, name, &out, |value| value as f32) }
     glGetDoublev[DESKTOP](gl, name: u32, out: Out<f64>) { get(gl, name, &out, |value| value as f64) }
-    glGetBooleani_v[VERSION_3](gl, name: u32, index: u32, out: Out<u8>) {
+    glGetBooleani_v[INDEXED_BOOLEANS](gl, name: u32, index: u32, out: Out<u8>) {
         get_indexed(gl, name, index, &out, |value| (value != 0).into())
     }
     glGetIntegeri_v[VERSION_3](gl, name: u32, index: u32, out: Out<i32>) {

@@ -124,12 +124,13 @@ impl SpirvOptions {
     pub(in crate::capi) fn to_back_end(self) -> GlResult<Configured> {
         require(self.flags & !ALL_FLAGS == 0, InvalidValue)?;
         let has = |flag| self.flags & flag != 0;
-        let mut device = spirv::Options::default();
-        device.layout = if has(GLSLINK_SPIRV_PORTABLE_LAYOUT) { Layout::Portable } else { Layout::PerStage };
-        device.vulkan = vulkan(self.vulkan_version)?;
-        device.max_uniform_buffer_range = Some(self.max_uniform_buffer_range).filter(|&range| range != 0);
-        device.preserve_float32 = has(GLSLINK_SPIRV_PRESERVE_FLOAT32);
-        device.preserve_float64 = has(GLSLINK_SPIRV_PRESERVE_FLOAT64);
+        let device = spirv::Options {
+            layout: if has(GLSLINK_SPIRV_PORTABLE_LAYOUT) { Layout::Portable } else { Layout::PerStage },
+            vulkan: vulkan(self.vulkan_version)?,
+            max_uniform_buffer_range: Some(self.max_uniform_buffer_range).filter(|&range| range != 0),
+            preserve_float32: has(GLSLINK_SPIRV_PRESERVE_FLOAT32),
+            preserve_float64: has(GLSLINK_SPIRV_PRESERVE_FLOAT64),
+        };
         let mut back_end = Backend::default()
             .with_options(device)
             .without_indexing(Indirect::from_bits(self.no_indexing).ok_or(InvalidValue)?)

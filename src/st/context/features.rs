@@ -25,6 +25,7 @@ pub(crate) const DESKTOP: Feature = since(110, NEVER, &[]);
 pub(crate) const OBLONG_MATRICES: Feature = since(120, 300, &[]);
 /// All that came with OpenGL 3.0 and OpenGL ES 3.0, such as transform feedback.
 pub(crate) const VERSION_3: Feature = since(130, 300, &[]);
+pub(crate) const INDEXED_BOOLEANS: Feature = since(130, 310, &[]);
 pub(crate) const UNSIGNED: Feature = since(130, 300, &[EXT_gpu_shader4]);
 pub(crate) const COLOUR_BINDINGS: Feature = since(130, NEVER, &[EXT_gpu_shader4, EXT_blend_func_extended]);
 pub(crate) const UNIFORM_BLOCKS: Feature = since(140, 300, &[ARB_uniform_buffer_object]);

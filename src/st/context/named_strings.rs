@@ -36,7 +36,7 @@ impl NamedStrings {
 
 /// Where a valid path leads from a location. The root is the empty string.
 fn walk(start: &str, path: &str) -> Option<String> {
-    let is_allowed = |byte: u8| (byte == b' ' || byte.is_ascii_graphic()) && !b"\"<>#$'@\\`".contains(&byte);
+    let is_allowed = |byte: u8| (byte == b' ' || byte.is_ascii_graphic()) && !b"\"<>$'@\\`".contains(&byte);
     let (mut location, steps) = match path.strip_prefix('/') {
         Some(steps) => (String::new(), steps),
         None => (start.to_owned(), path),
