@@ -9,7 +9,7 @@ use super::{Mode, Shader};
 
 bitflags::bitflags! {
     /// A set of variable modes.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
     pub struct Modes: u16 {
         /// [`Mode::Local`]
         const LOCAL = 1 << Mode::Local as u16;

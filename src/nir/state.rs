@@ -12,6 +12,14 @@ macro_rules! states {
             $(#[doc = $doc] $extra,)*
         }
 
+        impl State {
+            /// The name of the variant.
+            #[cfg(feature = "spirv")]
+            pub(crate) fn name(self) -> &'static str {
+                match self { $(Self::$variant => stringify!($variant),)* $(Self::$extra => stringify!($extra),)* }
+            }
+        }
+
         /// Each state that GLSL declares: its uniform, and the member that starts at each lane.
         const DECLARED: &[(State, &str, &str)] = &[$((State::$variant, $uniform, $members)),*];
     };
@@ -89,6 +97,7 @@ states! {
         RasterTexCoord "The raster position's first texture coordinate.";
         DefaultOuterLevels "`GL_PATCH_DEFAULT_OUTER_LEVEL`";
         DefaultInnerLevels "`GL_PATCH_DEFAULT_INNER_LEVEL`";
+        BaseInstance "The draw's first instance, for a back end that cannot ask the device.";
     }
 }
 
@@ -106,7 +115,7 @@ impl State {
     }
 }
 
-/// One vec4 of state. All hold floats, except that [`State::NumSamples`] is an integer.
+/// One vec4 of state. All hold floats, except that [`State::NumSamples`] and [`State::BaseInstance`] are integers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct StateValue {

@@ -1,8 +1,9 @@
 //! Arithmetic.
 
-use spirv::{Decoration, GlslStd450Op as Glsl, Op};
+use spirv::{GlslStd450Op as Glsl, Op};
 
 use super::code::Translator;
+use super::lanes::{Lane, Lanes};
 use super::writer::{Id, Words};
 use crate::nir::{Alu, Kind, Value, ValueType};
 
@@ -130,23 +131,32 @@ fn spelling(alu: Alu, scalar: bool) -> Spelling {
 
 impl Translator<'_> {
     pub fn alu(&mut self, alu: Alu, value: Value) -> Id {
+        let id = self.idiom(alu, value).unwrap_or_else(|| self.spell(alu, value));
+        let is_arithmetic = !matches!(spelling(alu, false), Spelling::Convert(_)) && alu != Alu::Select;
+        if self.f.is_exact(value) && self.f.ty(value).kind.is_float() && is_arithmetic {
+            self.w.make_exact(id);
+        }
+        id
+    }
+
+    fn spell(&mut self, alu: Alu, value: Value) -> Id {
         let (result, first) = (self.f.ty(value), self.f.ty(self.f.operand(value, 0)));
         let (operands, w) = (self.operands(value), &mut self.w);
         let ty = w.value_type(result);
-        let id = match spelling(alu, first.lanes == 1) {
+        match spelling(alu, first.lanes == 1) {
             Spelling::Core(op) => w.op(op, ty, &operands),
             Spelling::Logic(number, boolean) => {
                 w.op(if first.kind == Kind::Bool { boolean } else { number }, ty, &operands)
             }
             Spelling::Extended(op) => w.glsl(op, ty, &operands),
-            Spelling::Convert(op) => return self.convert(op, operands[0], first, result),
+            Spelling::Convert(op) => self.convert(op, operands[0], first, result),
             Spelling::BitField(op) => {
                 let lane = |lane| {
-                    let scalars: Words = operands.iter().map(|&operand| w.lane(operand, result, lane)).collect();
-                    w.typed(op, result.with_lanes(1), &scalars)
+                    let scalars: Words = operands.iter().map(|&operand| w.part(operand, result, lane, 1)).collect();
+                    Lane::scalar(w.typed(op, result.with_lanes(1), &scalars))
                 };
-                let lanes: Words = (0..result.lanes).map(lane).collect();
-                w.vector(result, &lanes)
+                let lanes: Lanes = (0..result.lanes).map(lane).collect();
+                w.gather(result.kind, &lanes)
             }
             Spelling::High(op) => {
                 let pair = w.ty(Op::TypeStruct, &[ty, ty]);
@@ -163,11 +173,7 @@ impl Translator<'_> {
                 let [zero, one] = [0.0, 1.0].map(|bound| w.splat(result, result.kind.float_bits(bound)));
                 w.glsl(Glsl::FClamp, ty, &[operands[0], zero, one])
             }
-        };
-        if self.f.is_exact(value) && result.kind.is_float() && alu != Alu::Select {
-            self.w.decorate(id, Decoration::NoContraction, &[]);
         }
-        id
     }
 
     fn convert(&mut self, op: Op, mut operand: Id, mut from: ValueType, to: ValueType) -> Id {

@@ -1,115 +1,105 @@
-//! The walk over the body: control flow, private memory, and the instructions that need no file of their own.
+//! The walk over the body, private memory, and the instructions that need no file of their own.
 
 use rustc_hash::FxHashMap;
 use spirv::{Capability, MemorySemantics, Op as Spv, Scope, StorageClass};
 
-use super::declared::{Descriptor, IoComponents, Registers, View};
-use super::error::{not_finalized, unsupported};
+use super::declared::{Buffers, Descriptor, IoComponents, PendingStore, Registers};
+use super::error::{not_finalized, past};
+use super::flow::Flow;
+use super::lanes::{Lane, Lanes};
 use super::map::{BindingKind, BindingMap};
 use super::module::Module;
+use super::options::Options;
 use super::writer::{Id, Words, Writer};
 use crate::Stage;
 use crate::nir::{
-    Axis, Barrier, Function, Grain, Kind, Mode, Op, OpenConstructs, Shader, SideTable, SubgroupOp, Type, Value,
-    ValueType,
+    Axis, Barrier, Function, Grain, Kind, Mode, Op, Precision, Shader, SideTable, Type, Value, ValueType,
 };
 use crate::st::{Error, Finalized};
 
 pub(super) struct Translator<'a> {
     pub w: Writer,
+    pub options: Options,
     pub stage: &'a Finalized,
     pub shader: &'a Shader,
     pub f: &'a Function,
     pub map: BindingMap,
     pub io_components: IoComponents,
-    /// By the kind and the stage's index of each resource.
-    pub descriptors: FxHashMap<(BindingKind, u32), Descriptor>,
-    /// The same for the uniform buffers' views by name, where they have one.
-    pub views: FxHashMap<(BindingKind, u32), Option<View<'a>>>,
+    pub pending_stores: Vec<PendingStore>,
+    /// By the kind and the stage's index of each sampler, image and draw buffer.
+    pub handles: FxHashMap<(BindingKind, u32), Descriptor>,
+    pub buffers: Buffers,
     /// The variable of each system value and private variable, by the instruction that names it.
     pub variables: FxHashMap<Op, Id>,
     pub shared: Option<Id>,
     private_types: FxHashMap<Type, Id>,
     pub registers: Registers,
-    /// Each value's id. A constant has none until its first use.
+    /// Each value's id. A constant has none until its first use, nor has a value that is only taken apart.
     ids: SideTable<Value, Option<Id>>,
-    flow: Flow,
-}
-
-#[derive(Default)]
-struct Flow {
-    /// The open block; `None` after a jump.
-    block: Option<Id>,
-    open: OpenConstructs<Selection, Loop>,
-    /// Whether the open block is a loop's header, which ends after its phis.
-    in_header: bool,
-    /// The block that each edge leaves.
-    edges: FxHashMap<Value, Id>,
-    /// Each phi and the position of its operands, which are filled in at the end.
-    phis: Vec<(Value, usize)>,
-}
-
-/// The blocks of an `if` that are yet to start.
-#[derive(Clone, Copy)]
-struct Selection {
-    second_arm: Id,
-    merge: Id,
-}
-
-#[derive(Clone, Copy)]
-struct Loop {
-    header: Id,
-    step: Id,
-    merge: Id,
+    /// Whether an instruction takes the value whole.
+    is_used_whole: SideTable<Value, bool>,
+    /// The lanes of each value that was loaded as a part of a larger one.
+    loaded_lanes: FxHashMap<Value, Lanes>,
+    pub flow: Flow<'a>,
+    entry: Id,
 }
 
 impl<'a> Translator<'a> {
-    pub fn new(stage: &'a Finalized) -> Self {
+    pub fn new(stage: &'a Finalized, options: Options) -> Self {
         let shader = stage.ir();
         let f = shader.main();
+        let mut w = Writer::new(options.vulkan);
+        let entry = w.id();
         Self {
-            w: Writer::default(),
+            w,
+            options,
             stage,
             shader,
             f,
             map: BindingMap { state: shader.state.clone(), ..BindingMap::default() },
             io_components: IoComponents::default(),
-            descriptors: FxHashMap::default(),
-            views: FxHashMap::default(),
+            pending_stores: Vec::new(),
+            handles: FxHashMap::default(),
+            buffers: Buffers::default(),
             variables: FxHashMap::default(),
             shared: None,
             private_types: FxHashMap::default(),
             registers: Registers::default(),
             ids: f.value_table(None),
-            flow: Flow::default(),
+            is_used_whole: whole_uses(f),
+            loaded_lanes: FxHashMap::default(),
+            flow: Flow::new(f, entry),
+            entry,
         }
     }
 
     pub fn run(mut self) -> Result<Module, Error> {
-        let entry = self.w.id();
-        self.flow.block = Some(entry);
         self.declare_interface()?;
-        for &value in self.f.body() {
-            if self.flow.in_header && !self.f.is_phi(value) {
-                self.end_header();
-            }
+        let mut position = 0;
+        while let Some(&value) = self.f.body().get(position) {
             let op = self.f.op(value);
-            if self.f.ty(value) == ValueType::VOID && !matches!(op, Op::Image(_)) {
-                self.statement(op, value)?;
+            if op.is_marker() || matches!(op, Op::Break | Op::Continue) {
+                self.flush_outputs();
+                position = self.control(position)?;
             } else {
-                self.ids[value] = Some(self.expression(op, value)?);
+                self.instruction(position)?;
+                position += 1;
             }
         }
-        self.fill_phis();
+        self.flush_outputs();
+        self.fill_loop_phis();
         let model = self.declare_entry_point();
-        let words = self.w.finish(model, entry).ok_or_else(|| unsupported("a constant or structure this large"))?;
+        let words = self.w.finish(model, self.entry).map_err(|limit| past(limit, self.shader.stage))?;
         Ok(Module { words, map: self.map })
     }
 
     pub fn id(&mut self, value: Value) -> Id {
         *self.ids[value].get_or_insert_with(|| match self.f.constant(value) {
             Some(constant) => self.w.value(constant),
-            None => self.w.undef(self.f.ty(value)),
+            None => {
+                debug_assert_eq!(self.f.op(value), Op::Undef);
+                self.w.undef(self.f.ty(value))
+            }
         })
     }
 
@@ -121,19 +111,85 @@ impl<'a> Translator<'a> {
         self.f.operands(value).iter().map(|&operand| self.id(operand)).collect()
     }
 
-    /// Translates an instruction that has a result, or any image instruction.
+    /// Where a lane of a value comes from, through all that only moves it.
+    pub fn lane(&mut self, value: Value, lane: u8) -> Lane {
+        let (source, lane) = self.f.lane_source(value, lane);
+        if let Some(constant) = self.f.constant(source) {
+            return Lane::Constant(constant.bits[usize::from(lane)]);
+        }
+        if let Some(lanes) = self.loaded_lanes.get(&source) {
+            return lanes[usize::from(lane)];
+        }
+        match self.f.op(source) {
+            Op::Undef => Lane::Undefined,
+            _ => Lane::Of { source: self.id(source), lanes: self.f.ty(source).lanes, lane },
+        }
+    }
+
+    /// Gives a value its id, and that the value's precision.
+    ///
+    /// Integers keep all their bits. They are unsigned here, so a device would widen a negative one with zeros.
+    pub fn define(&mut self, value: Value, id: Id) {
+        self.ids[value] = Some(id);
+        let f = self.f;
+        let is_float = |&value: &Value| f.ty(value).kind == Kind::Float32;
+        let is_relaxed = matches!(f.precision(value), Some(Precision::Low | Precision::Medium)) && is_float(&value);
+        let computes = match f.op(value) {
+            // The decoration also reaches the operands, and a conversion may need all the bits of its own.
+            Op::Alu(_) => f.operands(value).last().is_some_and(is_float) && self.ids[f.operand(value, 0)] != Some(id),
+            Op::Phi | Op::Tex(_) | Op::Derivative(..) => true,
+            _ => false,
+        };
+        if is_relaxed && computes {
+            self.w.relax(id);
+        }
+    }
+
+    fn define_lanes(&mut self, value: Value, lanes: &[Lane]) {
+        if self.is_used_whole[value] {
+            self.ids[value] = Some(self.w.gather(self.f.ty(value).kind, lanes));
+        }
+    }
+
+    /// Translates anything but a marker or a jump.
+    pub fn instruction(&mut self, position: usize) -> Result<(), Error> {
+        let value = self.f.body()[position];
+        let op = self.f.op(value);
+        let ty = self.f.ty(value);
+        if matches!(op, Op::LoadOutput(_) | Op::Discard | Op::EmitVertex(_) | Op::Barrier(_)) {
+            self.flush_outputs();
+        }
+        if matches!(op, Op::Swizzle(_) | Op::Vector) {
+            let lanes: Lanes = (0..ty.lanes).map(|lane| self.lane(value, lane)).collect();
+            self.define_lanes(value, &lanes);
+        } else if let Some(lanes) = self.load(op, value)? {
+            self.define_lanes(value, &lanes);
+            self.loaded_lanes.insert(value, lanes);
+        } else if ty == ValueType::VOID {
+            self.statement(op, position)?;
+        } else {
+            let id = self.expression(op, value)?;
+            self.define(value, id);
+        }
+        Ok(())
+    }
+
+    /// Translates an instruction if it loads lanes that may be a part of a larger vector.
+    fn load(&mut self, op: Op, value: Value) -> Result<Option<Lanes>, Error> {
+        Ok(Some(match op {
+            Op::LoadOutput(io) if self.shader.stage == Stage::Fragment => {
+                self.read_framebuffer(io, self.f.ty(value))?
+            }
+            Op::LoadInput(io) | Op::LoadOutput(io) | Op::InterpolateInput(_, io) => self.load_io(io, value)?,
+            Op::LoadMemory(memory) => self.load_memory(memory, value)?,
+            _ => return Ok(None),
+        }))
+    }
+
     fn expression(&mut self, op: Op, value: Value) -> Result<Id, Error> {
         let ty = self.f.ty(value);
         Ok(match op {
             Op::Alu(alu) => self.alu(alu, value),
-            Op::Swizzle(lanes) => {
-                let source = self.operand(value, 0);
-                self.w.swizzle(source, self.f.ty(self.f.operand(value, 0)), &lanes[..ty.lanes.into()])
-            }
-            Op::Vector => {
-                let lanes = self.operands(value);
-                self.w.vector(ty, &lanes)
-            }
             Op::Phi => self.phi(value),
             Op::DerefVar(..) | Op::DerefLocal(..) | Op::DerefArray(_) | Op::DerefField(..) => self.deref(value)?,
             Op::Load => {
@@ -141,10 +197,7 @@ impl<'a> Translator<'a> {
                 self.w.typed(Spv::Load, ty, &[pointer])
             }
             Op::LoadRegister(register) => self.load_register(register, value)?,
-            Op::LoadOutput(io) if self.shader.stage == Stage::Fragment => self.read_framebuffer(io, ty),
-            Op::LoadInput(io) | Op::LoadOutput(io) | Op::InterpolateInput(_, io) => self.load_io(io, value)?,
             Op::SystemValue(builtin) => self.system_value(builtin, ty)?,
-            Op::LoadMemory(memory) => self.load_memory(memory, value)?,
             Op::MemoryAtomic(atomic, memory) => self.memory_atomic(atomic, memory, value)?,
             Op::BufferSize(memory) => self.buffer_size(memory, value)?,
             Op::Tex(tex) => self.tex(tex, value)?,
@@ -160,35 +213,11 @@ impl<'a> Translator<'a> {
         })
     }
 
-    fn statement(&mut self, op: Op, value: Value) -> Result<(), Error> {
+    fn statement(&mut self, op: Op, position: usize) -> Result<(), Error> {
+        let value = self.f.body()[position];
         match op {
-            Op::If => self.start_if(value),
-            Op::Else => {
-                let Selection { second_arm, merge } = *self.flow.open.current_if();
-                self.branch(value, merge);
-                self.label(second_arm);
-            }
-            Op::EndIf => {
-                let Selection { merge, .. } = self.flow.open.leave_if();
-                self.branch(value, merge);
-                self.label(merge);
-            }
-            Op::Loop => self.start_loop(value),
-            Op::Continuing => {
-                let Loop { step, .. } = *self.flow.open.current_loop();
-                self.branch(value, step);
-                self.label(step);
-            }
-            Op::EndLoop => {
-                let Loop { header, merge, .. } = self.flow.open.leave_loop();
-                self.branch(value, header);
-                self.label(merge);
-            }
-            Op::Break | Op::Continue => {
-                let Loop { step, merge, .. } = *self.flow.open.current_loop();
-                self.branch(value, if op == Op::Break { merge } else { step });
-            }
-            Op::Discard => self.w.discard(),
+            Op::Discard => self.discard(position),
+            Op::Image(image) => _ = self.image(image, value)?,
             Op::Store(mask) => self.store(value, mask),
             Op::StoreRegister(mask, register) => self.store_register(register, mask, value)?,
             Op::StoreOutput(mask, io) => self.store_output(io, mask, value)?,
@@ -205,66 +234,6 @@ impl<'a> Translator<'a> {
             _ => return Err(not_finalized(op)),
         }
         Ok(())
-    }
-
-    fn label(&mut self, block: Id) {
-        self.w.void(Spv::Label, &[block]);
-        self.flow.block = Some(block);
-    }
-
-    /// Ends the open block, if a jump has not.
-    fn branch(&mut self, edge: Value, target: Id) {
-        if let Some(block) = self.flow.block.take() {
-            self.flow.edges.insert(edge, block);
-            self.w.void(Spv::Branch, &[target]);
-        }
-    }
-
-    fn start_if(&mut self, marker: Value) {
-        let condition = self.operand(marker, 0);
-        let first_arm = self.w.id();
-        let selection = Selection { second_arm: self.w.id(), merge: self.w.id() };
-        self.w.void(Spv::SelectionMerge, &[selection.merge, 0]);
-        self.w.void(Spv::BranchConditional, &[condition, first_arm, selection.second_arm]);
-        self.label(first_arm);
-        self.flow.open.enter_if(selection);
-    }
-
-    fn start_loop(&mut self, marker: Value) {
-        let blocks = Loop { header: self.w.id(), step: self.w.id(), merge: self.w.id() };
-        self.branch(marker, blocks.header);
-        self.label(blocks.header);
-        self.flow.open.enter_loop(blocks);
-        self.flow.in_header = true;
-    }
-
-    fn end_header(&mut self) {
-        let Loop { step, merge, .. } = *self.flow.open.current_loop();
-        let body = self.w.id();
-        self.w.void(Spv::LoopMerge, &[merge, step, 0]);
-        self.w.void(Spv::Branch, &[body]);
-        self.label(body);
-        self.flow.in_header = false;
-    }
-
-    fn phi(&mut self, phi: Value) -> Id {
-        // Each source takes two words: its value and its block.
-        let count = 2 * self.f.phi_source_count(phi);
-        if count == 0 {
-            return self.w.undef(self.f.ty(phi));
-        }
-        let id = self.w.typed(Spv::Phi, self.f.ty(phi), &vec![0; count]);
-        self.flow.phis.push((phi, self.w.code.words.len() - count));
-        id
-    }
-
-    fn fill_phis(&mut self) {
-        for (phi, start) in std::mem::take(&mut self.flow.phis) {
-            for ((edge, source), at) in self.f.phi_sources(phi).zip((start..).step_by(2)) {
-                self.w.code.words[at] = self.id(source);
-                self.w.code.words[at + 1] = self.flow.edges[&edge];
-            }
-        }
     }
 
     fn class(&self, deref: Value) -> Result<StorageClass, Error> {
@@ -339,32 +308,20 @@ impl<'a> Translator<'a> {
             _ => self.w.void(Spv::MemoryBarrier, &operands[1..]),
         }
     }
-
-    fn subgroup(&mut self, op: SubgroupOp, value: Value) -> Id {
-        let (opcode, capability) = match op {
-            SubgroupOp::Any => (Spv::GroupNonUniformAny, Capability::GroupNonUniformVote),
-            SubgroupOp::All => (Spv::GroupNonUniformAll, Capability::GroupNonUniformVote),
-            SubgroupOp::AllEqual => (Spv::GroupNonUniformAllEqual, Capability::GroupNonUniformVote),
-            SubgroupOp::Ballot => (Spv::GroupNonUniformBallot, Capability::GroupNonUniformBallot),
-            SubgroupOp::Read => (Spv::GroupNonUniformBroadcast, Capability::GroupNonUniformBallot),
-            SubgroupOp::ReadFirst => (Spv::GroupNonUniformBroadcastFirst, Capability::GroupNonUniformBallot),
-        };
-        self.w.require(capability);
-        let mut operands = self.operands(value);
-        operands.insert(0, self.w.uint(Scope::Subgroup as u32));
-        if op != SubgroupOp::Ballot {
-            return self.w.typed(opcode, self.f.ty(value), &operands);
-        }
-        let mask = self.w.typed(opcode, MASK, &operands);
-        self.narrow_mask(mask)
-    }
-
-    /// OpenGL's 64 bits of a subgroup mask.
-    pub fn narrow_mask(&mut self, mask: Id) -> Id {
-        let low = self.w.swizzle(mask, MASK, &[0, 1]);
-        self.w.typed(Spv::Bitcast, ValueType::new(Kind::Int64, 1), &[low])
-    }
 }
 
-/// Vulkan's subgroup mask.
-pub(super) const MASK: ValueType = ValueType::new(Kind::Int32, 4);
+/// Finds the values that an instruction takes whole. The others are only taken apart, and need no id.
+fn whole_uses(f: &Function) -> SideTable<Value, bool> {
+    let mut is_used_whole = f.value_table(false);
+    for &value in f.body() {
+        let taken_apart = match f.op(value) {
+            Op::Swizzle(_) | Op::Vector => continue,
+            Op::StoreOutput(..) => 1,
+            _ => 0,
+        };
+        for &operand in &f.operands(value)[taken_apart..] {
+            is_used_whole[operand] = true;
+        }
+    }
+    is_used_whole
+}

@@ -1,11 +1,15 @@
 //! What the translator remembers of the variables that it has declared.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 use spirv::StorageClass;
 
+use super::lanes::Lane;
+use super::map::BindingKind;
+use super::shapes::Shape;
 use super::writer::Id;
-use crate::nir::layout::Rules;
-use crate::nir::{Mode, Slot, Type, ValueType};
+use crate::nir::{Mode, Scalar, Slot, ValueType};
 
 /// Where each 32-bit component is, by its mode, slot, index and number.
 pub(super) type IoComponents = FxHashMap<(Mode, Slot, u8, u8), IoComponent>;
@@ -13,13 +17,29 @@ pub(super) type IoComponents = FxHashMap<(Mode, Slot, u8, u8), IoComponent>;
 /// One component of an input or output.
 #[derive(Clone, Copy)]
 pub(super) struct IoComponent {
+    pub vector: IoVector,
+    pub lane: u8,
+}
+
+/// A scalar or vector that is an input or output, or an element of one.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct IoVector {
     pub variable: Id,
     pub class: StorageClass,
-    /// The component's type.
-    pub ty: Id,
-    /// Its lane or element, if the variable has several.
-    pub element: Option<u32>,
     pub per_vertex: bool,
+    /// Its index, if the variable is an array of scalars.
+    pub element: Option<u32>,
+    pub scalar: Scalar,
+    pub lanes: u8,
+    /// A bit for each lane that the stage uses.
+    pub used: u8,
+}
+
+/// The lanes that were stored in an output, and are not written yet as more may follow.
+pub(super) struct PendingStore {
+    pub vector: IoVector,
+    pub vertex: Option<Id>,
+    pub lanes: [Option<Lane>; 4],
 }
 
 /// The variable of each register, by the register's id.
@@ -45,18 +65,24 @@ pub(super) struct Descriptor {
     pub count: u32,
 }
 
-/// A uniform buffer that is declared with its members' names and types.
-pub(super) struct View<'a> {
-    pub descriptor: Descriptor,
-    /// Sorted by offset.
-    pub members: Vec<Member<'a>>,
+/// A way to declare a buffer. In the portable layout each buffer has only the first.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum View {
+    Members,
+    Words,
 }
 
-/// A member of a [`View`], or of a structure in one.
-#[derive(Clone, Copy)]
-pub(super) struct Member<'a> {
-    pub name: &'a str,
-    pub ty: Type,
-    pub offset: u32,
-    pub rules: Rules,
+#[derive(Default)]
+pub(super) struct Buffers {
+    /// By the kind, the stage's index of the first buffer, and the view.
+    pub views: FxHashMap<(BindingKind, u32, View), BufferView>,
+    /// The type of each structure inside a block.
+    pub structures: FxHashMap<Shape, Id>,
+}
+
+/// The shape of a view, and its variable once something is accessed through it.
+#[derive(Clone)]
+pub(super) struct BufferView {
+    pub shape: Rc<Shape>,
+    pub descriptor: Option<Descriptor>,
 }

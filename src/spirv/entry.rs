@@ -2,16 +2,19 @@
 
 use spirv::{BuiltIn, Capability, Decoration, ExecutionMode as Mode, ExecutionModel, Op as Spv, StorageClass};
 
-use super::code::{MASK, Translator};
+use super::code::Translator;
 use super::error::unsupported;
 use super::map::builtin_name;
+use super::options::{Layout, Vulkan};
+use super::subgroup::MASK;
 use super::writer::Id;
 use crate::Stage;
-use crate::nir::{Builtin, DepthLayout, Kind, Op, Primitive, Spacing, Uses, ValueType, Winding};
+use crate::nir::{Builtin, DepthLayout, Kind, Op, Primitive, Spacing, State, Uses, Value, ValueType, Winding};
 use crate::st::Error;
 
 impl Translator<'_> {
     pub fn declare_entry_point(&mut self) -> ExecutionModel {
+        self.declare_float_controls();
         let (layout, w) = (&self.shader.layout, &mut self.w);
         let vertices = layout.vertices.unwrap_or(1).max(1);
         if !self.shader.xfb.outputs.is_empty() {
@@ -64,6 +67,23 @@ impl Translator<'_> {
         }
     }
 
+    /// Without these, a device may compute `x * 0.0` or `x + 0.0` as if there were no NaN and one zero, even where it
+    /// may not contract.
+    fn declare_float_controls(&mut self) {
+        let f = self.f;
+        for (kind, is_offered) in
+            [(Kind::Float32, self.options.preserve_float32), (Kind::Float64, self.options.preserve_float64)]
+        {
+            let is_precise = |&value: &Value| {
+                f.is_exact(value) && f.operands(value).iter().chain([&value]).any(|&it| f.ty(it).kind == kind)
+            };
+            if is_offered && f.body().iter().any(is_precise) {
+                self.w.require(Capability::SignedZeroInfNanPreserve);
+                self.w.mode(Mode::SignedZeroInfNanPreserve, &[kind.bits()]);
+            }
+        }
+    }
+
     fn declare_fragment_modes(&mut self) {
         let (layout, w) = (&self.shader.layout, &mut self.w);
         let writes = |builtin| self.shader.info.outputs.iter().any(|it| it.slot.builtin() == Some(builtin));
@@ -88,13 +108,15 @@ impl Translator<'_> {
     /// input that asked for it may have been optimised away.
     pub fn request_sample_shading(&mut self) -> Result<(), Error> {
         if self.shader.stage == Stage::Fragment && self.shader.info.uses.contains(Uses::SAMPLE_SHADING) {
-            self.system_value(Builtin::SampleID, ValueType::INT)?;
+            let sample = self.system_value(Builtin::SampleID, ValueType::INT)?;
+            self.w.keep(sample);
         }
         Ok(())
     }
 
     pub fn system_value(&mut self, builtin: Builtin, ty: ValueType) -> Result<Id, Error> {
-        let (meaning, capability) = system_builtin(builtin).ok_or_else(|| unsupported(builtin_name(builtin)))?;
+        let (meaning, capability) =
+            system_builtin(builtin, self.w.vulkan).ok_or_else(|| unsupported(builtin_name(builtin)))?;
         let is_mask = ty.kind == Kind::Int64;
         let held = self.w.value_type(if is_mask { MASK } else { ty });
         let index = (builtin == Builtin::SampleMaskIn).then(|| self.w.uint(0));
@@ -110,8 +132,11 @@ impl Translator<'_> {
         });
         let value = self.w.load(StorageClass::Input, held, variable, index.as_slice());
         if builtin == Builtin::InstanceID {
-            // Vulkan's index includes the base instance.
-            let base = self.system_value(Builtin::BaseInstance, ty)?;
+            // Vulkan's index includes the base instance, which GLSL ES cannot read.
+            let base = match self.options.layout {
+                Layout::PerStage => self.system_value(Builtin::BaseInstance, ty)?,
+                Layout::Portable => self.load_integer_state(State::BaseInstance)?,
+            };
             return Ok(self.w.op(Spv::ISub, held, &[value, base]));
         }
         Ok(if is_mask { self.narrow_mask(value) } else { value })
@@ -130,8 +155,12 @@ fn input_mode(primitive: Option<Primitive>) -> Mode {
     }
 }
 
-fn system_builtin(builtin: Builtin) -> Option<(BuiltIn, Capability)> {
-    use Capability::{DrawParameters, GroupNonUniform, GroupNonUniformBallot, SampleRateShading, Shader};
+fn system_builtin(builtin: Builtin, vulkan: Vulkan) -> Option<(BuiltIn, Capability)> {
+    use Capability::{DrawParameters, SampleRateShading, Shader};
+    let (subgroups, ballots) = match vulkan {
+        Vulkan::V1_0 => (Capability::SubgroupBallotKHR, Capability::SubgroupBallotKHR),
+        _ => (Capability::GroupNonUniform, Capability::GroupNonUniformBallot),
+    };
     Some(match builtin {
         Builtin::VertexID => (BuiltIn::VertexIndex, Shader),
         Builtin::InstanceID => (BuiltIn::InstanceIndex, Shader),
@@ -154,13 +183,13 @@ fn system_builtin(builtin: Builtin) -> Option<(BuiltIn, Capability)> {
         Builtin::LocalInvocationID => (BuiltIn::LocalInvocationId, Shader),
         Builtin::GlobalInvocationID => (BuiltIn::GlobalInvocationId, Shader),
         Builtin::LocalInvocationIndex => (BuiltIn::LocalInvocationIndex, Shader),
-        Builtin::SubGroupSize => (BuiltIn::SubgroupSize, GroupNonUniform),
-        Builtin::SubGroupInvocation => (BuiltIn::SubgroupLocalInvocationId, GroupNonUniform),
-        Builtin::SubGroupEqMask => (BuiltIn::SubgroupEqMask, GroupNonUniformBallot),
-        Builtin::SubGroupGeMask => (BuiltIn::SubgroupGeMask, GroupNonUniformBallot),
-        Builtin::SubGroupGtMask => (BuiltIn::SubgroupGtMask, GroupNonUniformBallot),
-        Builtin::SubGroupLeMask => (BuiltIn::SubgroupLeMask, GroupNonUniformBallot),
-        Builtin::SubGroupLtMask => (BuiltIn::SubgroupLtMask, GroupNonUniformBallot),
+        Builtin::SubGroupSize => (BuiltIn::SubgroupSize, subgroups),
+        Builtin::SubGroupInvocation => (BuiltIn::SubgroupLocalInvocationId, subgroups),
+        Builtin::SubGroupEqMask => (BuiltIn::SubgroupEqMask, ballots),
+        Builtin::SubGroupGeMask => (BuiltIn::SubgroupGeMask, ballots),
+        Builtin::SubGroupGtMask => (BuiltIn::SubgroupGtMask, ballots),
+        Builtin::SubGroupLeMask => (BuiltIn::SubgroupLeMask, ballots),
+        Builtin::SubGroupLtMask => (BuiltIn::SubgroupLtMask, ballots),
         _ => return None,
     })
 }

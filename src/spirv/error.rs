@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use super::limits::Limit;
+use crate::Stage;
 use crate::nir::Op;
 use crate::st::Error;
 
@@ -11,4 +13,8 @@ pub(super) fn unsupported(what: impl Display) -> Error {
 
 pub(super) fn not_finalized(op: Op) -> Error {
     Error::Driver(format!("the SPIR-V back end met `{}` in a form that its options lower", op.name()))
+}
+
+pub(super) fn past(Limit { most, what }: Limit, stage: Stage) -> Error {
+    Error::Driver(format!("the {stage} shader needs more than the {most} {what} that SPIR-V allows"))
 }

@@ -2,11 +2,12 @@
 
 use spirv::{Capability, Decoration, ImageFormat as Format, ImageOperands, Op as Spv, Scope, StorageClass};
 
+use super::bindings::Resource;
 use super::code::Translator;
 use super::declared::Descriptor;
 use super::error::{not_finalized, unsupported};
+use super::lanes::{Lane, Lanes};
 use super::map::BindingKind;
-use super::memory::Resource;
 use super::writer::{Id, Words};
 use crate::Stage;
 use crate::nir::{
@@ -52,22 +53,31 @@ impl Translator<'_> {
         self.w.require(capabilities[usize::from(storage)]);
         self.w.require(if storage && multisampled { StorageImageMultisample } else { Shader });
         let [depth, arrayed, multisampled] = [texture.shadow, texture.arrayed, multisampled].map(u32::from);
-        let (texel, format) = (self.w.word_type(texture.texel), format.unwrap_or(Format::Unknown) as u32);
+        let (texel, format) = (self.w.stored_type(texture.texel), format.unwrap_or(Format::Unknown) as u32);
         self.w.ty(Spv::TypeImage, &[texel, dim as u32, depth, arrayed, multisampled, 1 + u32::from(storage), format])
     }
 
     /// A pointer to the sampler or image that an instruction takes first, and its type.
-    fn handle(&mut self, kind: BindingKind, base: u16, ty: Id, value: Value) -> Result<Id, Error> {
-        let descriptor = match self.descriptors.get(&(kind, base.into())) {
+    fn handle(&mut self, kind: BindingKind, base: u16, dim: Dim, ty: Id, value: Value) -> Result<Id, Error> {
+        let descriptor = match self.handles.get(&(kind, base.into())) {
             Some(&descriptor) => descriptor,
             None => self.declare_handle(kind, base.into(), ty)?,
         };
-        let indexing = match kind {
-            BindingKind::Sampler => Capability::SampledImageArrayDynamicIndexing,
+        let indexing = match (kind, dim) {
+            (BindingKind::Sampler, Dim::Buffer) => Capability::UniformTexelBufferArrayDynamicIndexing,
+            (BindingKind::Sampler, _) => Capability::SampledImageArrayDynamicIndexing,
+            (_, Dim::Buffer) => Capability::StorageTexelBufferArrayDynamicIndexing,
             _ => Capability::StorageImageArrayDynamicIndexing,
         };
         let element = self.element(descriptor, base, self.f.operand(value, 0), indexing);
         Ok(self.w.access(CLASS, ty, descriptor.variable, element.as_slice()))
+    }
+
+    fn bind_handle(&mut self, resource: Resource<'_>, ty: Id) -> Result<Descriptor, Error> {
+        let descriptor = self.declare_descriptor(&resource, resource.name, CLASS, ty)?;
+        let indices = resource.first..resource.first + resource.count;
+        self.handles.extend(indices.map(|index| ((resource.kind, index), descriptor)));
+        Ok(descriptor)
     }
 
     fn declare_handle(&mut self, kind: BindingKind, first: u32, ty: Id) -> Result<Descriptor, Error> {
@@ -80,11 +90,10 @@ impl Translator<'_> {
         let (uniform, texture) =
             found.ok_or_else(|| unsupported("a sampler or image that the shader does not declare"))?;
         let count = types.elements(uniform.ty);
-        let descriptor = self.bind(
+        let descriptor = self.bind_handle(
             Resource { name: &uniform.name, kind, first, count, size: None, texture: Some(texture) },
-            CLASS,
             ty,
-        );
+        )?;
         if kind == BindingKind::Image {
             self.decorate_access(descriptor.variable, uniform.qualifiers.access);
         }
@@ -93,11 +102,11 @@ impl Translator<'_> {
 
     /// Appends an instruction that gives a signed or unsigned texel, and makes an IR value of it.
     fn texel(&mut self, op: Spv, texel: Scalar, ty: ValueType, operands: &[Id]) -> Id {
-        let (scalar, whole) = (self.w.word_type(texel), ty.with_lanes(4));
+        let (scalar, whole) = (self.w.stored_type(texel), ty.with_lanes(4));
         let (from, to) = (self.w.vector_type(scalar, 4), self.w.value_type(whole));
         let loaded = self.w.op(op, from, operands);
         let value = self.w.bitcast(loaded, from, to);
-        self.w.swizzle(value, whole, &[0, 1, 2, 3][..ty.lanes.into()])
+        self.w.part(value, whole, 0, ty.lanes)
     }
 
     fn query(&mut self, op: Spv, value: Value, operands: &[Id]) -> Id {
@@ -112,8 +121,8 @@ impl Translator<'_> {
         }
         let image_type = self.image_type(tex.texture, None);
         let held = if dim == Dim::Buffer { image_type } else { self.w.ty(Spv::TypeSampledImage, &[image_type]) };
-        let pointer = self.handle(BindingKind::Sampler, tex.base, held, value)?;
-        let mut handle = self.w.op(Spv::Load, held, &[pointer]);
+        let pointer = self.handle(BindingKind::Sampler, tex.base, dim, held, value)?;
+        let mut handle = self.w.pure(Spv::Load, held, &[pointer]);
         if dim != Dim::Buffer && !matches!(tex.op, TexOp::Sample | TexOp::Gather | TexOp::QueryLod) {
             handle = self.w.op(Spv::Image, image_type, &[handle]);
         }
@@ -182,7 +191,7 @@ impl Translator<'_> {
     }
 
     fn add_offset(&mut self, extras: &mut Extras, offset: Value) {
-        let signed = self.w.word_type(Scalar::Int);
+        let signed = self.w.stored_type(Scalar::Int);
         let ty = self.w.vector_type(signed, self.f.ty(offset).lanes);
         let Some(constant) = self.f.constant(offset) else {
             self.w.require(Capability::ImageGatherExtended);
@@ -199,10 +208,10 @@ impl Translator<'_> {
         let (ty, texel) = (self.f.ty(value), image.texture.texel);
         let format = self.format(image);
         let image_type = self.image_type(image.texture, Some(format));
-        let pointer = self.handle(BindingKind::Image, image.base, image_type, value)?;
+        let pointer = self.handle(BindingKind::Image, image.base, image.texture.dim, image_type, value)?;
         let mut operands = self.operands(value);
         let sample = (image.texture.dim == Dim::Multisample && operands.len() > 2).then(|| operands.remove(2));
-        let scalar = self.w.word_type(texel);
+        let scalar = self.w.stored_type(texel);
         if let ImageOp::Atomic(atomic) = image.op {
             let (class, own) = (self.w.pointer(StorageClass::Image, scalar), self.w.value_type(ty));
             let address = [pointer, operands[1], sample.unwrap_or_else(|| self.w.uint(0))];
@@ -265,26 +274,28 @@ impl Translator<'_> {
     }
 
     /// What a draw buffer holds, through an input attachment.
-    pub fn read_framebuffer(&mut self, io: Io, ty: ValueType) -> Id {
+    pub fn read_framebuffer(&mut self, io: Io, ty: ValueType) -> Result<Lanes, Error> {
         let first = match io.slot {
             Slot::Builtin(_, buffer) => buffer.into(),
             Slot::Generic(buffer) | Slot::Patch(buffer) => buffer.into(),
         };
         let kind = BindingKind::Framebuffer;
-        let descriptor = self.descriptors.get(&(kind, first)).copied().unwrap_or_else(|| {
+        let descriptor = if let Some(&declared) = self.handles.get(&(kind, first)) {
+            declared
+        } else {
             self.w.require(Capability::InputAttachment);
-            let texel = self.w.word_type(io.scalar);
+            let texel = self.w.stored_type(io.scalar);
             let ty = self.w.ty(Spv::TypeImage, &[texel, spirv::Dim::DimSubpassData as u32, 0, 0, 0, 2, 0]);
             let resource = Resource { name: "gl_LastFragData", kind, first, count: 1, size: None, texture: None };
-            let descriptor = self.bind(resource, CLASS, ty);
+            let descriptor = self.bind_handle(resource, ty)?;
             self.w.decorate(descriptor.variable, Decoration::InputAttachmentIndex, &[first]);
             descriptor
-        });
+        };
         let operands = [
             self.w.op(Spv::Load, descriptor.ty, &[descriptor.variable]),
             self.w.splat(ValueType::INT.with_lanes(2), 0),
         ];
         let color = self.texel(Spv::ImageRead, io.scalar, ty.with_lanes(4), &operands);
-        self.w.swizzle(color, ty.with_lanes(4), &[0, 1, 2, 3][io.component.into()..][..ty.lanes.into()])
+        Ok(Lane::range(color, 4, io.component, ty.lanes))
     }
 }

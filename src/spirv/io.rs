@@ -1,335 +1,160 @@
-//! Inputs and outputs, declared from the slot tables.
+//! Loads inputs and stores outputs, a whole vector at a time.
 //!
-//! Each component of a varying is a variable of its own. Two stages then match by Vulkan's rules without knowing each
-//! other, however the slot was packed and whichever components each uses. Attributes and colours are whole vec4s.
+//! The IR accesses the components of each varying that was packed into a slot. Here one load serves all that read a
+//! vector, and the stores to one wait until their block ends, or something could see them.
 
-use spirv::{BuiltIn, Capability, Decoration, GlslStd450Op as Glsl, Op as Spv, StorageClass};
+use spirv::{Capability, GlslStd450Op as Glsl, Op as Spv, StorageClass};
 
 use super::code::Translator;
-use super::declared::IoComponent;
-use super::error::{not_finalized, unsupported};
-use super::map::{Location, builtin_name};
+use super::declared::{IoComponent, IoVector, PendingStore};
+use super::error::not_finalized;
+use super::lanes::{Lane, Lanes};
 use super::types::words_in;
 use super::writer::{Id, Words};
-use crate::Stage;
-use crate::nir::{
-    Builtin, InterpolateAt, Interpolation, Io, Mode, Op, Sampling, Scalar, Slot, SlotUse, Value, Variable,
-};
+use crate::nir::{Builtin, InterpolateAt, Interpolation, Io, Kind, Mode, Op, Scalar, Value, ValueType};
 use crate::st::Error;
 
-/// Vulkan's least `maxTessellationPatchSize`, which sizes the inputs of the tessellation stages.
-const PATCH_VERTICES: u32 = 32;
-
-#[derive(Clone, Copy)]
-enum Shape {
-    Scalar,
-    Vec4,
-    Array(u8),
-}
-
-/// A variable to declare. It covers the components from `first`, which may run on into the next slot.
-struct Declaration<'a> {
-    mode: Mode,
-    slot: &'a SlotUse,
-    first: u8,
-    shape: Shape,
-    scalar: Scalar,
-    name: String,
+impl IoVector {
+    fn value_type(&self) -> ValueType {
+        ValueType::new(self.scalar.kind(), self.lanes)
+    }
 }
 
 impl Translator<'_> {
-    pub fn declare_interface(&mut self) -> Result<(), Error> {
-        for (mode, table) in [(Mode::Input, self.stage.inputs()), (Mode::Output, self.stage.outputs())] {
-            let mut last_builtin = None;
-            for (slot, location) in table.uses().iter().zip(table.locations()) {
-                match (location, slot.slot.builtin()) {
-                    (Some(location), _) => self.declare_location(mode, slot, location)?,
-                    (None, Some(builtin)) if last_builtin.replace(builtin) != Some(builtin) => {
-                        self.declare_builtin(mode, &SlotUse { slot: Slot::Builtin(builtin, 0), ..*slot }, builtin)?;
-                    }
-                    _ => {}
-                }
-            }
-        }
-        self.request_sample_shading()
+    /// The word that is `skipped` after an access's first, unless it has no variable.
+    fn component(&self, mode: Mode, io: Io, skipped: u8) -> Option<IoComponent> {
+        self.io_components.get(&(mode, io.slot, io.index, io.component + skipped)).copied()
     }
 
-    /// The variable of the source that the linker put in a component.
-    fn source_variable(&self, mode: Mode, slot: Slot, component: u8) -> Option<&Variable> {
-        let (layout, types) = (self.shader.io_layout(), &self.shader.types);
-        let holds = |it: &&Variable| {
-            let (first, slots) = (it.first_slot(), layout.slots(it, it.vertex_type(types)));
-            it.mode == mode && (first..first.advanced(slots)).contains(&slot) && it.placement.component <= component
-        };
-        self.stage.declarations().iter().filter(holds).max_by_key(|it| it.placement.component)
+    fn vertex(&mut self, vector: IoVector, operand: Option<&Value>) -> Option<Id> {
+        operand.filter(|_| vector.per_vertex).map(|&vertex| self.id(vertex))
     }
 
-    fn name_of(&self, mode: Mode, slot: Slot, component: u8) -> String {
-        let declared = self.source_variable(mode, slot, component).map(|it| it.name.to_string());
-        slot.builtin().map(builtin_name).or(declared).unwrap_or_default()
+    /// A pointer to a vector or to one of its lanes, and the type that it points to.
+    fn io_pointer(&mut self, vector: IoVector, vertex: Option<Id>, lane: Option<u32>) -> (Id, Id) {
+        let constants = vector.element.into_iter().chain(lane);
+        let indices: Words = vertex.into_iter().chain(constants.map(|index| self.w.uint(index))).collect();
+        let ty = self.w.stored_vector_type(vector.scalar, if lane.is_some() { 1 } else { vector.lanes });
+        (self.w.access(vector.class, ty, vector.variable, &indices), ty)
     }
 
-    fn declare_location(&mut self, mode: Mode, slot: &SlotUse, location: u32) -> Result<(), Error> {
-        let stage = self.shader.stage;
-        let used: Vec<(u8, Scalar)> = (0..).zip(slot.scalars).filter_map(|(at, scalar)| Some((at, scalar?))).collect();
-        let Some(&(first, scalar)) = used.first() else { return Ok(()) };
-        let name = self.name_of(mode, slot.slot, first);
-        let listed = if mode == Mode::Input { &mut self.map.inputs } else { &mut self.map.outputs };
-        listed.push(Location { name: name.clone(), slot: slot.slot, index: slot.index, location, scalar });
-        if matches!((stage, mode), (Stage::Vertex, Mode::Input) | (Stage::Fragment, Mode::Output)) {
-            let variable = self.declare(Declaration { mode, slot, first: 0, shape: Shape::Vec4, scalar, name })?;
-            self.w.decorate(variable, Decoration::Location, &[location]);
-            let secondary =
-                matches!(slot.slot.builtin(), Some(Builtin::SecondaryFragColor | Builtin::SecondaryFragData));
-            if mode == Mode::Output && (slot.index == 1 || secondary) {
-                self.w.decorate(variable, Decoration::Index, &[1]);
-            }
-            return Ok(());
-        }
-        for (first, scalar) in used {
-            let name = format!("{}_{}", self.name_of(mode, slot.slot, first), ["x", "y", "z", "w"][usize::from(first)]);
-            let scalar = if scalar == Scalar::Float { scalar } else { Scalar::Uint };
-            let variable = self.declare(Declaration { mode, slot, first, shape: Shape::Scalar, scalar, name })?;
-            self.w.decorate(variable, Decoration::Location, &[location]);
-            self.w.decorate(variable, Decoration::Component, &[first.into()]);
-        }
-        Ok(())
-    }
-
-    fn declare_builtin(&mut self, mode: Mode, slot: &SlotUse, builtin: Builtin) -> Result<(), Error> {
-        use Capability as Needs;
-        let (info, stage) = (&self.shader.info, self.shader.stage);
-        let sizes = if mode == Mode::Input { info.input_distances } else { info.output_distances };
-        let by_stage = |geometry, other| if stage >= Stage::Geometry { geometry } else { other };
-        let mut declare = |name: &str, meaning: BuiltIn, first, shape, scalar, capability| {
-            if !matches!(shape, Shape::Array(0)) {
-                let name = name.to_owned();
-                let variable = self.declare(Declaration { mode, slot, first, shape, scalar, name })?;
-                self.w.decorate(variable, Decoration::BuiltIn, &[meaning as u32]);
-                self.w.require(capability);
-            }
-            Ok(())
-        };
-        let (float, uint) = (Scalar::Float, Scalar::Uint);
-        match builtin {
-            Builtin::Position => declare("gl_Position", BuiltIn::Position, 0, Shape::Vec4, float, Needs::Shader),
-            Builtin::PointSize => {
-                let sized = by_stage(Needs::GeometryPointSize, Needs::TessellationPointSize);
-                declare(
-                    "gl_PointSize",
-                    BuiltIn::PointSize,
-                    0,
-                    Shape::Scalar,
-                    float,
-                    if stage == Stage::Vertex { Needs::Shader } else { sized },
-                )
-            }
-            Builtin::ClipDistance => {
-                declare(
-                    "gl_ClipDistance",
-                    BuiltIn::ClipDistance,
-                    0,
-                    Shape::Array(sizes.clip),
-                    float,
-                    Needs::ClipDistance,
-                )?;
-                declare(
-                    "gl_CullDistance",
-                    BuiltIn::CullDistance,
-                    sizes.clip,
-                    Shape::Array(sizes.cull),
-                    float,
-                    Needs::CullDistance,
-                )
-            }
-            Builtin::Layer => declare(
-                "gl_Layer",
-                BuiltIn::Layer,
-                0,
-                Shape::Scalar,
-                uint,
-                by_stage(Needs::Geometry, Needs::ShaderLayer),
-            ),
-            Builtin::ViewportIndex => {
-                let capability = by_stage(Needs::MultiViewport, Needs::ShaderViewportIndex);
-                declare("gl_ViewportIndex", BuiltIn::ViewportIndex, 0, Shape::Scalar, uint, capability)
-            }
-            Builtin::PrimitiveID => {
-                declare("gl_PrimitiveId", BuiltIn::PrimitiveId, 0, Shape::Scalar, uint, Needs::Geometry)
-            }
-            Builtin::TessLevelOuter => {
-                declare("gl_TessLevelOuter", BuiltIn::TessLevelOuter, 0, Shape::Array(4), float, Needs::Shader)
-            }
-            Builtin::TessLevelInner => {
-                declare("gl_TessLevelInner", BuiltIn::TessLevelInner, 0, Shape::Array(2), float, Needs::Shader)
-            }
-            Builtin::FragDepth => declare("gl_FragDepth", BuiltIn::FragDepth, 0, Shape::Scalar, float, Needs::Shader),
-            Builtin::FragStencilRef => declare(
-                "gl_FragStencilRefEXT",
-                BuiltIn::FragStencilRefEXT,
-                0,
-                Shape::Scalar,
-                uint,
-                Needs::StencilExportEXT,
-            ),
-            Builtin::SampleMask => {
-                declare("gl_SampleMask", BuiltIn::SampleMask, 0, Shape::Array(1), uint, Needs::Shader)
-            }
-            // Only a hint, which Vulkan does not take.
-            Builtin::BoundingBox => Ok(()),
-            _ => Err(unsupported(builtin_name(builtin))),
-        }
-    }
-
-    fn declare(&mut self, declaration: Declaration<'_>) -> Result<Id, Error> {
-        let Declaration { mode, slot, first, shape, scalar, ref name } = declaration;
-        let ty = self.w.word_type(scalar);
-        let (mut whole, count) = match shape {
-            Shape::Scalar => (ty, 1),
-            Shape::Vec4 => (self.w.vector_type(ty, 4), 4),
-            Shape::Array(length) => (self.w.array_type(ty, length.into()), length),
-        };
-        if slot.per_vertex {
-            whole = self.w.array_type(whole, self.vertices(mode));
-        }
-        let class = if mode == Mode::Input { StorageClass::Input } else { StorageClass::Output };
-        let variable = self.w.variable(name, class, whole, None);
-        let components = (first..first + count).map(|at| (slot.slot.advanced((at / 4).into()), at % 4));
-        for (element, (at, component)) in (0..).zip(components.clone()) {
-            let element = (!matches!(shape, Shape::Scalar)).then_some(element);
-            let declared = IoComponent { variable, class, ty, element, per_vertex: slot.per_vertex };
-            self.io_components.insert((mode, at, slot.index, component), declared);
-        }
-        self.decorate_qualifiers(variable, &declaration);
-        if mode == Mode::Output {
-            self.decorate_feedback(variable, name, components)?;
-        }
-        Ok(variable)
-    }
-
-    fn vertices(&self, mode: Mode) -> u32 {
-        let layout = &self.shader.layout;
-        match (self.shader.stage, mode) {
-            (Stage::Geometry, _) => layout.input.map_or(1, |primitive| primitive.vertices()),
-            (_, Mode::Output) => layout.vertices.unwrap_or(1),
-            _ => PATCH_VERTICES,
-        }
-    }
-
-    fn decorate_qualifiers(&mut self, variable: Id, &Declaration { mode, slot, first, scalar, .. }: &Declaration<'_>) {
-        let stage = self.shader.stage;
-        let interpolated = (stage, mode) == (Stage::Fragment, Mode::Input);
-        let flat = interpolated && (scalar != Scalar::Float || slot.interpolation == Some(Interpolation::Flat));
-        let smooth = interpolated && !flat;
-        let patch =
-            matches!(slot.slot, Slot::Patch(_) | Slot::Builtin(Builtin::TessLevelOuter | Builtin::TessLevelInner, _));
-        let invariant = self.source_variable(mode, slot.slot, first).is_some_and(|it| it.qualifiers.invariant);
-        let decorations = [
-            (Decoration::Flat, flat),
-            (Decoration::NoPerspective, smooth && slot.interpolation == Some(Interpolation::NoPerspective)),
-            (Decoration::Centroid, smooth && slot.sampling == Sampling::Centroid),
-            (Decoration::Sample, interpolated && slot.sampling == Sampling::Sample),
-            (Decoration::Patch, patch),
-            (Decoration::Invariant, invariant && mode == Mode::Output),
-        ];
-        decorations
-            .into_iter()
-            .filter(|it| it.1)
-            .for_each(|(decoration, _)| self.w.decorate(variable, decoration, &[]));
-        if interpolated && slot.sampling == Sampling::Sample {
-            self.w.require(Capability::SampleRateShading);
-        }
-        if stage == Stage::Geometry && slot.index > 0 {
-            self.w.require(Capability::GeometryStreams);
-            self.w.decorate(variable, Decoration::Stream, &[slot.index.into()]);
-        }
-    }
-
-    fn decorate_feedback(
-        &mut self,
-        variable: Id,
-        name: &str,
-        components: impl Iterator<Item = (Slot, u8)>,
-    ) -> Result<(), Error> {
-        let xfb = &self.shader.xfb;
-        // Where the variable would start, going by each of its components.
-        let mut starts = (0..).zip(components).map(|(element, (slot, component)): (u32, _)| {
-            let captured = xfb
-                .outputs
-                .iter()
-                .find(|it| it.slot == slot && (it.component..it.component + it.count).contains(&component))?;
-            Some((
-                captured.buffer,
-                (captured.offset + 4 * u32::from(component - captured.component)).wrapping_sub(4 * element),
-            ))
-        });
-        let start = starts.next().flatten();
-        if starts.any(|other| other != start) {
-            return Err(unsupported(format_args!("transform feedback of a part of `{name}`")));
-        }
-        if let Some((buffer, offset)) = start {
-            self.w.decorate(variable, Decoration::XfbBuffer, &[buffer.into()]);
-            self.w.decorate(variable, Decoration::XfbStride, &[xfb.strides[usize::from(buffer)]]);
-            self.w.decorate(variable, Decoration::Offset, &[offset]);
-        }
-        Ok(())
-    }
-
-    /// The pointer to a component and its type, unless it has no variable.
-    fn pointer_to(&mut self, mode: Mode, io: Io, word: u8, vertex: Option<Value>) -> Option<(Id, Id)> {
-        let component = *self.io_components.get(&(mode, io.slot, io.index, io.component + word))?;
-        let vertex = vertex.filter(|_| component.per_vertex).map(|vertex| self.id(vertex));
-        let indices: Words = vertex.into_iter().chain(component.element.map(|element| self.w.uint(element))).collect();
-        Some((self.w.access(component.class, component.ty, component.variable, &indices), component.ty))
-    }
-
-    pub fn load_io(&mut self, io: Io, load: Value) -> Result<Id, Error> {
+    pub fn load_io(&mut self, io: Io, load: Value) -> Result<Lanes, Error> {
         let (op, ty) = (self.f.op(load), self.f.ty(load));
         if io.slots > 1 {
             return Err(not_finalized(op));
         }
         let mode = if matches!(op, Op::LoadOutput(_)) { Mode::Output } else { Mode::Input };
-        let (width, vertex) = (words_in(ty.kind), self.f.operands(load).get(1).copied());
-        let lane = |lane: u8| {
-            let words = lane * width..(lane + 1) * width;
-            let pointers: Vec<_> = words.filter_map(|word| self.pointer_to(mode, io, word, vertex)).collect();
-            let Some(&(_, word)) = pointers.get(usize::from(width) - 1) else { return self.w.undef(ty.with_lanes(1)) };
-            let words: Words = pointers.iter().map(|&(pointer, _)| self.read(io, pointer, word, load)).collect();
-            self.w.join_words(ty.kind, word, &words)
-        };
-        let lanes: Words = (0..ty.lanes).map(lane).collect();
-        Ok(self.w.vector(ty, &lanes))
+        let width = words_in(ty.kind);
+        // Words of another kind than the IR wants are converted as words, and then joined.
+        let word_kind = if width == 1 && ty.kind != Kind::Bool { ty.kind } else { Kind::Int32 };
+        let mut words = Lanes::new();
+        let mut loaded: Option<(IoVector, Id)> = None;
+        for skipped in 0..ty.lanes * width {
+            let Some(IoComponent { vector, lane }) = self.component(mode, io, skipped) else {
+                words.push(Lane::Undefined);
+                continue;
+            };
+            let source = match loaded {
+                Some((known, source)) if known == vector => source,
+                _ => self.read(vector, io, load, word_kind),
+            };
+            loaded = Some((vector, source));
+            words.push(Lane::Of { source, lanes: vector.lanes, lane });
+        }
+        Ok(self.w.join_words(ty.kind, word_kind, &words))
     }
 
-    fn read(&mut self, io: Io, pointer: Id, ty: Id, load: Value) -> Id {
-        let varies = io.scalar == Scalar::Float && io.interpolation != Some(Interpolation::Flat);
-        let op = match self.f.op(load) {
-            Op::InterpolateInput(InterpolateAt::Centroid, _) if varies => Glsl::InterpolateAtCentroid,
-            Op::InterpolateInput(InterpolateAt::Sample, _) if varies => Glsl::InterpolateAtSample,
-            Op::InterpolateInput(InterpolateAt::Offset, _) if varies => Glsl::InterpolateAtOffset,
-            _ => return self.w.op(Spv::Load, ty, &[pointer]),
+    /// Loads or interpolates a whole vector, as lanes of `kind`.
+    fn read(&mut self, vector: IoVector, io: Io, load: Value, kind: Kind) -> Id {
+        let vertex = self.vertex(vector, self.f.operands(load).get(1));
+        let (pointer, stored) = self.io_pointer(vector, vertex, None);
+        let varies = vector.scalar == Scalar::Float && io.interpolation != Some(Interpolation::Flat);
+        let loaded = match self.f.op(load) {
+            Op::InterpolateInput(at, _) if varies => {
+                let op = match at {
+                    InterpolateAt::Centroid => Glsl::InterpolateAtCentroid,
+                    InterpolateAt::Sample => Glsl::InterpolateAtSample,
+                    InterpolateAt::Offset => Glsl::InterpolateAtOffset,
+                };
+                self.w.require(Capability::InterpolationFunction);
+                let mut operands = self.operands(load);
+                operands[0] = pointer;
+                self.w.glsl(op, stored, &operands)
+            }
+            _ if vector.class == StorageClass::Input => self.w.pure(Spv::Load, stored, &[pointer]),
+            _ => self.w.op(Spv::Load, stored, &[pointer]),
         };
-        self.w.require(Capability::InterpolationFunction);
-        let mut operands = self.operands(load);
-        operands[0] = pointer;
-        self.w.glsl(op, ty, &operands)
+        let held = self.w.value_type(ValueType::new(kind, vector.lanes));
+        self.w.bitcast(loaded, stored, held)
     }
 
     pub fn store_output(&mut self, io: Io, mask: u8, store: Value) -> Result<(), Error> {
         if io.slots > 1 {
             return Err(not_finalized(self.f.op(store)));
         }
-        let (value, ty) = (self.operand(store, 0), self.f.ty(self.f.operand(store, 0)));
-        let (width, vertex) = (words_in(ty.kind), self.f.operands(store).get(2).copied());
+        let value = self.f.operand(store, 0);
+        let ty = self.f.ty(value);
         for lane in (0..ty.lanes).filter(|lane| mask >> lane & 1 != 0) {
-            let words = lane * width..(lane + 1) * width;
-            let pointers: Vec<_> = words.filter_map(|word| self.pointer_to(Mode::Output, io, word, vertex)).collect();
-            let Some(&(_, word)) = pointers.first() else { continue };
-            let scalar = self.w.lane(value, ty, lane);
-            for (&(pointer, _), word) in pointers.iter().zip(self.w.split_words(ty.kind, word, scalar)) {
-                self.w.void(Spv::Store, &[pointer, word]);
+            let first = lane * words_in(ty.kind);
+            let Some(IoComponent { vector, .. }) = self.component(Mode::Output, io, first) else { continue };
+            let mut source = self.lane(value, lane);
+            if io.slot.builtin() == Some(Builtin::FragDepth) {
+                source = self.clamp_depth(source);
+            }
+            for (skipped, word) in (first..).zip(self.w.split_words(ty.kind, vector.scalar.kind(), source)) {
+                if let Some(IoComponent { vector, lane }) = self.component(Mode::Output, io, skipped) {
+                    let vertex = self.vertex(vector, self.f.operands(store).get(2));
+                    self.pending_store(vector, vertex).lanes[usize::from(lane)] = Some(word);
+                }
             }
         }
         Ok(())
+    }
+
+    /// OpenGL clamps a fragment's depth between 0 and 1. In Vulkan, one outside that range is undefined.
+    fn clamp_depth(&mut self, depth: Lane) -> Lane {
+        let ty = self.w.value_type(ValueType::FLOAT);
+        let [zero, one] = [0.0, 1.0].map(|bound| Lane::Constant(Kind::Float32.float_bits(bound)));
+        let operands = [depth, zero, one].map(|lane| self.w.gather(Kind::Float32, &[lane]));
+        Lane::scalar(self.w.glsl(Glsl::FClamp, ty, &operands))
+    }
+
+    fn pending_store(&mut self, vector: IoVector, vertex: Option<Id>) -> &mut PendingStore {
+        // Two indices may name one vertex, so the stores must keep their order.
+        if self.pending_stores.iter().any(|store| store.vector == vector && store.vertex != vertex) {
+            self.flush_outputs();
+        }
+        let position = self.pending_stores.iter().position(|store| store.vector == vector).unwrap_or_else(|| {
+            self.pending_stores.push(PendingStore { vector, vertex, lanes: [None; 4] });
+            self.pending_stores.len() - 1
+        });
+        &mut self.pending_stores[position]
+    }
+
+    /// Writes the stores that have waited.
+    pub fn flush_outputs(&mut self) {
+        for PendingStore { vector, vertex, lanes } in std::mem::take(&mut self.pending_stores) {
+            let lanes = &lanes[..vector.lanes.into()];
+            if (0..).zip(lanes).all(|(position, lane)| lane.is_some() || vector.used >> position & 1 == 0) {
+                let whole: Lanes = lanes.iter().map(|lane| lane.unwrap_or(Lane::Undefined)).collect();
+                self.write(vector, vertex, None, &whole);
+                continue;
+            }
+            // The other lanes are stored elsewhere, and in a control shader perhaps by another invocation.
+            for (position, lane) in (0..).zip(lanes) {
+                if let Some(lane) = *lane {
+                    self.write(vector, vertex, Some(position), &[lane]);
+                }
+            }
+        }
+    }
+
+    fn write(&mut self, vector: IoVector, vertex: Option<Id>, lane: Option<u32>, lanes: &[Lane]) {
+        let ty = vector.value_type().with_lanes(lanes.len() as u8);
+        let value = self.w.gather(ty.kind, lanes);
+        let (pointer, stored) = self.io_pointer(vector, vertex, lane);
+        let held = self.w.value_type(ty);
+        let value = self.w.bitcast(value, held, stored);
+        self.w.void(Spv::Store, &[pointer, value]);
     }
 }

@@ -8,9 +8,9 @@ use crate::nir::{Builtin, Scalar, Slot, StateValue, Texture};
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct BindingMap {
-    /// The descriptors that it uses. No two stages of a pipeline share a binding number.
+    /// The descriptors that it uses. Only in the portable layout do two stages share a binding number.
     pub bindings: Vec<Binding>,
-    /// The stage's uniforms in the [`BindingKind::Uniforms`] buffer.
+    /// The uniforms that it declares in the [`BindingKind::Uniforms`] buffer.
     pub uniforms: Vec<Uniform>,
     /// The contents of the [`BindingKind::State`] buffer, 16 bytes each.
     pub state: Vec<StateValue>,
@@ -41,6 +41,9 @@ pub enum BindingKind {
     Image,
     /// An input attachment: the draw buffer that the shader reads back.
     Framebuffer,
+    /// A read-only storage buffer with a default block that passes
+    /// [`max_uniform_buffer_range`](super::Options::max_uniform_buffer_range). It takes the place of [`Self::Uniforms`].
+    StorageUniforms,
 }
 
 /// A descriptor, or an array of them.
@@ -59,7 +62,7 @@ pub struct Binding {
     pub index: u32,
     /// The number of descriptors.
     pub count: u32,
-    /// The bytes that a uniform buffer must have.
+    /// The bytes that a uniform buffer or the default block must have.
     pub size: Option<u32>,
     /// The type of a sampler's or image's texture.
     pub texture: Option<Texture>,

@@ -1,312 +1,314 @@
-//! Descriptors, and accesses to the memory that is addressed in bytes.
-//!
-//! An offset may be computed, so every buffer is declared as plain words: a uniform buffer as rows of four.
-//! Uniform buffers also have a view by name, in `named`.
+//! Loads, stores and atomic operations in the memory that is addressed in bytes.
 
-use spirv::{Capability, Decoration, Op as Spv, Scope, StorageClass};
+use spirv::{Capability, Op as Spv, Scope, StorageClass};
 
+use super::address::{Address, Leaf, Sum, Variable};
+use super::buffers::{Buffer, end_of};
 use super::code::Translator;
-use super::declared::Descriptor;
+use super::declared::{Descriptor, View};
 use super::error::unsupported;
-use super::map::{Binding, BindingKind, Uniform};
+use super::lanes::{Lane, Lanes};
+use super::map::BindingKind;
+use super::matrices::Column;
+use super::shapes::Shape;
 use super::types::words_in;
 use super::writer::{Id, Words};
-use crate::Stage;
 use crate::nir::layout::Rules;
-use crate::nir::{Access, AtomicOp, Kind, Memory, Mode, Packing, Space, Texture, Value, ValueType, Variable};
+use crate::nir::{AtomicOp, Kind, Memory, Mode, Scalar, Space, State, Value, ValueType};
 use crate::st::Error;
 
-const ROW: ValueType = ValueType::new(Kind::Int32, 4);
 const WORD: ValueType = ValueType::INT;
 
-/// What a new binding holds.
-pub(super) struct Resource<'a> {
-    pub name: &'a str,
-    pub kind: BindingKind,
-    pub first: u32,
-    pub count: u32,
-    pub size: Option<u32>,
-    pub texture: Option<Texture>,
-}
-
-/// The array of words or rows that an access indexes.
-struct Buffer {
+/// Where an access goes.
+struct Place {
     class: StorageClass,
     variable: Id,
+    /// The indices that lead to the leaf.
     indices: Words,
+    leaf: Leaf,
+    /// Whether nothing changes it, so that one load of more than is needed can serve many.
+    is_uniform: bool,
 }
 
-pub(super) fn block_rules(block: &Variable) -> Rules {
-    Rules { packing: block.qualifiers.packing.unwrap_or(Packing::Std140), row_major: false }
+/// The kind of value that memory of a type is loaded as.
+fn held_kind(scalar: Scalar) -> Kind {
+    if scalar == Scalar::Bool { Kind::Int32 } else { scalar.kind() }
 }
 
-impl BindingKind {
-    pub(super) fn of(space: Space) -> Self {
-        match space {
-            Space::Ubo => Self::UniformBlock,
-            Space::Ssbo => Self::StorageBlock,
-            Space::Counter => Self::CounterBuffer,
-            Space::State => Self::State,
-            Space::Uniform | Space::Shared => Self::Uniforms,
-        }
-    }
+fn bytes_in(ty: ValueType) -> u32 {
+    4 * u32::from(words_in(ty.kind) * ty.lanes)
 }
 
 impl<'a> Translator<'a> {
-    /// Declares the variable through which a resource is accessed.
-    pub fn bind(&mut self, resource: Resource<'_>, class: StorageClass, ty: Id) -> Descriptor {
-        let descriptor = self.declare_descriptor(&resource, class, ty);
-        let indices = resource.first..resource.first + resource.count;
-        self.descriptors.extend(indices.map(|index| ((resource.kind, index), descriptor)));
-        descriptor
+    fn buffer_of(&self, memory: Memory) -> Result<Buffer<'a>, Error> {
+        let kind = match memory.space {
+            Space::Ubo => BindingKind::UniformBlock,
+            Space::Ssbo => BindingKind::StorageBlock,
+            Space::Counter => BindingKind::CounterBuffer,
+            Space::State => BindingKind::State,
+            Space::Uniform | Space::Shared => BindingKind::Uniforms,
+        };
+        self.buffer(kind, memory.base.into())
     }
 
-    /// Declares a variable for a resource, which gets a binding unless it has one.
-    pub fn declare_descriptor(&mut self, resource: &Resource<'_>, class: StorageClass, ty: Id) -> Descriptor {
-        let &Resource { name, kind, first, count, size, texture } = resource;
-        let bindings = &mut self.map.bindings;
-        let position = bindings.iter().take_while(|it| (it.kind, it.index) != (kind, first)).count();
-        // The graphics stages take turns, so that each can be numbered without knowing the others.
-        let binding = match self.shader.stage {
-            Stage::Compute => position as u32,
-            stage => position as u32 * Stage::Compute as u32 + stage as u32,
-        };
-        if position == bindings.len() {
-            bindings.push(Binding { name: name.into(), kind, set: 0, binding, index: first, count, size, texture });
+    /// The index of the buffer that an operand chooses, if the descriptor is an array.
+    fn choose_buffer(&mut self, descriptor: Descriptor, memory: Memory, choice: Value) -> Result<Option<Id>, Error> {
+        if u32::from(memory.base + memory.count) > descriptor.first + descriptor.count {
+            return Err(unsupported("a choice between blocks that are not of one array"));
         }
-        let declared = if count > 1 { self.w.array_type(ty, count) } else { ty };
-        let variable = self.w.variable(name, class, declared, None);
-        self.w.decorate(variable, Decoration::DescriptorSet, &[0]);
-        self.w.decorate(variable, Decoration::Binding, &[binding]);
-        Descriptor { variable, ty, class, first, count }
-    }
-
-    /// The index into a descriptor array, if there is one, of the resource `base + offset`.
-    pub fn element(&mut self, descriptor: Descriptor, base: u16, offset: Value, indexing: Capability) -> Option<Id> {
-        let skipped = u32::from(base) - descriptor.first;
-        (descriptor.count > 1).then(|| match self.f.constant_index(offset) {
-            Some(offset) => self.w.uint(skipped.saturating_add(offset).min(descriptor.count - 1)),
-            None => {
-                self.w.require(indexing);
-                let offset = self.id(offset);
-                self.add(offset, skipped)
-            }
-        })
-    }
-
-    pub fn decorate_access(&mut self, variable: Id, access: Access) {
-        let decorations = [
-            (Decoration::Coherent, access.intersects(Access::COHERENT | Access::VOLATILE)),
-            (Decoration::Volatile, access.contains(Access::VOLATILE)),
-            (Decoration::NonWritable, access.contains(Access::READONLY)),
-            (Decoration::NonReadable, access.contains(Access::WRITEONLY)),
-            (Decoration::Aliased, !access.contains(Access::RESTRICT)),
-        ];
-        decorations
-            .into_iter()
-            .filter(|it| it.1)
-            .for_each(|(decoration, _)| self.w.decorate(variable, decoration, &[]));
-    }
-
-    fn add(&mut self, value: Id, constant: u32) -> Id {
-        let addend = self.w.uint(constant);
-        if constant == 0 { value } else { self.w.typed(Spv::IAdd, WORD, &[value, addend]) }
-    }
-
-    /// The end of the last variable of a mode.
-    fn size_of(&self, mode: Mode, rules: Rules) -> u32 {
-        let end = |it: &Variable| it.placement.offset.saturating_add(self.shader.types.extent(it.ty, rules).size);
-        self.shader.variables.of_mode(mode).map(|(_, variable)| end(variable)).max().unwrap_or(0)
-    }
-
-    /// The block, or array of blocks, that holds one of the stage's buffers.
-    pub fn block(&self, kind: BindingKind, index: u32) -> Option<&'a Variable> {
-        let mode = match kind {
-            BindingKind::UniformBlock => Mode::Ubo,
-            BindingKind::StorageBlock => Mode::Ssbo,
-            _ => return None,
-        };
-        let buffers = |it: &Variable| it.placement.buffer..it.placement.buffer + self.shader.types.elements(it.ty);
-        self.shader.variables.of_mode(mode).map(|(_, block)| block).find(|block| buffers(block).contains(&index))
-    }
-
-    pub fn describe_buffer(&mut self, kind: BindingKind, index: u32) -> Result<Resource<'a>, Error> {
-        let (types, block) = (&self.shader.types, self.block(kind, index));
-        let (name, size) = match (kind, block) {
-            (BindingKind::Uniforms, _) => {
-                self.list_uniforms();
-                ("uniforms", Some(self.size_of(Mode::Uniform, Rules::STD140)))
-            }
-            (BindingKind::State, _) => ("state", Some(16 * self.shader.state.len() as u32)),
-            (BindingKind::CounterBuffer, _) => ("counters", None),
-            (BindingKind::UniformBlock, Some(block)) => {
-                (&*block.name, Some(types.extent(types.innermost(block.ty), block_rules(block)).size))
-            }
-            (_, Some(block)) => (&*block.name, None),
-            (_, None) => return Err(unsupported("a buffer that the shader does not declare")),
-        };
-        let (first, count) = block.map_or((index, 1), |block| (block.placement.buffer, types.elements(block.ty)));
-        Ok(Resource {
-            name,
-            kind,
-            first,
-            count,
-            size: size.map(|size| size.max(1).next_multiple_of(16)),
-            texture: None,
-        })
-    }
-
-    fn declare_buffer(&mut self, kind: BindingKind, index: u32) -> Result<Descriptor, Error> {
-        let resource = self.describe_buffer(kind, index)?;
-        let ty = self.block_type(resource.name, resource.size);
-        if resource.size.is_some() {
-            return Ok(self.bind(resource, StorageClass::Uniform, ty));
-        }
-        let (descriptor, types) = (self.bind(resource, StorageClass::StorageBuffer, ty), &self.shader.types);
-        // One variable serves all the members, so it is as strict as the strictest.
-        let access = self.block(kind, index).map_or(Access::COHERENT, |block| {
-            let fields = types.as_struct(types.innermost(block.ty)).into_iter().flat_map(|it| &it.fields);
-            let any: Access = fields.map(|field| field.qualifiers.access).collect();
-            block.qualifiers.access | any & (Access::COHERENT | Access::VOLATILE)
-        });
-        self.decorate_access(descriptor.variable, access);
-        Ok(descriptor)
-    }
-
-    fn list_uniforms(&mut self) {
-        let types = &self.shader.types;
-        let uniforms = self.shader.variables.of_mode(Mode::Uniform).map(|(_, variable)| variable);
-        let listed = uniforms.filter(|it| types.extent(it.ty, Rules::STD140).size > 0).map(|it| Uniform {
-            name: it.name.to_string(),
-            type_name: types.display(it.ty).to_string(),
-            offset: it.placement.offset,
-        });
-        self.map.uniforms = listed.collect();
-    }
-
-    /// A block of `size` bytes in rows, or of any number of words.
-    fn block_type(&mut self, name: &str, size: Option<u32>) -> Id {
-        let array = match size {
-            Some(size) => {
-                let operands = [self.w.value_type(ROW), self.w.uint(size / 16)];
-                self.w.new_type(Spv::TypeArray, &operands)
-            }
-            None => {
-                let word = self.w.value_type(WORD);
-                self.w.new_type(Spv::TypeRuntimeArray, &[word])
-            }
-        };
-        self.w.decorate(array, Decoration::ArrayStride, &[if size.is_some() { 16 } else { 4 }]);
-        let block = self.w.new_type(Spv::TypeStruct, &[array]);
-        self.w.decorate(block, Decoration::Block, &[]);
-        self.w.decorate_member(block, 0, Decoration::Offset, &[0]);
-        self.w.name(block, &format!("{name}_words"));
-        self.w.name_member(block, 0, "words");
-        block
-    }
-
-    fn descriptor(&mut self, memory: Memory, offset: Value) -> Result<(Descriptor, Option<Id>), Error> {
-        let kind = BindingKind::of(memory.space);
         let indexing = match memory.space {
             Space::Ubo => Capability::UniformBufferArrayDynamicIndexing,
             _ => Capability::StorageBufferArrayDynamicIndexing,
         };
-        let descriptor = match self.descriptors.get(&(kind, memory.base.into())) {
-            Some(&descriptor) => descriptor,
-            None => self.declare_buffer(kind, memory.base.into())?,
-        };
-        if u32::from(memory.base + memory.count) > descriptor.first + descriptor.count {
-            return Err(unsupported("a choice between blocks that are not of one array"));
-        }
-        Ok((descriptor, self.element(descriptor, memory.base, offset, indexing)))
+        Ok(self.element(descriptor, memory.base, choice, indexing))
     }
 
-    fn buffer(&mut self, memory: Memory, offset: Value) -> Result<Buffer, Error> {
+    /// Where a value of type `ty` is, given an instruction's buffer and offset.
+    fn place(&mut self, memory: Memory, operands: &[Value], ty: ValueType) -> Result<Place, Error> {
+        let offset = Sum::of(self.f, operands[1]);
         if memory.space == Space::Shared {
-            let class = StorageClass::Workgroup;
-            let variable = self.shared.unwrap_or_else(|| {
-                let word = self.w.value_type(WORD);
-                let words = self.w.array_type(word, self.size_of(Mode::Shared, Rules::STD430) / 4);
-                self.w.variable("shared_words", class, words, None)
+            let variable = self.shared_words();
+            let leaf = Leaf::Words(offset);
+            return Ok(Place {
+                class: StorageClass::Workgroup,
+                variable,
+                indices: Words::new(),
+                leaf,
+                is_uniform: false,
             });
-            self.shared = Some(variable);
-            return Ok(Buffer { class, variable, indices: Words::new() });
         }
-        let (Descriptor { class, variable, .. }, element) = self.descriptor(memory, offset)?;
-        Ok(Buffer { class, variable, indices: element.into_iter().chain([self.w.uint(0)]).collect() })
+        let (descriptor, mut place) = self.place_in(self.buffer_of(memory)?, &offset, ty)?;
+        if let Some(element) = self.choose_buffer(descriptor, memory, operands[0])? {
+            place.indices.insert(0, element);
+        }
+        Ok(place)
     }
 
-    /// `(offset + bytes) >> shift & mask`
-    fn index(&mut self, offset: Value, bytes: u32, shift: u32, mask: u32) -> Id {
-        if let Some(offset) = self.f.constant_index(offset) {
-            return self.w.uint(offset.wrapping_add(bytes) >> shift & mask);
+    fn place_in(&mut self, buffer: Buffer<'_>, offset: &Sum, ty: ValueType) -> Result<(Descriptor, Place), Error> {
+        for &view in self.views(buffer) {
+            let shape = self.view_shape(buffer, view);
+            if let Some(Address { path, leaf }) = Address::find(&shape, offset.clone(), bytes_in(ty)) {
+                let descriptor @ Descriptor { class, variable, .. } = self.view_descriptor(buffer, view)?;
+                let indices = path.iter().map(|index| self.sum(index)).collect();
+                return Ok((descriptor, Place { class, variable, indices, leaf, is_uniform: buffer.is_uniform() }));
+            }
         }
-        let offset = self.id(offset);
-        let operands = [self.add(offset, bytes), self.w.uint(shift)];
-        let operands = [self.w.typed(Spv::ShiftRightLogical, WORD, &operands), self.w.uint(mask)];
-        if mask == u32::MAX { operands[0] } else { self.w.typed(Spv::BitwiseAnd, WORD, &operands) }
+        Err(unsupported("an access to a block of the portable layout that is not within one member"))
     }
 
-    fn word_pointer(&mut self, buffer: &Buffer, offset: Value, word: u32) -> Id {
-        let mut indices = buffer.indices.clone();
-        if buffer.class == StorageClass::Uniform {
-            indices.extend([self.index(offset, 4 * word, 4, u32::MAX), self.index(offset, 4 * word, 2, 3)]);
-        } else {
-            indices.push(self.index(offset, 4 * word, 2, u32::MAX));
-        }
-        let ty = self.w.value_type(WORD);
-        self.w.access(buffer.class, ty, buffer.variable, &indices)
+    fn shared_words(&mut self) -> Id {
+        *self.shared.get_or_insert_with(|| {
+            let variables = self.shader.variables.of_mode(Mode::Shared).map(|(_, variable)| variable);
+            let word = self.w.value_type(WORD);
+            let words = self.w.array_type(word, end_of(&self.shader.types, variables, Rules::STD430) / 4);
+            self.w.variable("shared_words", StorageClass::Workgroup, words, None)
+        })
     }
 
-    pub fn load_memory(&mut self, memory: Memory, load: Value) -> Result<Id, Error> {
-        if let Some(loaded) = self.load_named(memory, load)? {
-            return Ok(loaded);
+    fn with_constant(&mut self, op: Spv, value: Id, constant: u32) -> Id {
+        let constant = self.w.uint(constant);
+        self.w.pure_typed(op, WORD, &[value, constant])
+    }
+
+    fn sum(&mut self, sum: &Sum) -> Id {
+        let mut total = None;
+        for &(variable, factor) in &sum.terms {
+            let term = match variable {
+                Variable::Integer(value) if factor == 1 => self.id(value),
+                Variable::Integer(value) => {
+                    let value = self.id(value);
+                    self.with_constant(Spv::IMul, value, factor)
+                }
+                Variable::Test(condition, when) => {
+                    let [yes, no] = if when { [factor, 0] } else { [0, factor] };
+                    let operands = [self.id(condition), self.w.uint(yes), self.w.uint(no)];
+                    self.w.pure_typed(Spv::Select, WORD, &operands)
+                }
+            };
+            total = Some(total.map_or(term, |total| self.w.pure_typed(Spv::IAdd, WORD, &[total, term])));
         }
-        let (ty, offset) = (self.f.ty(load), self.f.operand(load, 1));
-        let mut buffer = self.buffer(memory, self.f.operand(load, 0))?;
-        let (word, width) = (self.w.value_type(WORD), words_in(ty.kind));
-        // A vector of four lanes starts a row, wherever that is.
-        let first = self.f.constant_index(offset).map(|bytes| (bytes / 4 % 4) as u8).or((ty.lanes == 4).then_some(0));
-        if let Some(first) = first.filter(|first| first + ty.lanes <= 4 && buffer.class == StorageClass::Uniform)
-            && ty.kind.bits() == 32
-        {
-            buffer.indices.push(self.index(offset, 0, 4, u32::MAX));
-            let [row, from, to] = [ROW, WORD.with_lanes(ty.lanes), ty].map(|ty| self.w.value_type(ty));
-            let row = self.w.load(buffer.class, row, buffer.variable, &buffer.indices);
-            let lanes = self.w.swizzle(row, ROW, &[0, 1, 2, 3][first.into()..][..ty.lanes.into()]);
-            return Ok(self.w.bitcast(lanes, from, to));
+        match total {
+            None => self.w.uint(sum.constant),
+            Some(total) if sum.constant == 0 => total,
+            Some(total) => self.with_constant(Spv::IAdd, total, sum.constant),
         }
-        let load = |at: u8| {
-            let pointer = self.word_pointer(&buffer, offset, at.into());
-            self.w.op(Spv::Load, word, &[pointer])
+    }
+
+    /// The index of the word that is `skipped` words after a byte offset.
+    fn word_index(&mut self, bytes: &Sum, skipped: u8) -> Id {
+        let mut bytes = bytes.clone();
+        bytes.constant = bytes.constant.wrapping_add(4 * u32::from(skipped));
+        if bytes.moves_by(4) {
+            return self.sum(&bytes.take(4));
+        }
+        let bytes = self.sum(&bytes);
+        self.with_constant(Spv::ShiftRightLogical, bytes, 2)
+    }
+
+    /// A pointer to the scalar that is `skipped` after the first of a place, and its type in memory.
+    fn scalar_pointer(&mut self, place: &Place, skipped: u8) -> (Id, Scalar) {
+        let mut indices = place.indices.clone();
+        let lane = |first: &Sum| Sum { constant: first.constant + u32::from(skipped), ..first.clone() };
+        let scalar = match &place.leaf {
+            &Leaf::Vector { scalar, lanes, ref first } => {
+                indices.extend((lanes > 1).then(|| self.sum(&lane(first))));
+                scalar
+            }
+            Leaf::Matrix { numeric, column, first } => {
+                indices.extend([self.sum(column), self.sum(&lane(first))]);
+                numeric.scalar
+            }
+            Leaf::Rows(bytes) => {
+                let word = self.word_index(bytes, skipped);
+                indices.push(self.with_constant(Spv::ShiftRightLogical, word, 2));
+                indices.push(self.with_constant(Spv::BitwiseAnd, word, 3));
+                Scalar::Uint
+            }
+            Leaf::Words(bytes) => {
+                indices.push(self.word_index(bytes, skipped));
+                Scalar::Uint
+            }
         };
-        let words: Words = (0..ty.lanes * width).map(load).collect();
-        let lanes: Words = words.chunks(width.into()).map(|words| self.w.join_words(ty.kind, word, words)).collect();
-        Ok(self.w.vector(ty, &lanes))
+        let ty = self.w.stored_type(scalar);
+        (self.w.access(place.class, ty, place.variable, &indices), scalar)
+    }
+
+    /// Loads through a pointer, and gives the value the IR's type.
+    fn load_through(&mut self, place: &Place, pointer: Id, scalar: Scalar, lanes: u8) -> Id {
+        let stored = self.w.stored_vector_type(scalar, lanes);
+        let loaded = if place.is_uniform {
+            self.w.pure(Spv::Load, stored, &[pointer])
+        } else {
+            self.w.op(Spv::Load, stored, &[pointer])
+        };
+        let held = self.w.value_type(ValueType::new(held_kind(scalar), lanes));
+        self.w.bitcast(loaded, stored, held)
+    }
+
+    /// Loads the vector at a place, or its element `index`.
+    fn load_vector(&mut self, place: &Place, index: Option<&Sum>, scalar: Scalar, lanes: u8) -> Id {
+        let mut indices = place.indices.clone();
+        indices.extend(index.map(|index| self.sum(index)));
+        let ty = self.w.stored_vector_type(scalar, lanes);
+        let pointer = self.w.access(place.class, ty, place.variable, &indices);
+        self.load_through(place, pointer, scalar, lanes)
+    }
+
+    /// Loads `count` scalars, of the kind that memory holds there.
+    fn load_scalars(&mut self, place: &Place, count: u8) -> Lanes {
+        // A lane beside those that are needed may be another invocation's to write.
+        let start = |first: &Sum, lanes: u8| first.as_constant().filter(|_| place.is_uniform || count == lanes);
+        match &place.leaf {
+            &Leaf::Vector { scalar, lanes, ref first } if let Some(first) = start(first, lanes) => {
+                Lane::range(self.load_vector(place, None, scalar, lanes), lanes, first as u8, count)
+            }
+            Leaf::Matrix { numeric, column, first } if let Some(first) = start(first, numeric.rows) => {
+                let vector = match column.as_constant().filter(|_| place.is_uniform) {
+                    Some(index) => {
+                        let ty = self.w.matrix_type(numeric.column_value(), numeric.columns);
+                        let matrix = self.w.load_once(place.class, ty, place.variable, &place.indices);
+                        let column = Column { matrix, columns: numeric.columns, index: index as u8 };
+                        self.w.extract_column(numeric.column_value(), column)
+                    }
+                    None => self.load_vector(place, Some(column), numeric.scalar, numeric.rows),
+                };
+                Lane::range(vector, numeric.rows, first as u8, count)
+            }
+            Leaf::Rows(bytes) if bytes.moves_by(16) => {
+                let load = |skipped: u8| {
+                    let mut within = bytes.clone();
+                    within.constant = within.constant.wrapping_add(4 * u32::from(skipped));
+                    let row = within.take(16);
+                    let source = self.load_vector(place, Some(&row), Scalar::Uint, 4);
+                    Lane::Of { source, lanes: 4, lane: (within.constant / 4) as u8 }
+                };
+                (0..count).map(load).collect()
+            }
+            _ => {
+                let load = |skipped| {
+                    let (pointer, scalar) = self.scalar_pointer(place, skipped);
+                    Lane::scalar(self.load_through(place, pointer, scalar, 1))
+                };
+                (0..count).map(load).collect()
+            }
+        }
+    }
+
+    fn load_from(&mut self, place: &Place, ty: ValueType) -> Result<Lanes, Error> {
+        let held = leaf_kind(&place.leaf, ty.kind)?;
+        let scalars = self.load_scalars(place, ty.lanes * words_in(ty.kind) / words_in(held));
+        Ok(self.w.join_words(ty.kind, held, &scalars))
+    }
+
+    pub fn load_memory(&mut self, memory: Memory, load: Value) -> Result<Lanes, Error> {
+        let place = self.place(memory, self.f.operands(load), self.f.ty(load))?;
+        self.load_from(&place, self.f.ty(load))
+    }
+
+    /// Loads the first lane of a state value that the stage lists.
+    pub fn load_integer_state(&mut self, state: State) -> Result<Id, Error> {
+        let position = self.shader.state.iter().position(|value| value.state == state);
+        let position = position.ok_or_else(|| unsupported(format_args!("{}, which is not listed", state.name())))?;
+        let offset = Sum::constant(16 * position as u32);
+        let (_, place) = self.place_in(self.buffer(BindingKind::State, 0)?, &offset, WORD)?;
+        let lanes = self.load_from(&place, WORD)?;
+        Ok(self.w.gather(WORD.kind, &lanes))
+    }
+
+    fn store_through(&mut self, pointer: Id, scalar: Scalar, lanes: &[Lane]) {
+        let ty = ValueType::new(held_kind(scalar), lanes.len() as u8);
+        let value = self.w.gather(ty.kind, lanes);
+        let held = self.w.value_type(ty);
+        let stored = self.w.stored_vector_type(scalar, ty.lanes);
+        let value = self.w.bitcast(value, held, stored);
+        self.w.void(Spv::Store, &[pointer, value]);
     }
 
     pub fn store_memory(&mut self, memory: Memory, mask: u8, store: Value) -> Result<(), Error> {
-        let (value, ty) = (self.operand(store, 0), self.f.ty(self.f.operand(store, 0)));
-        let (buffer, word) = (self.buffer(memory, self.f.operand(store, 1))?, self.w.value_type(WORD));
+        let value = self.f.operand(store, 0);
+        let ty = self.f.ty(value);
+        let place = self.place(memory, &self.f.operands(store)[1..], ty)?;
+        let held = leaf_kind(&place.leaf, ty.kind)?;
+        let whole = match &place.leaf {
+            &Leaf::Vector { scalar, lanes, .. } => Some((scalar, lanes, None)),
+            Leaf::Matrix { numeric, column, .. } => Some((numeric.scalar, numeric.rows, Some(column))),
+            Leaf::Rows(_) | Leaf::Words(_) => None,
+        };
+        if let Some((scalar, count, column)) = whole
+            && ty == ValueType::new(held, count)
+            && mask == ty.full_mask()
+        {
+            let mut indices = place.indices.clone();
+            indices.extend(column.map(|column| self.sum(column)));
+            let stored = self.w.stored_vector_type(scalar, count);
+            let pointer = self.w.access(place.class, stored, place.variable, &indices);
+            let lanes = Lane::range(self.id(value), count, 0, count);
+            self.store_through(pointer, scalar, &lanes);
+            return Ok(());
+        }
         for lane in (0..ty.lanes).filter(|lane| mask >> lane & 1 != 0) {
-            let scalar = self.w.lane(value, ty, lane);
-            for (at, word) in (u32::from(lane * words_in(ty.kind))..).zip(self.w.split_words(ty.kind, word, scalar)) {
-                let pointer = self.word_pointer(&buffer, self.f.operand(store, 2), at);
-                self.w.void(Spv::Store, &[pointer, word]);
+            let source = self.lane(value, lane);
+            let parts = self.w.split_words(ty.kind, held, source);
+            for (skipped, part) in (lane * parts.len() as u8..).zip(parts) {
+                let (pointer, scalar) = self.scalar_pointer(&place, skipped);
+                self.store_through(pointer, scalar, &[part]);
             }
         }
         Ok(())
     }
 
     pub fn memory_atomic(&mut self, op: AtomicOp, memory: Memory, value: Value) -> Result<Id, Error> {
-        if self.f.ty(value) != WORD {
+        let place = self.place(memory, self.f.operands(value), WORD)?;
+        let (pointer, scalar) = self.scalar_pointer(&place, 0);
+        if self.f.ty(value) != WORD || held_kind(scalar) != WORD.kind {
             return Err(unsupported("an atomic operation on anything but a 32-bit integer"));
         }
-        let buffer = self.buffer(memory, self.f.operand(value, 0))?;
-        let pointer = self.word_pointer(&buffer, self.f.operand(value, 1), 0);
         let scope = if memory.space == Space::Shared { Scope::Workgroup } else { Scope::Device };
-        let (ty, operands) = (self.w.value_type(WORD), self.operands(value));
-        Ok(self.atomic(op, ty, pointer, scope, &operands[2..]))
+        let held = self.w.value_type(WORD);
+        let stored = self.w.stored_type(scalar);
+        let data: Words = self.operands(value)[2..].iter().map(|&data| self.w.bitcast(data, held, stored)).collect();
+        let old = self.atomic(op, stored, pointer, scope, &data);
+        Ok(self.w.bitcast(old, stored, held))
     }
 
     /// A relaxed atomic operation. `data` is in the IR's order.
@@ -323,20 +325,45 @@ impl<'a> Translator<'a> {
             AtomicOp::Xor => Spv::AtomicXor,
             AtomicOp::Exchange => Spv::AtomicExchange,
             AtomicOp::CompareExchange => {
-                return self.w.op(
-                    Spv::AtomicCompareExchange,
-                    ty,
-                    &[pointer, scope, relaxed, relaxed, data[1], data[0]],
-                );
+                let operands = [pointer, scope, relaxed, relaxed, data[1], data[0]];
+                let old = self.w.op(Spv::AtomicCompareExchange, ty, &operands);
+                return self.w.keep(old);
             }
         };
-        self.w.op(opcode, ty, &[pointer, scope, relaxed, data[0]])
+        let old = self.w.op(opcode, ty, &[pointer, scope, relaxed, data[0]]);
+        self.w.keep(old)
     }
 
+    /// The size up to the end of the last whole element of the array that ends a storage buffer.
     pub fn buffer_size(&mut self, memory: Memory, value: Value) -> Result<Id, Error> {
-        let (descriptor, element) = self.descriptor(memory, self.f.operand(value, 0))?;
+        let buffer = self.buffer_of(memory)?;
+        let view: View = self.views(buffer)[0];
+        let shape = self.view_shape(buffer, view);
+        let Shape::Struct { members, .. } = &*shape else { unreachable!("a block is a structure") };
+        let (start, stride) = match members.last().map(|last| (last.offset, &last.shape)) {
+            Some((start, &Shape::Array { length: None, stride, .. })) => (start, stride),
+            Some((start, Shape::Words)) => (start, 4),
+            _ => return Err(unsupported("the size of a buffer that ends in no unsized array")),
+        };
+        let descriptor = self.view_descriptor(buffer, view)?;
+        let element = self.choose_buffer(descriptor, memory, self.f.operand(value, 0))?;
         let block = self.w.access(descriptor.class, descriptor.ty, descriptor.variable, element.as_slice());
-        let operands = [self.w.typed(Spv::ArrayLength, WORD, &[block, 0]), self.w.uint(4)];
-        Ok(self.w.typed(Spv::IMul, WORD, &operands))
+        let length = self.w.typed(Spv::ArrayLength, WORD, &[block, members.len() as u32 - 1]);
+        let bytes = self.with_constant(Spv::IMul, length, stride);
+        Ok(if start == 0 { bytes } else { self.with_constant(Spv::IAdd, bytes, start) })
+    }
+}
+
+/// The kind of the scalars at a leaf, from which an access makes its own.
+fn leaf_kind(leaf: &Leaf, accessed: Kind) -> Result<Kind, Error> {
+    let held = match *leaf {
+        Leaf::Vector { scalar, .. } => held_kind(scalar),
+        Leaf::Matrix { numeric, .. } => numeric.scalar.kind(),
+        Leaf::Rows(_) | Leaf::Words(_) => WORD.kind,
+    };
+    if held == accessed || held == WORD.kind || held.bits() == 32 && accessed != Kind::Bool {
+        Ok(held)
+    } else {
+        Err(unsupported("an access to a member as another type"))
     }
 }

@@ -1,32 +1,46 @@
-//! The SPIR-V back end, for Vulkan 1.2: the first [`Driver`]. It sees only finalized IR.
+//! The SPIR-V back end, for Vulkan: the first [`Driver`]. It sees only finalized IR.
 //!
 //! A module expects a framebuffer that holds OpenGL's bottom row first, which makes counter-clockwise faces clockwise,
 //! and a tessellation domain whose origin is lower left. Every integer is unsigned, since opcodes carry the sign.
 
-// A module imports only those below it. From the bottom: `map`, `error` and `writer`; `module`, `types` and
-// `declared`; `code`, which has the translator and its walk; then the files that each teach the
-// translator one kind of instruction.
+// `writer` assembles words, with the help of `section`, `types`, `lanes` and `matrices`. `code` has the translator and
+// its walk, and most other files each teach it one kind of instruction or declaration. `chains`, `shapes`, `address` and
+// `varyings` only analyse.
 
+mod address;
 mod alu;
+mod bindings;
+mod buffers;
+mod chains;
 mod code;
 mod declared;
 mod entry;
 mod error;
+mod flow;
+mod idioms;
 mod image;
+mod interface;
 mod io;
+mod lanes;
+mod limits;
 mod map;
+mod matrices;
 mod memory;
 mod module;
-mod named;
 mod options;
 mod registers;
+mod section;
+mod shapes;
+mod subgroup;
 mod types;
+mod varyings;
 mod writer;
 
 pub use map::{Binding, BindingKind, BindingMap, Location, Uniform};
 pub use module::Module;
 pub use options::{Layout, Options, Vulkan};
 
+use crate::nir::Modes;
 use crate::nir::lower::{Form, Indirect, TexOptions};
 use crate::st::{self, Driver, Error, Finalized, LowerIo};
 
@@ -92,10 +106,13 @@ impl Driver for Backend {
     type Shader = Module;
 
     fn options(&self) -> st::Options {
-        self.lowerings
+        let is_portable = self.options.layout == Layout::Portable;
+        // A typed block has no way to read at an offset that may lie in either of two members.
+        let typed_blocks = if is_portable { Modes::UBO | Modes::SSBO } else { Modes::UBO };
+        st::Options { shares_resources: is_portable, without_deref_phis: typed_blocks, ..self.lowerings }
     }
 
     fn create_shader(&self, stage: &Finalized) -> Result<Module, Error> {
-        code::Translator::new(stage).run()
+        code::Translator::new(stage, self.options).run()
     }
 }

@@ -1,5 +1,7 @@
 //! What a driver tells the back end of its device, and how it wants resources laid out.
 
+use spirv::Capability;
+
 /// The choices that change a module. The default suits Vulkan 1.2, and assumes no optional property of the device.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -39,4 +41,34 @@ pub enum Vulkan {
     /// Vulkan 1.2, which takes SPIR-V 1.5.
     #[default]
     V1_2,
+}
+
+impl Vulkan {
+    /// The newest version of SPIR-V that it takes, as a module's header has it.
+    pub(super) fn spirv_version(self) -> u32 {
+        match self {
+            Self::V1_0 => 0x0001_0000,
+            Self::V1_1 => 0x0001_0300,
+            Self::V1_2 => 0x0001_0500,
+        }
+    }
+
+    /// The extension that brings a capability, unless this version has it.
+    pub(super) fn extension(self, capability: Capability) -> Option<&'static str> {
+        use Capability::*;
+        Some(match capability {
+            ShaderClockKHR => "SPV_KHR_shader_clock",
+            StencilExportEXT => "SPV_EXT_shader_stencil_export",
+            SampleMaskPostDepthCoverage => "SPV_KHR_post_depth_coverage",
+            SubgroupBallotKHR => "SPV_KHR_shader_ballot",
+            SubgroupVoteKHR => "SPV_KHR_subgroup_vote",
+            ShaderViewportIndexLayerEXT => "SPV_EXT_shader_viewport_index_layer",
+            DrawParameters if self < Self::V1_1 => "SPV_KHR_shader_draw_parameters",
+            SignedZeroInfNanPreserve if self < Self::V1_2 => "SPV_KHR_float_controls",
+            UniformTexelBufferArrayDynamicIndexing | StorageTexelBufferArrayDynamicIndexing if self < Self::V1_2 => {
+                "SPV_EXT_descriptor_indexing"
+            }
+            _ => return None,
+        })
+    }
 }

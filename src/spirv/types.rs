@@ -1,7 +1,8 @@
-//! Types, constants, and the moves between a value and its lanes or words.
+//! Types and constants.
 
 use spirv::{Capability, Op};
 
+use super::limits;
 use super::writer::{Id, Words, Writer};
 use crate::nir::{Constant, Kind, Scalar, Type, TypeKind, Types, ValueType};
 
@@ -24,12 +25,27 @@ impl Writer {
         if lanes == 1 { scalar } else { self.ty(Op::TypeVector, &[scalar, lanes.into()]) }
     }
 
-    /// A 32-bit type with the sign of `scalar`, for where that must agree with a format.
-    pub fn word_type(&mut self, scalar: Scalar) -> Id {
+    /// The type of a scalar in memory, where its sign shows. A boolean is an unsigned integer there.
+    pub fn stored_type(&mut self, scalar: Scalar) -> Id {
         match scalar {
-            Scalar::Float => self.value_type(ValueType::FLOAT),
-            _ => self.ty(Op::TypeInt, &[32, (scalar == Scalar::Int).into()]),
+            Scalar::Bool => self.value_type(ValueType::INT),
+            Scalar::Int => self.ty(Op::TypeInt, &[32, 1]),
+            Scalar::Int64 => {
+                self.require(Capability::Int64);
+                self.ty(Op::TypeInt, &[64, 1])
+            }
+            _ => self.value_type(ValueType::new(scalar.kind(), 1)),
         }
+    }
+
+    pub fn stored_vector_type(&mut self, scalar: Scalar, lanes: u8) -> Id {
+        let scalar = self.stored_type(scalar);
+        self.vector_type(scalar, lanes)
+    }
+
+    pub fn matrix_type(&mut self, column: ValueType, columns: u8) -> Id {
+        let column = self.value_type(column);
+        self.ty(Op::TypeMatrix, &[column, columns.into()])
     }
 
     pub fn array_type(&mut self, element: Id, length: u32) -> Id {
@@ -41,6 +57,7 @@ impl Writer {
     pub fn private_type(&mut self, types: &Types, ty: Type) -> Id {
         if let Some(structure) = types.as_struct(ty) {
             let members: Words = structure.fields.iter().map(|field| self.private_type(types, field.ty)).collect();
+            self.check(limits::MEMBERS, members.len());
             return self.ty(Op::TypeStruct, &members);
         }
         match (ty.value_type(), types.element(ty)) {
@@ -101,25 +118,6 @@ impl Writer {
         self.op(op, ty, operands)
     }
 
-    /// One lane of a value of type `ty`.
-    pub fn lane(&mut self, value: Id, ty: ValueType, lane: u8) -> Id {
-        if ty.lanes == 1 { value } else { self.typed(Op::CompositeExtract, ty.with_lanes(1), &[value, lane.into()]) }
-    }
-
-    /// Some lanes of a value of type `ty`.
-    pub fn swizzle(&mut self, value: Id, ty: ValueType, lanes: &[u8]) -> Id {
-        let result = ty.with_lanes(lanes.len() as u8);
-        match *lanes {
-            _ if lanes.iter().copied().eq(0..ty.lanes) => value,
-            [lane] => self.lane(value, ty, lane),
-            _ if ty.lanes == 1 => self.vector(result, &[value; 4][..lanes.len()]),
-            _ => {
-                let operands: Words = [value, value].into_iter().chain(lanes.iter().map(|&lane| lane.into())).collect();
-                self.typed(Op::VectorShuffle, result, &operands)
-            }
-        }
-    }
-
     /// Stores the lanes of `value` that are in the mask. The memory must be private, as its other lanes are rewritten.
     pub fn store_lanes(&mut self, pointer: Id, mut value: Id, ty: ValueType, mask: u8) {
         if mask == 0 {
@@ -138,38 +136,8 @@ impl Writer {
         self.void(Op::Store, &[pointer, value]);
     }
 
-    pub fn vector(&mut self, ty: ValueType, lanes: &[Id]) -> Id {
-        if let &[scalar] = lanes { scalar } else { self.typed(Op::CompositeConstruct, ty, lanes) }
-    }
-
     pub fn bitcast(&mut self, value: Id, from: Id, to: Id) -> Id {
-        if from == to { value } else { self.op(Op::Bitcast, to, &[value]) }
-    }
-
-    /// The scalar that one or two words of type `word` hold.
-    pub fn join_words(&mut self, kind: Kind, word: Id, words: &[Id]) -> Id {
-        let scalar = self.value_type(ValueType::new(kind, 1));
-        if kind == Kind::Bool {
-            let zero = self.uint(0);
-            return self.op(Op::INotEqual, scalar, &[words[0], zero]);
-        }
-        let all = self.vector_type(word, words.len() as u8);
-        let joined = if let &[word] = words { word } else { self.op(Op::CompositeConstruct, all, words) };
-        self.bitcast(joined, all, scalar)
-    }
-
-    /// The reverse of `join_words`.
-    pub fn split_words(&mut self, kind: Kind, word: Id, scalar: Id) -> Words {
-        if kind == Kind::Bool {
-            let (one, zero) = (self.uint(1), self.uint(0));
-            return Words::from_slice(&[self.op(Op::Select, word, &[scalar, one, zero])]);
-        }
-        let count = words_in(kind);
-        let (from, to) = (self.value_type(ValueType::new(kind, 1)), self.vector_type(word, count));
-        let all = self.bitcast(scalar, from, to);
-        (0..count)
-            .map(|at| if count == 1 { all } else { self.op(Op::CompositeExtract, word, &[all, at.into()]) })
-            .collect()
+        if from == to { value } else { self.pure(Op::Bitcast, to, &[value]) }
     }
 }
 

@@ -6,28 +6,16 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirv::{AddressingModel, Capability, Decoration, ExecutionMode, ExecutionModel, MemoryModel, Op, StorageClass};
 
+use super::limits::{self, Limit};
+use super::matrices::Column;
+use super::options::Vulkan;
+use super::section::Section;
+
 pub(super) type Id = u32;
 pub(super) type Words = SmallVec<[u32; 8]>;
 
 const GLSL_SET: Id = 1;
 const MAIN: Id = 2;
-const VERSION_1_5: u32 = 0x0001_0500;
-
-#[derive(Default)]
-pub(super) struct Section {
-    pub words: Vec<u32>,
-    /// Whether an instruction had more words than its first can count.
-    overflowed: bool,
-}
-
-impl Section {
-    pub fn push(&mut self, op: Op, parts: &[&[u32]]) {
-        let count = 1 + parts.iter().map(|part| part.len()).sum::<usize>();
-        self.overflowed |= count > u16::MAX.into();
-        self.words.push((count as u32) << 16 | op as u32);
-        parts.iter().for_each(|part| self.words.extend_from_slice(part));
-    }
-}
 
 fn literal(text: &str) -> Words {
     let bytes = &text.as_bytes()[..text.floor_char_boundary(1024)];
@@ -35,12 +23,23 @@ fn literal(text: &str) -> Words {
     (0..=bytes.len()).step_by(4).map(word).collect()
 }
 
+/// What is known of an id.
+#[derive(Clone, Copy, Default)]
+struct Facts {
+    /// Where its instruction starts, if that is in the code.
+    position: Option<u32>,
+    is_relaxed: bool,
+    is_exact: bool,
+}
+
 #[derive(Default)]
 pub(super) struct Writer {
-    ids: Id,
+    pub vulkan: Vulkan,
+    /// By id.
+    facts: Vec<Facts>,
     capabilities: BTreeSet<Capability>,
-    extensions: BTreeSet<&'static str>,
     interface: Vec<Id>,
+    global_variables: usize,
     modes: Section,
     names: Section,
     decorations: Section,
@@ -48,26 +47,40 @@ pub(super) struct Writer {
     locals: Section,
     /// The entry point's body, after its variables.
     pub code: Section,
+    /// The results that stay even if no instruction is seen to use them.
+    kept: Vec<Id>,
     /// The function that discards, once it is called.
     discard: Option<Id>,
     /// The types and constants, by their opcode and operands.
     interned: FxHashMap<Words, Id>,
+    /// The pure instructions of the open regions, likewise, and their keys in order.
+    available: FxHashMap<Words, Id>,
+    scope: Vec<Words>,
+    /// The ids that are columns of a whole matrix.
+    pub columns: FxHashMap<Id, Column>,
+    /// The first of SPIR-V's limits that the module has passed.
+    excess: Option<Limit>,
 }
 
 impl Writer {
+    pub fn new(vulkan: Vulkan) -> Self {
+        Self { vulkan, facts: vec![Facts::default(); MAIN as usize + 1], ..Self::default() }
+    }
+
     pub fn id(&mut self) -> Id {
-        self.ids += 1;
-        MAIN + self.ids
+        self.facts.push(Facts::default());
+        self.facts.len() as Id - 1
     }
 
     pub fn require(&mut self, capability: Capability) {
         self.capabilities.insert(capability);
-        self.extensions.extend(match capability {
-            Capability::ShaderClockKHR => Some("SPV_KHR_shader_clock"),
-            Capability::StencilExportEXT => Some("SPV_EXT_shader_stencil_export"),
-            Capability::SampleMaskPostDepthCoverage => Some("SPV_KHR_post_depth_coverage"),
-            _ => None,
-        });
+    }
+
+    /// Makes [`Self::finish`] refuse the module if `count` is past a limit.
+    pub fn check(&mut self, limit: Limit, count: usize) {
+        if count > limit.most {
+            self.excess.get_or_insert(limit);
+        }
     }
 
     pub fn mode(&mut self, mode: ExecutionMode, operands: &[u32]) {
@@ -110,12 +123,12 @@ impl Writer {
     }
 
     fn intern(&mut self, op: Op, ty: &[Id], operands: &[u32]) -> Id {
-        let key: Words = [op as u32].iter().chain(ty).chain(operands).copied().collect();
+        let key = key(op, ty, operands);
         if let Some(&id) = self.interned.get(&key) {
             return id;
         }
         let id = self.id();
-        self.globals.push(op, &[ty, &[id], operands]);
+        self.globals.push_removable(id, op, &[ty, &[id], operands]);
         self.interned.insert(key, id);
         id
     }
@@ -129,28 +142,90 @@ impl Writer {
         let is_local = class == StorageClass::Function;
         let section = if is_local { &mut self.locals } else { &mut self.globals };
         section.push(Op::Variable, &[&[pointer, id, class as u32], initializer.as_slice()]);
-        self.interface.extend((!is_local).then_some(id));
+        // Before SPIR-V 1.4 an entry point lists only its inputs and outputs.
+        if matches!(class, StorageClass::Input | StorageClass::Output) || !is_local && self.vulkan >= Vulkan::V1_2 {
+            self.interface.push(id);
+        }
+        if !is_local {
+            self.global_variables += 1;
+            self.check(limits::GLOBAL_VARIABLES, self.global_variables);
+        }
         self.name(id, name);
         id
     }
 
-    /// Appends an instruction that has a result.
+    /// Appends an instruction that has a result. It goes again unless something uses that, or it is [kept](Self::keep).
     pub fn op(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
         let id = self.id();
-        self.code.push(op, &[&[ty, id], operands]);
+        self.facts[id as usize].position = Some(self.code.words.len() as u32);
+        self.code.push_removable(id, op, &[&[ty, id], operands]);
         id
     }
 
-    /// Appends an instruction that has none.
+    /// The same for an instruction that depends on its operands alone, unless an open region already has it.
+    pub fn pure(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
+        let key = key(op, &[ty], operands);
+        if let Some(&id) = self.available.get(&key) {
+            return id;
+        }
+        let id = self.op(op, ty, operands);
+        self.scope.push(key.clone());
+        self.available.insert(key, id);
+        id
+    }
+
+    /// Marks the start of a region, for [`Self::close_region`].
+    pub fn open_region(&self) -> usize {
+        self.scope.len()
+    }
+
+    /// Forgets the pure instructions of a region, which do not dominate what follows it.
+    pub fn close_region(&mut self, start: usize) {
+        for key in self.scope.drain(start..) {
+            self.available.remove(&key);
+        }
+    }
+
+    pub fn keep(&mut self, id: Id) -> Id {
+        self.kept.push(id);
+        id
+    }
+
+    /// The operands of the instruction that gives `id`, if it has this opcode.
+    pub fn operands_if(&self, id: Id, op: Op) -> Option<&[u32]> {
+        let words = &self.code.words[self.facts[id as usize].position? as usize..];
+        (words[0] & 0xffff == op as u32).then(|| &words[3..(words[0] >> 16) as usize])
+    }
+
+    /// Gives an instruction of the code `RelaxedPrecision`.
+    pub fn relax(&mut self, id: Id) {
+        let facts = &mut self.facts[id as usize];
+        facts.is_relaxed = facts.position.is_some();
+    }
+
+    pub fn is_relaxed(&self, id: Id) -> bool {
+        self.facts[id as usize].is_relaxed
+    }
+
+    /// Gives an instruction of the code `NoContraction`.
+    pub fn make_exact(&mut self, id: Id) {
+        self.facts[id as usize].is_exact = true;
+    }
+
+    pub fn is_exact(&self, id: Id) -> bool {
+        self.facts[id as usize].is_exact
+    }
+
+    /// Appends an instruction that has no result.
     pub fn void(&mut self, op: Op, operands: &[u32]) {
         self.code.push(op, &[operands]);
     }
 
     /// Appends an instruction of `GLSL.std.450`.
     pub fn glsl(&mut self, op: spirv::GlslStd450Op, ty: Id, operands: &[Id]) -> Id {
-        let id = self.id();
-        self.code.push(Op::ExtInst, &[&[ty, id, GLSL_SET, op as u32], operands]);
-        id
+        let mut all = Words::from_slice(&[GLSL_SET, op as u32]);
+        all.extend_from_slice(operands);
+        self.op(Op::ExtInst, ty, &all)
     }
 
     /// A pointer to a part of a variable.
@@ -158,9 +233,11 @@ impl Writer {
         if indices.is_empty() {
             return base;
         }
-        let (pointer, id) = (self.pointer(class, pointee), self.id());
-        self.code.push(Op::AccessChain, &[&[pointer, id, base], indices]);
-        id
+        self.check(limits::INDICES, indices.len());
+        let pointer = self.pointer(class, pointee);
+        let mut operands = Words::from_slice(&[base]);
+        operands.extend_from_slice(indices);
+        self.pure(Op::AccessChain, pointer, &operands)
     }
 
     pub fn load(&mut self, class: StorageClass, ty: Id, base: Id, indices: &[Id]) -> Id {
@@ -168,15 +245,37 @@ impl Writer {
         self.op(Op::Load, ty, &[pointer])
     }
 
-    /// Discards through a call: `OpKill` itself would end the block, and may not stand in a loop's step.
-    pub fn discard(&mut self) {
-        let (void, function) = (self.ty(Op::TypeVoid, &[]), self.discard.unwrap_or_else(|| self.id()));
-        self.discard = Some(function);
-        self.op(Op::FunctionCall, void, &[function]);
+    /// The same from memory that never changes.
+    pub fn load_once(&mut self, class: StorageClass, ty: Id, base: Id, indices: &[Id]) -> Id {
+        let pointer = self.access(class, ty, base, indices);
+        self.pure(Op::Load, ty, &[pointer])
     }
 
-    /// The module, unless an instruction was too long. The code continues the block `entry`.
-    pub fn finish(mut self, model: ExecutionModel, entry: Id) -> Option<Vec<u32>> {
+    /// Discards through a call, where `OpKill` itself may not stand, or would leave code that nothing reaches.
+    pub fn call_discard(&mut self) {
+        let void = self.ty(Op::TypeVoid, &[]);
+        let function = self.discard.unwrap_or_else(|| self.id());
+        self.discard = Some(function);
+        let call = self.op(Op::FunctionCall, void, &[function]);
+        self.keep(call);
+    }
+
+    /// The module, or the limit that it passes. The code continues the block `entry`.
+    pub fn finish(mut self, model: ExecutionModel, entry: Id) -> Result<Vec<u32>, Limit> {
+        self.close_functions(entry);
+        self.remove_unused();
+        self.check(limits::IDS, self.facts.len());
+        self.check(limits::LOCAL_VARIABLES, self.locals.instructions());
+        let head = self.head(model);
+        let sections = [head, self.modes, self.names, self.decorations, self.globals, self.locals, self.code];
+        let too_long = sections.iter().any(Section::has_overflowed).then_some(limits::WORDS);
+        match self.excess.or(too_long) {
+            Some(limit) => Err(limit),
+            None => Ok(sections.map(|section| section.words).concat()),
+        }
+    }
+
+    fn close_functions(&mut self, entry: Id) {
         let void = self.ty(Op::TypeVoid, &[]);
         let signature = self.ty(Op::TypeFunction, &[void]);
         self.name(MAIN, "main");
@@ -193,15 +292,47 @@ impl Writer {
             self.void(Op::Kill, &[]);
             self.void(Op::FunctionEnd, &[]);
         }
+    }
 
-        let mut head = Section { words: vec![spirv::MAGIC_NUMBER, VERSION_1_5, 0, self.id(), 0], overflowed: false };
-        self.capabilities.iter().for_each(|&capability| head.push(Op::Capability, &[&[capability as u32]]));
-        self.extensions.iter().for_each(|name| head.push(Op::Extension, &[&literal(name)]));
+    /// Removes what instruction selection looked through, and decorates what stays.
+    fn remove_unused(&mut self) {
+        let mut used = vec![false; self.facts.len()];
+        for &id in &self.kept {
+            used[id as usize] = true;
+        }
+        for section in [&mut self.code, &mut self.locals, &mut self.globals] {
+            section.sweep(&mut used);
+        }
+        for id in (0..).zip(used).filter_map(|(id, is_used)| is_used.then_some(id)) {
+            if self.is_relaxed(id) {
+                self.decorate(id, Decoration::RelaxedPrecision, &[]);
+            }
+            if self.is_exact(id) {
+                self.decorate(id, Decoration::NoContraction, &[]);
+            }
+        }
+    }
+
+    fn head(&self, model: ExecutionModel) -> Section {
+        let mut head = Section::default();
+        head.words.extend([spirv::MAGIC_NUMBER, self.vulkan.spirv_version(), 0, self.facts.len() as u32, 0]);
+        for &capability in &self.capabilities {
+            head.push(Op::Capability, &[&[capability as u32]]);
+        }
+        let extensions: BTreeSet<_> = self.capabilities.iter().filter_map(|&it| self.vulkan.extension(it)).collect();
+        for name in extensions {
+            head.push(Op::Extension, &[&literal(name)]);
+        }
         head.push(Op::ExtInstImport, &[&[GLSL_SET], &literal("GLSL.std.450")]);
         head.push(Op::MemoryModel, &[&[AddressingModel::Logical as u32, MemoryModel::GLSL450 as u32]]);
         head.push(Op::EntryPoint, &[&[model as u32, MAIN], &literal("main"), &self.interface]);
-        let sections = [head, self.modes, self.names, self.decorations, self.globals, self.locals, self.code];
-        let fits = sections.iter().all(|section| !section.overflowed);
-        fits.then(|| sections.map(|section| section.words).concat())
+        head
     }
+}
+
+fn key(op: Op, ty: &[Id], operands: &[u32]) -> Words {
+    let mut key = Words::from_slice(&[op as u32]);
+    key.extend_from_slice(ty);
+    key.extend_from_slice(operands);
+    key
 }

@@ -2,7 +2,7 @@
 
 use super::{Finalized, lower_io};
 use crate::nir::lower::{Form, Indirect, TexOptions};
-use crate::nir::{PassError, Shader};
+use crate::nir::{Modes, PassError, Shader};
 
 /// Where `lower_io_passes` runs. The resource list and the finalized code do not depend on it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -36,6 +36,10 @@ pub struct Options {
     pub integer_pixel_centers: bool,
     /// The number of locations between stages. Patches that do not fit after the other varyings start again at 0.
     pub locations: Option<u16>,
+    /// Whether each stage is told the resources of its whole program, and lists the state of the whole pipeline.
+    pub(crate) shares_resources: bool,
+    /// The modes in which each load must name one member, and not a phi of several.
+    pub(crate) without_deref_phis: Modes,
 }
 
 /// Why a stage could not be finalized, or a variant built.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Driver, Error, LowerIo, SlotTable};
+use super::{Driver, Error, LowerIo, SharedResources, SlotTable};
 use crate::Stage;
 use crate::nir::lower::{Form, Indirect};
 use crate::nir::{AccessKinds, Lowered, Modes, PassError, Properties, Shader, VarId, Variable, lower, opt};
@@ -14,11 +14,12 @@ pub struct Finalized {
     pub(super) inputs: SlotTable,
     pub(super) outputs: SlotTable,
     pub(super) declarations: Arc<[Variable]>,
+    pub(super) shared: Option<Arc<SharedResources>>,
 }
 
 impl Finalized {
     pub(super) fn new(ir: Shader, declarations: Arc<[Variable]>) -> Self {
-        Self { inputs: SlotTable::inputs(&ir), outputs: SlotTable::outputs(&ir), ir, declarations }
+        Self { inputs: SlotTable::inputs(&ir), outputs: SlotTable::outputs(&ir), ir, declarations, shared: None }
     }
 
     /// The code.
@@ -46,6 +47,12 @@ impl Finalized {
         &self.declarations
     }
 
+    /// What it has in common with the rest of its pipeline, if the driver asked for that.
+    #[cfg(feature = "spirv")]
+    pub(crate) fn shared(&self) -> Option<&SharedResources> {
+        self.shared.as_deref()
+    }
+
     /// The number of instructions.
     pub fn instructions(&self) -> usize {
         self.ir.main().body().len()
@@ -69,7 +76,45 @@ pub fn lower_io(shader: &mut Shader) -> Result<(), PassError> {
 }
 
 /// Lowers a linked stage's IO, system values, built-in state, uniforms, blocks, samplers, images and counters.
-pub fn finalize(mut shader: Shader, driver: &impl Driver) -> Result<Finalized, Error> {
+pub fn finalize(shader: Shader, driver: &impl Driver) -> Result<Finalized, Error> {
+    let (mut stages, _) = finalize_programs([[shader]], driver)?;
+    Ok(stages.remove(0))
+}
+
+/// Finalizes the stages of a pipeline's programs. Also gives what they share, if the driver asks for that.
+pub(super) fn finalize_programs(
+    programs: impl IntoIterator<Item = impl IntoIterator<Item = Shader>>,
+    driver: &impl Driver,
+) -> Result<(Vec<Finalized>, Option<Arc<SharedResources>>), Error> {
+    let shares = driver.options().shares_resources;
+    let mut stages: Vec<Finalized> = Vec::new();
+    let mut owners = Vec::new();
+    for (program, shaders) in programs.into_iter().enumerate() {
+        for mut shader in shaders {
+            if let Some(previous) = stages.last().filter(|_| shares) {
+                if !shader.state.is_empty() {
+                    return Err(Error::Driver("a stage that already lists state cannot share another's".into()));
+                }
+                // Lowering only appends to the list, so each stage's offsets hold in the last stage's list too.
+                shader.state = previous.ir.state.clone();
+            }
+            stages.push(finalize_stage(shader, driver)?);
+            owners.push(program);
+        }
+    }
+    if !shares {
+        return Ok((stages, None));
+    }
+    let owned: Vec<_> = owners.into_iter().zip(stages.iter().map(Finalized::ir)).collect();
+    let shared = Arc::new(SharedResources::of(&owned));
+    for stage in &mut stages {
+        stage.ir.state = shared.state.clone();
+        stage.shared = Some(Arc::clone(&shared));
+    }
+    Ok((stages, Some(shared)))
+}
+
+fn finalize_stage(mut shader: Shader, driver: &impl Driver) -> Result<Finalized, Error> {
     let variables = shader.variables.iter().map(|(_, variable)| variable);
     let declarations = variables.filter(|variable| Modes::IO.has(variable.mode)).cloned().collect();
     if !shader.properties.contains(Properties::NO_COPIES) {
@@ -82,6 +127,7 @@ pub fn finalize(mut shader: Shader, driver: &impl Driver) -> Result<Finalized, E
     if driver.options().lower_io != LowerIo::Driver {
         lower_io(&mut shader)?;
     }
+    lower::lower_deref_phis(&mut shader, driver.options().without_deref_phis)?;
     lower_resources(&mut shader)?;
     driver.finalize(&mut shader)?;
     if !is_lowered(&shader, Modes::IO) {

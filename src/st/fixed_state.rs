@@ -32,6 +32,11 @@ impl FixedState {
         self.set(State::NumSamples, [f32::from_bits(samples.max(1)), 0.0, 0.0, 0.0]);
     }
 
+    /// Sets the draw's first instance, which `gl_InstanceID` does not count.
+    pub fn set_base_instance(&mut self, first: u32) {
+        self.set(State::BaseInstance, [f32::from_bits(first), 0.0, 0.0, 0.0]);
+    }
+
     /// The contents of the state buffer of a stage that lists these values.
     pub fn bytes(&self, listed: &[StateValue]) -> Vec<u8> {
         listed.iter().flat_map(|&value| self.get(value)).flat_map(f32::to_le_bytes).collect()

@@ -12,29 +12,31 @@ use crate::nir::{
     StateValue, Value, ValueType,
 };
 
-/// Adds the missing fragment, control and vertex stages.
-pub(super) fn complete(stages: &mut Vec<Finalized>, key: &Key) -> Result<(), PassError> {
+/// Adds the missing fragment, control and vertex stages, whose lists of state start with `state`.
+pub(super) fn complete(stages: &mut Vec<Finalized>, key: &Key, state: &[StateValue]) -> Result<(), PassError> {
     if key.draw_pixels.is_some() {
         // Pixels go straight to the rasterizer.
         stages.retain(|stage| stage.stage() >= Stage::Fragment);
     }
     let position = |stages: &[Finalized], stage| stages.iter().position(|it| it.stage() == stage);
     if position(stages, Stage::Fragment).is_none() {
-        stages.push(generate(Stage::Fragment, fragment)?);
+        stages.push(generate(Stage::Fragment, state, fragment)?);
     }
     if let (None, Some(at)) = (position(stages, Stage::TessControl), position(stages, Stage::TessEvaluation)) {
-        let control = generate(Stage::TessControl, |shader| control(shader, &stages[at].ir, key.patch_vertices))?;
+        let control =
+            generate(Stage::TessControl, state, |shader| control(shader, &stages[at].ir, key.patch_vertices))?;
         stages.insert(at, control);
     }
     if position(stages, Stage::Vertex).is_none() {
-        let vertex = generate(Stage::Vertex, |shader| vertex(shader, &stages[0].ir.info.inputs, key))?;
+        let vertex = generate(Stage::Vertex, state, |shader| vertex(shader, &stages[0].ir.info.inputs, key))?;
         stages.insert(0, vertex);
     }
     Ok(())
 }
 
-fn generate(stage: Stage, build: impl FnOnce(&mut Shader)) -> Result<Finalized, PassError> {
+fn generate(stage: Stage, state: &[StateValue], build: impl FnOnce(&mut Shader)) -> Result<Finalized, PassError> {
     let mut shader = Shader::new(stage);
+    shader.state = state.to_vec();
     shader.functions.push(Function::new("main"));
     shader.lowered = Lowered::of(AccessKinds::all(), !(Modes::LOCAL | Modes::GLOBAL | Modes::CONSTANT));
     shader.properties = Properties::all() - Properties::WPOS_CENTERED - Properties::WPOS_TRANSFORMED;

@@ -10,6 +10,7 @@ mod finalize;
 mod fixed_state;
 mod generated;
 mod key;
+mod shared;
 mod slots;
 mod variant;
 
@@ -22,5 +23,6 @@ pub use driver::{Driver, Error, IrDriver, LowerIo, Options};
 pub use finalize::{Finalized, finalize, lower_io};
 pub use fixed_state::FixedState;
 pub use key::{Key, PointSize, TextureKey, Triangulated};
+pub(crate) use shared::SharedResources;
 pub use slots::SlotTable;
 pub use variant::{Variant, Variants};

@@ -3,15 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::Stage;
-use crate::nir::{Builtin, Shader, Slot, SlotUse};
+use crate::nir::{Builtin, Shader, Slot, SlotUse, XfbOutput};
 
 /// A stage's inputs or outputs.
 #[derive(Clone, Debug)]
 pub struct SlotTable {
     uses: Vec<SlotUse>,
     side: Side,
-    /// Where the neighbouring stage uses slots that this one does not, those too.
-    neighbour: Vec<Slot>,
+    /// What the stage on the other side uses, if it is known.
+    neighbour: Option<Vec<SlotUse>>,
+    /// What transform feedback captures of the slots, from this stage or the one before.
+    captures: Vec<XfbOutput>,
     /// How many locations there are.
     limit: Option<u16>,
 }
@@ -31,7 +33,7 @@ impl SlotTable {
             Stage::Fragment => Side::FragmentInputs,
             _ => Side::Varyings,
         };
-        Self { uses: shader.info.inputs.clone(), side, neighbour: Vec::new(), limit: None }
+        Self { uses: shader.info.inputs.clone(), side, neighbour: None, captures: Vec::new(), limit: None }
     }
 
     pub(super) fn outputs(shader: &Shader) -> Self {
@@ -43,14 +45,26 @@ impl SlotTable {
             }
         }
         let side = if shader.stage == Stage::Fragment { Side::Colors } else { Side::Varyings };
-        Self { uses, side, neighbour: Vec::new(), limit: None }
+        Self { uses, side, neighbour: None, captures: shader.xfb.outputs.clone(), limit: None }
     }
 
     /// Makes a producer's outputs and its consumer's inputs agree on locations.
     pub(super) fn connect(&mut self, other: &mut Self, limit: Option<u16>) {
         (self.limit, other.limit) = (limit, limit);
-        self.neighbour = other.uses.iter().map(|it| it.slot).collect();
-        other.neighbour = self.uses.iter().map(|it| it.slot).collect();
+        self.neighbour = Some(other.uses.clone());
+        other.neighbour = Some(self.uses.clone());
+        other.captures = self.captures.clone();
+    }
+
+    /// What the stage on the other side uses, if it is known.
+    pub(crate) fn neighbour(&self) -> Option<&[SlotUse]> {
+        self.neighbour.as_deref()
+    }
+
+    /// What transform feedback captures of these slots.
+    #[cfg(feature = "spirv")]
+    pub(crate) fn captures(&self) -> &[XfbOutput] {
+        &self.captures
     }
 
     /// The slots in use, in order.
@@ -80,7 +94,8 @@ impl SlotTable {
     /// 64-bit attributes take the lowest locations that remain.
     pub fn locations(&self) -> Vec<Option<u32>> {
         let key = |it: &SlotUse| (it.slot, if self.side == Side::Attributes { it.index } else { 0 });
-        let keys: BTreeSet<_> = self.uses.iter().map(key).chain(self.neighbour.iter().map(|&slot| (slot, 0))).collect();
+        let theirs = self.neighbour().unwrap_or_default().iter().map(|it| (it.slot, 0));
+        let keys: BTreeSet<_> = self.uses.iter().map(key).chain(theirs).collect();
         let mut free = (0..=u16::MAX).filter(|&number| !keys.contains(&(Slot::Generic(number), 0)));
         let mut location = |(slot, index)| match slot {
             Slot::Generic(number) if index == 0 => Some(number),

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Driver, Error, Finalized, Key, Options, PointSize, TextureKey, Triangulated, finalize, generated};
+use super::finalize::finalize_programs;
+use super::{Driver, Error, Finalized, Key, Options, PointSize, SharedResources, TextureKey, Triangulated, generated};
 use crate::Stage;
 use crate::linker::LinkedProgram;
 use crate::nir::lower::{self, Comparison, Indirect, TexOptions};
@@ -27,6 +28,7 @@ impl<S> Variant<S> {
 pub struct Variants<D: Driver> {
     driver: D,
     stages: Vec<Finalized>,
+    shared: Option<Arc<SharedResources>>,
     built: FxHashMap<Key, Arc<Variant<D::Shader>>>,
 }
 
@@ -41,10 +43,9 @@ impl<D: Driver> Variants<D> {
         programs: impl IntoIterator<Item = impl IntoIterator<Item = Shader>>,
         driver: D,
     ) -> Result<Self, Error> {
-        let mut stages =
-            programs.into_iter().flatten().map(|shader| finalize(shader, &driver)).collect::<Result<Vec<_>, _>>()?;
+        let (mut stages, shared) = finalize_programs(programs, &driver)?;
         stages.sort_by_key(Finalized::stage);
-        Ok(Self { driver, stages, built: FxHashMap::default() })
+        Ok(Self { driver, stages, shared, built: FxHashMap::default() })
     }
 
     /// Finalizes copies of a program's stages.
@@ -72,7 +73,8 @@ impl<D: Driver> Variants<D> {
         let mut stages = self.stages.clone();
         let is_compute = stages.first().is_some_and(|stage| stage.stage() == Stage::Compute);
         if key.generate_stages && !is_compute {
-            generated::complete(&mut stages, key)?;
+            let state = self.shared.as_ref().map_or(&[][..], |shared| &shared.state);
+            generated::complete(&mut stages, key, state)?;
         }
         let rasterized = stages.iter().map(Finalized::stage).filter(|&stage| stage < Stage::Fragment).max();
         let mut done: Vec<Finalized> = Vec::with_capacity(stages.len());
@@ -99,7 +101,7 @@ impl<D: Driver> Variants<D> {
                 lower::gather_info(&mut ir)?;
             }
             options.form.finish(&mut ir)?;
-            let mut stage = Finalized::new(ir, declarations);
+            let mut stage = Finalized { shared: self.shared.clone(), ..Finalized::new(ir, declarations) };
             if let Some(producer) = producer {
                 producer.outputs.connect(&mut stage.inputs, options.locations);
             }

@@ -34,9 +34,13 @@ impl Session<'_> {
     }
 
     pub(super) fn descriptors(&mut self, variant: &Variant<Module>) -> Run<Vec<(u32, Vec<Descriptor>)>> {
-        let mut all = Vec::new();
+        let mut all: Vec<(u32, Vec<Descriptor>)> = Vec::new();
         for (stage, module) in variant.stages() {
             for binding in &module.map.bindings {
+                // In the portable layout, an earlier stage may have filled it.
+                if all.iter().any(|&(filled, _)| filled == binding.binding) {
+                    continue;
+                }
                 let indices = binding.index as usize..(binding.index + binding.count) as usize;
                 let elements = indices.map(|index| self.descriptor(stage.stage(), module, binding, index));
                 all.push((binding.binding, elements.collect::<Run<_>>()?));
@@ -60,7 +64,7 @@ impl Session<'_> {
         let entry = |table: Vec<u32>| table.get(index).copied().unwrap_or(u32::MAX);
         let point = |interface| (interface, entry(program.buffer_bindings(stage, interface)));
         match (binding.kind, binding.texture) {
-            (BindingKind::Uniforms, _) => uniform(program.values().block.clone()),
+            (BindingKind::Uniforms | BindingKind::StorageUniforms, _) => uniform(program.values().block.clone()),
             (BindingKind::UniformBlock, _) => {
                 let buffer = self.buffers.get(&point(Interface::UniformBlock));
                 uniform(buffer.map(|&buffer| self.memory.buffers[buffer].clone()).unwrap_or_default())

@@ -208,11 +208,18 @@ impl Session<'_> {
         }
         self.update_texture_keys();
         let stages = Stage::ALL.iter().filter(|&&stage| (stage == Stage::Compute) == compute);
-        let shaders =
-            stages.filter_map(|&stage| Some(self.gl.stage_executable(stage)?.linked().stage(stage)?.shader.clone()));
+        let linked = stages.filter_map(|&stage| {
+            let program = self.gl.stage_executable(stage)?.linked();
+            Some((program, &program.stage(stage)?.shader))
+        });
         let variants = match &mut self.variants[usize::from(compute)] {
             Some(variants) => variants,
-            empty => empty.insert(Variants::new(shaders, self.gpu.get()?.backend)?),
+            empty => {
+                let linked: Vec<_> = linked.collect();
+                let programs = linked.chunk_by(|(a, _), (b, _)| std::ptr::eq(*a, *b));
+                let shaders = programs.map(|stages| stages.iter().map(|&(_, shader)| shader.clone()));
+                empty.insert(Variants::of_programs(shaders, self.gpu.get()?.backend)?)
+            }
         };
         Ok(variants.get(&self.key)?)
     }

@@ -15,7 +15,7 @@ use crate::conformance::Stop;
 const INSTALL: &str = "install a driver, such as lavapipe (apt-get install mesa-vulkan-drivers libvulkan1)";
 
 /// What OpenGL's rules or its shaders need, where the device has it.
-const EXTENSIONS: [&CStr; 7] = [
+const EXTENSIONS: [&CStr; 10] = [
     ext::transform_feedback::NAME,
     ext::provoking_vertex::NAME,
     ext::line_rasterization::NAME,
@@ -23,6 +23,10 @@ const EXTENSIONS: [&CStr; 7] = [
     ext::shader_stencil_export::NAME,
     ext::post_depth_coverage::NAME,
     khr::shader_clock::NAME,
+    // Modules for Vulkan 1.0 and 1.1 use these for what 1.2 has itself.
+    ext::shader_subgroup_ballot::NAME,
+    ext::shader_subgroup_vote::NAME,
+    ext::shader_viewport_index_layer::NAME,
 ];
 
 /// A device. It serves a worker process to its end, and so is never destroyed.

@@ -41,7 +41,7 @@ pub struct Primitives {
 
 pub struct Job {
     pub variant: Arc<Variant<Module>>,
-    /// Each binding's number, and a descriptor for each of its elements.
+    /// Each binding's number, and a descriptor for each of its elements, in the order of first use.
     pub descriptors: Vec<(u32, Vec<Descriptor>)>,
     pub work: Work,
 }

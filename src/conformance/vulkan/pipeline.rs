@@ -46,9 +46,11 @@ pub(super) struct Pipeline {
     pub set_layout: vk::DescriptorSetLayout,
 }
 
-pub(super) fn descriptor_type(kind: BindingKind) -> vk::DescriptorType {
+fn descriptor_type(kind: BindingKind) -> vk::DescriptorType {
     match kind {
-        BindingKind::StorageBlock | BindingKind::CounterBuffer => vk::DescriptorType::STORAGE_BUFFER,
+        BindingKind::StorageBlock | BindingKind::CounterBuffer | BindingKind::StorageUniforms => {
+            vk::DescriptorType::STORAGE_BUFFER
+        }
         BindingKind::Sampler => vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
         BindingKind::Image => vk::DescriptorType::STORAGE_IMAGE,
         _ => vk::DescriptorType::UNIFORM_BUFFER,
@@ -59,16 +61,30 @@ fn stage_flag(stage: glslink::Stage) -> vk::ShaderStageFlags {
     vk::ShaderStageFlags::from_raw(1 << stage as u32)
 }
 
+/// Each binding of a variant once, in the order in which its stages first use them.
+pub(super) fn layout_bindings(variant: &Variant<Module>) -> Vec<vk::DescriptorSetLayoutBinding<'static>> {
+    let mut bindings: Vec<vk::DescriptorSetLayoutBinding<'_>> = Vec::new();
+    for (stage, module) in variant.stages() {
+        let flag = stage_flag(stage.stage());
+        for used in &module.map.bindings {
+            if let Some(shared) = bindings.iter_mut().find(|it| it.binding == used.binding) {
+                shared.stage_flags |= flag;
+                continue;
+            }
+            let binding = vk::DescriptorSetLayoutBinding::default().binding(used.binding).stage_flags(flag);
+            bindings.push(binding.descriptor_type(descriptor_type(used.kind)).descriptor_count(used.count));
+        }
+    }
+    bindings
+}
+
 impl Pipeline {
     pub fn new(gpu: &Gpu, variant: &Arc<Variant<Module>>, target: Option<&Target>) -> VkResult<Self> {
         let (device, mut scope) = (&gpu.device, Scope::new(gpu));
-        let (mut bindings, mut stages) = (Vec::new(), Vec::new());
+        let bindings = layout_bindings(variant);
+        let mut stages = Vec::new();
         for (stage, module) in variant.stages() {
             let flag = stage_flag(stage.stage());
-            bindings.extend(module.map.bindings.iter().map(|it| {
-                let binding = vk::DescriptorSetLayoutBinding::default().binding(it.binding).stage_flags(flag);
-                binding.descriptor_type(descriptor_type(it.kind)).descriptor_count(it.count)
-            }));
             if stage.stage() == glslink::Stage::Fragment && target.is_some_and(|target| target.raster.discard) {
                 continue;
             }

@@ -9,7 +9,7 @@ use glslink::nir::{Dim, Scalar, Texture};
 
 use super::feedback::Capture;
 use super::multisample::Samples;
-use super::pipeline::{Pipeline, Target, descriptor_type};
+use super::pipeline::{Pipeline, Target, layout_bindings};
 use super::scope::{Buffer, Scope, whole};
 use super::{Descriptor, Draw, Gpu, Job, Memory, Work};
 use crate::conformance::image::Image;
@@ -172,9 +172,9 @@ impl<'a> Recording<'a> {
     }
 
     fn descriptor_set(&mut self, job: &Job, pipeline: &Pipeline, memory: &Memory) -> VkResult<vk::DescriptorSet> {
-        let bindings = job.variant.stages().iter().flat_map(|(_, module)| &module.map.bindings);
+        let bindings = layout_bindings(&job.variant).into_iter();
         let sizes =
-            bindings.map(|it| vk::DescriptorPoolSize { ty: descriptor_type(it.kind), descriptor_count: it.count });
+            bindings.map(|it| vk::DescriptorPoolSize { ty: it.descriptor_type, descriptor_count: it.descriptor_count });
         // A pool may not be empty.
         let sizes: Vec<_> = sizes.chain([vk::DescriptorPoolSize::default().descriptor_count(1)]).collect();
         // SAFETY: the pool has room for one set of this layout.

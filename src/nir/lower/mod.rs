@@ -4,6 +4,7 @@
 
 mod clip_cull;
 mod copies;
+mod deref_phis;
 mod fixed_function;
 mod form;
 mod from_ssa;
@@ -20,6 +21,7 @@ mod varyings;
 
 pub(crate) use clip_cull::lower_clip_cull_distance_arrays;
 pub(crate) use copies::{lower_all_copies, lower_var_copies, split_var_copies};
+pub(crate) use deref_phis::lower_deref_phis;
 pub(crate) use fixed_function::*;
 pub use fixed_function::{Comparison, DepthMode, DrawPixels, TexOptions};
 pub use form::Form;

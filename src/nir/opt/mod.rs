@@ -16,6 +16,7 @@ mod numbering;
 mod returns;
 mod simplify;
 mod unroll;
+mod unroll_gain;
 mod vars_to_ssa;
 
 pub(crate) use copy_prop::opt_copy_prop_vars;

@@ -36,7 +36,8 @@ use rustc_hash::FxHashMap;
 
 use super::MAX_INSTRUCTIONS;
 use super::loops::{Exit, Loop, find_loops};
-use crate::nir::{Contract, Function, Op, PassResult, PhiSource, Regions, Shader, Value};
+use super::unroll_gain::gain;
+use crate::nir::{Contract, Function, Op, PassResult, PhiSource, Regions, Shader, Types, Value};
 
 /// How large a loop that is unrolled may be.
 struct Limits {
@@ -45,17 +46,20 @@ struct Limits {
     instructions: usize,
 }
 
+/// Those of a loop in which unrolling decides a branch, or leaves little.
 const LIMITS: Limits = Limits { trips: 32, instructions: 1024 };
 /// Those of a loop that indexes an array, as constant indices decide what is active and what stays in memory.
 const INDEXING_LIMITS: Limits = Limits { trips: 128, instructions: 8192 };
+/// About what the test, the step and the jumps of a loop cost. One that grows by no more is always unrolled.
+const LOOP_OVERHEAD: usize = 16;
 /// The most exits of a loop that is nested, since each makes the ifs one deeper.
 const MAX_NESTED_EXITS: usize = 32;
 /// How much a function may always grow. A larger one may double.
 const MIN_GROWTH: usize = 1 << 15;
 
-/// Unrolls the innermost loops that have a small known trip count, as far as the size budget allows.
+/// Unrolls the innermost loops that have a small known trip count and [gain](super::unroll_gain) by it, as far as the size budget allows.
 pub fn unroll_loops(shader: &mut Shader) -> PassResult {
-    Contract::new("unroll_loops").run(shader, |shader| Ok(shader.each_function(|function, _| unroll_in(function))))
+    Contract::new("unroll_loops").run(shader, |shader| Ok(shader.each_function(unroll_in)))
 }
 
 enum Plan {
@@ -63,12 +67,12 @@ enum Plan {
     Nest,
 }
 
-fn unroll_in(function: &mut Function) -> bool {
+fn unroll_in(function: &mut Function, types: &Types) -> bool {
     let mut budget = MIN_GROWTH.max(function.body.len()).min(MAX_INSTRUCTIONS.saturating_sub(function.id_bound() * 8));
     let mut plans: Vec<(Loop, Plan)> = Vec::new();
     for shape in find_loops(function) {
         let holds_a_plan = plans.last().is_some_and(|(inner, _)| inner.start > shape.start);
-        if !holds_a_plan && let Some(plan) = plan(function, &shape, &mut budget) {
+        if !holds_a_plan && let Some(plan) = plan(function, types, &shape, &mut budget) {
             plans.push((shape, plan));
         }
     }
@@ -90,7 +94,7 @@ fn unroll_in(function: &mut Function) -> bool {
     true
 }
 
-fn plan(function: &Function, shape: &Loop, budget: &mut usize) -> Option<Plan> {
+fn plan(function: &Function, types: &Types, shape: &Loop, budget: &mut usize) -> Option<Plan> {
     let body_ends_in_jump = function.op(function.body[shape.continuing - 1]).is_jump();
     if body_ends_in_jump {
         return can_nest(function, shape).then_some(Plan::Nest);
@@ -102,8 +106,15 @@ fn plan(function: &Function, shape: &Loop, budget: &mut usize) -> Option<Plan> {
         return None;
     }
     let (exit, trips) = shape.first_exit(function)?;
-    let indexes = function.body[shape.start..shape.end].iter().any(|&value| function.is_dynamic_step(value));
-    let limits = if indexes { INDEXING_LIMITS } else { LIMITS };
+    let gain = gain(function, types, shape, exit, trips);
+    let growth = gain.kept * trips.saturating_sub(1) as usize;
+    let limits = if gain.fixes_index {
+        INDEXING_LIMITS
+    } else if gain.decides_branch || growth <= LOOP_OVERHEAD {
+        LIMITS
+    } else {
+        return None;
+    };
     let total = size * trips as usize;
     if trips > limits.trips || total > limits.instructions.min(*budget) {
         return None;

@@ -450,4 +450,5 @@ stored_enum!(State "a kind of state" {
     59 "FogColor" FogColor, 60 "Fog" Fog, 61 "AlphaReference" AlphaReference, 62 "WindowTransform" WindowTransform,
     63 "PixelScale" PixelScale, 64 "PixelBias" PixelBias, 65 "RasterTexCoord" RasterTexCoord,
     66 "DefaultOuterLevels" DefaultOuterLevels, 67 "DefaultInnerLevels" DefaultInnerLevels,
+    68 "BaseInstance" BaseInstance,
 });

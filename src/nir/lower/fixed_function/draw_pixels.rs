@@ -7,6 +7,8 @@ use crate::nir::{
     Rewrite, Scalar, Shader, Slot, State, Tex, TexOp, TexSources, Texture, Type, Value, ValueType, Variable,
 };
 
+/// The samplers that a variant may add: the pixels, and the colour maps.
+pub const PIXEL_SAMPLERS: [&str; 2] = ["gl_Pixels", "gl_PixelMaps"];
 const TEXTURE: Texture = Texture { dim: Dim::D2, arrayed: false, shadow: false, texel: Scalar::Float };
 
 /// The pixel transfer operations that are in use.
@@ -26,8 +28,9 @@ pub struct DrawPixels {
 pub fn lower_drawpixels(shader: &mut Shader, options: DrawPixels, clamp: bool) -> PassResult {
     let lowered = Lowered::of(AccessKinds::LOAD_STORE, Modes::IO).and(AccessKinds::TEXTURE, Modes::UNIFORM);
     Contract::new("lower_drawpixels").needs(Properties::INLINED).needs_lowered(lowered).run(shader, |shader| {
-        let pixels = add_sampler(shader, "gl_Pixels");
-        let maps = options.maps.then(|| add_sampler(shader, "gl_PixelMaps"));
+        let [pixels, maps] = PIXEL_SAMPLERS;
+        let pixels = add_sampler(shader, pixels);
+        let maps = options.maps.then(|| add_sampler(shader, maps));
         let Shader { functions, state, .. } = shader;
         // At the start, where derivatives are defined. The walk below does not see this load of the coordinate.
         let main = &mut functions[0];

@@ -2,7 +2,7 @@
 
 use super::{contract, float_io, store_output, stores_builtin, with_final_value, with_lane};
 use crate::nir::lower::load_state;
-use crate::nir::{Alu, Builtin, Distances, Io, Op, PassResult, Rewrite, Shader, Slot, State, StateValue};
+use crate::nir::{Alu, Builtin, Distances, Io, Op, PassResult, Properties, Rewrite, Shader, Slot, State, StateValue};
 
 fn is(builtin: Builtin) -> impl Fn(Io) -> bool {
     move |io| io.slot.builtin() == Some(builtin)
@@ -85,12 +85,16 @@ pub fn lower_clip_halfz(shader: &mut Shader) -> PassResult {
         if !stores_builtin(shader, Builtin::Position) {
             return Ok(false);
         }
+        // An invariant position must stay so. Until exactness is propagated, any position may be one.
+        let main = shader.main();
+        let is_exact = !shader.properties.contains(Properties::EXACTNESS_PROPAGATED)
+            || main.body().iter().any(|&value| main.is_exact(value));
         with_final_value(shader, is(Builtin::Position), |function, _, position| {
             let (z, w, half) = (function.lane(position, 2), function.lane(position, 3), function.float(0.5));
             let sum = function.alu(Alu::FAdd, &[z, w]);
             let depth = function.alu(Alu::FMul, &[sum, half]);
-            // An invariant position must stay so.
-            [sum, depth].into_iter().for_each(|value| function.set_exact(value, true));
+            function.set_exact(sum, is_exact);
+            function.set_exact(depth, is_exact);
             let position = with_lane(function, position, 2, depth);
             store_output(function, float_io(Slot::Builtin(Builtin::Position, 0)), position);
         });
