@@ -77,9 +77,10 @@ passes! {
     "opt_undef" "Folds selects, vectors and stores of undefined values" => Each(opt::opt_undef);
     "opt_peephole_select" "Flattens small ifs into selects" => Each(opt::opt_peephole_select);
     "opt_copy_prop_vars" "Forwards stored and loaded values through memory" => Each(opt::opt_copy_prop_vars);
+    "opt_constant_tables" "Turns the indexed locals that hold only constants into tables" => Each(opt::opt_constant_tables);
     "opt_merge_loads" "Turns a load in each arm of an if into one after it, through a phi of derefs" => Each(opt::opt_merge_loads);
     "loop_analyze" "Finds trip counts, which `glslink opt` prints" => Each(unchanged);
-    "unroll_loops" "Unrolls counted loops, and nests those that run once" => Each(opt::unroll_loops);
+    "unroll_loops" "Unrolls the counted loops that gain by it, and nests those that run once" => Each(opt::unroll_loops);
     "dce" "Removes dead instructions, lanes, branches, loops and stores" => Each(opt::dce);
     "remove_dead_variables" "Drops the unused variables of every mode"
         => Each(|shader| opt::remove_dead_variables(shader, Modes::all()));
@@ -110,6 +111,8 @@ passes! {
     "gl_nir_lower_images" "Turns image derefs into an index and an offset" => Each(lower::lower_images);
     "gl_nir_lower_atomics" "Turns counter derefs into a buffer and a byte offset" => Each(lower::lower_atomics);
     "st_nir_lower_builtin" "Turns built-in uniforms into listed state values" => Each(lower::lower_builtin);
+    "lower_deref_phis" "Loads from blocks and shared memory in the arms of an if, and not through a phi of derefs"
+        => Each(|shader| lower::lower_deref_phis(shader, Modes::all()));
     "lower_uniforms" "Turns derefs of the default block into byte offsets" => Each(lower::lower_uniforms);
     "gl_nir_lower_buffers" "Turns block derefs into a buffer and a byte offset" => Each(lower::lower_buffers);
     "lower_explicit_io" "Does the same for blocks and shared memory"

@@ -13,10 +13,11 @@ macro_rules! states {
         }
 
         impl State {
-            /// The name of the variant.
-            #[cfg(feature = "spirv")]
             pub(crate) fn name(self) -> &'static str {
-                match self { $(Self::$variant => stringify!($variant),)* $(Self::$extra => stringify!($extra),)* }
+                match self {
+                    $(Self::$variant => stringify!($variant),)*
+                    $(Self::$extra => stringify!($extra),)*
+                }
             }
         }
 

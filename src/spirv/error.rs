@@ -16,5 +16,5 @@ pub(super) fn not_finalized(op: Op) -> Error {
 }
 
 pub(super) fn past(Limit { most, what }: Limit, stage: Stage) -> Error {
-    Error::Driver(format!("the {stage} shader needs more than the {most} {what} that SPIR-V allows"))
+    Error::Limit { stage, most, what }
 }

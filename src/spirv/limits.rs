@@ -8,11 +8,12 @@ pub(super) struct Limit {
     pub what: &'static str,
 }
 
-pub(super) const NESTING: Limit = Limit { most: 1023, what: "levels of nested control flow" };
-pub(super) const MEMBERS: Limit = Limit { most: 16383, what: "members in a structure" };
-pub(super) const CASES: Limit = Limit { most: 16383, what: "cases in a switch" };
-pub(super) const INDICES: Limit = Limit { most: 255, what: "indices in one access" };
-pub(super) const WORDS: Limit = Limit { most: 65535, what: "words in one instruction, such as a constant array" };
-pub(super) const GLOBAL_VARIABLES: Limit = Limit { most: 65535, what: "global variables" };
-pub(super) const LOCAL_VARIABLES: Limit = Limit { most: 524_287, what: "local variables" };
-pub(super) const IDS: Limit = Limit { most: 4_194_303, what: "values" };
+pub(super) const NESTING: Limit = Limit { most: 1023, what: "levels of nested control flow in SPIR-V" };
+pub(super) const MEMBERS: Limit = Limit { most: 16383, what: "members in a SPIR-V structure" };
+pub(super) const CASES: Limit = Limit { most: 16383, what: "cases in a SPIR-V switch" };
+pub(super) const INDICES: Limit = Limit { most: 255, what: "indices in one SPIR-V access" };
+pub(super) const WORDS: Limit =
+    Limit { most: 65535, what: "words in one SPIR-V instruction, such as a constant array" };
+pub(super) const GLOBAL_VARIABLES: Limit = Limit { most: 65535, what: "global variables in SPIR-V" };
+pub(super) const LOCAL_VARIABLES: Limit = Limit { most: 524_287, what: "local variables in SPIR-V" };
+pub(super) const IDS: Limit = Limit { most: 4_194_303, what: "values in SPIR-V" };

@@ -53,7 +53,7 @@ impl Shape {
             }
             TypeKind::Struct(structure) => {
                 let members = Some(members_of(types, ty, rules)).filter(|members| !members.is_empty())?;
-                Self::Struct { name: structure.name.clone(), members: without_gaps(members) }
+                Self::Struct { name: structure.name.clone(), members: padded(members, earliest_in_hlsl) }
             }
             TypeKind::Subroutine(_) => Self::Vector(Scalar::Uint, 1),
             _ => return None,
@@ -130,10 +130,21 @@ pub(super) fn members_of(types: &Types, ty: Type, rules: Rules) -> Vec<Member> {
 
 /// Pads until each member stands where its alignment alone would put it, since GLSL ES cannot state an offset.
 pub(super) fn without_gaps(members: Vec<Member>) -> Vec<Member> {
+    padded(members, |end, member| align_up(end, member.alignment))
+}
+
+/// Inside a structure HLSL cannot state an offset either, and it puts a vector in any row that has room for it.
+fn earliest_in_hlsl(end: u32, member: &Member) -> u32 {
+    let has_room = matches!(member.shape, Shape::Vector(..)) && end % 16 + member.size <= 16;
+    if has_room { end } else { align_up(end, member.alignment) }
+}
+
+/// `earliest` says where a member would stand if it followed a given end.
+fn padded(members: Vec<Member>, earliest: fn(u32, &Member) -> u32) -> Vec<Member> {
     let mut padded: Vec<Member> = Vec::with_capacity(members.len());
     for member in members {
         let mut end = padded.last().map_or(0, Member::end);
-        while align_up(end, member.alignment) < member.offset {
+        while earliest(end, &member) < member.offset {
             let name = format_smolstr!("padding_{end}");
             let whole_rows = (member.offset - end) / 16;
             let padding = if end.is_multiple_of(16) && whole_rows > 0 {

@@ -1,6 +1,7 @@
 //! What a driver tells the state tracker, and what it is asked to do.
 
 use super::{Finalized, lower_io};
+use crate::Stage;
 use crate::nir::lower::{Form, Indirect, TexOptions};
 use crate::nir::{Modes, PassError, Shader};
 
@@ -40,6 +41,8 @@ pub struct Options {
     pub(crate) shares_resources: bool,
     /// The modes in which each load must name one member, and not a phi of several.
     pub(crate) without_deref_phis: Modes,
+    /// Whether the device applies `GL_DEPTH_TEXTURE_MODE` itself, as a compatibility context does.
+    pub(crate) has_depth_modes: bool,
 }
 
 /// Why a stage could not be finalized, or a variant built.
@@ -52,6 +55,16 @@ pub enum Error {
     /// The driver cannot do what the shader needs.
     #[error("{0}")]
     Driver(String),
+    /// A stage passes a limit of the language that the driver writes.
+    #[error("the {stage} shader needs more than {most} {what}")]
+    Limit {
+        /// The stage.
+        stage: Stage,
+        /// The limit.
+        most: usize,
+        /// What is counted.
+        what: &'static str,
+    },
 }
 
 /// A back end.

@@ -8,11 +8,11 @@ mod context;
 mod driver;
 mod finalize;
 mod fixed_state;
-mod generated;
+pub(crate) mod generated;
 mod key;
 mod shared;
 mod slots;
-mod variant;
+pub(crate) mod variant;
 
 pub(crate) use context::require;
 pub use context::{

@@ -9,6 +9,7 @@ mod limits;
 mod linking;
 mod opt;
 mod options;
+mod spirv;
 mod steps;
 mod support;
 mod trees;
