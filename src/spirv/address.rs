@@ -13,19 +13,11 @@ use crate::nir::{Alu, Function, Numeric, Op, Scalar, Value};
 /// The most parts of an offset that are looked at. No access has more, as types nest 64 deep at most.
 const MAX_PARTS: usize = 256;
 
-/// A number that is known only at run time.
-#[derive(Clone, Copy)]
-pub(super) enum Variable {
-    Integer(Value),
-    /// 1 if the boolean has this value, and else 0.
-    Test(Value, bool),
-}
-
 /// A constant, plus each variable times its factor.
 #[derive(Clone, Default)]
 pub(super) struct Sum {
     pub constant: u32,
-    pub terms: SmallVec<[(Variable, u32); 2]>,
+    pub terms: SmallVec<[(Value, u32); 2]>,
 }
 
 impl Sum {
@@ -38,22 +30,16 @@ impl Sum {
         let mut parts = SmallVec::<[Value; 4]>::from_slice(&[offset]);
         let mut opened = 0;
         while let Some(part) = parts.pop() {
-            let constant = |position| f.constant_index(f.operand(part, position));
             match f.op(part) {
                 Op::Const(_) | Op::Undef => sum.add(f.constant_index(part).unwrap_or(0)),
                 Op::Alu(Alu::IAdd) if opened < MAX_PARTS => {
                     parts.extend_from_slice(f.operands(part));
                     opened += 1;
                 }
-                Op::Alu(Alu::IMul) if let Some(stride) = constant(1) => {
-                    sum.terms.push((Variable::Integer(f.operand(part, 0)), stride));
+                Op::Alu(Alu::IMul) if let Some(stride) = f.constant_index(f.operand(part, 1)) => {
+                    sum.terms.push((f.operand(part, 0), stride));
                 }
-                // What the optimiser makes of an index that is one of two constants.
-                Op::Alu(Alu::Select) if let Some((yes, no)) = constant(1).zip(constant(2)) => {
-                    sum.add(yes.min(no));
-                    sum.terms.push((Variable::Test(f.operand(part, 0), yes > no), yes.abs_diff(no)));
-                }
-                _ => sum.terms.push((Variable::Integer(part), 1)),
+                _ => sum.terms.push((part, 1)),
             }
         }
         sum

@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 use spirv::{Capability, MemorySemantics, Op as Spv, Scope, StorageClass};
 
+use super::blocks::Flow;
 use super::declared::{Buffers, Descriptor, IoComponents, PendingStore, Registers};
 use super::error::{not_finalized, past};
-use super::flow::Flow;
 use super::lanes::{Lane, Lanes};
 use super::map::{BindingKind, BindingMap};
 use super::module::Module;

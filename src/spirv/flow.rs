@@ -1,84 +1,20 @@
 //! Control flow: blocks, jumps and phis.
 
-use rustc_hash::FxHashMap;
 use spirv::Op as Spv;
 
-use super::chains::{Branch, Branches, Chain};
+use super::blocks::{Loop, OpenChain, Selection};
+use super::chains::{Branch, Chain};
 use super::code::Translator;
 use super::limits;
 use super::writer::{Id, Words};
-use crate::nir::{Function, Op, OpenConstructs, PhiSources, Value};
+use crate::nir::{Function, Op, PhiSources, Value};
 use crate::st::Error;
-
-pub(super) struct Flow<'a> {
-    branches: Branches<'a>,
-    /// The open block; `None` after a jump.
-    block: Option<Id>,
-    open: OpenConstructs<Selection, Loop>,
-    chains: Vec<OpenChain>,
-    /// The chain that has just ended, whose phis are next.
-    ended_chain: Option<Chain>,
-    /// How many of the open loops are in their step.
-    open_steps: usize,
-    /// The block that each edge leaves, if control can take it.
-    edges: FxHashMap<Value, Id>,
-    /// Each of the loops' first phis and the position of its operands, which are filled in at the end.
-    loop_phis: Vec<(Value, usize)>,
-}
-
-/// The blocks of an `if` that are yet to start.
-#[derive(Clone, Copy)]
-enum Selection {
-    Plain {
-        /// `None` if it is empty, so that the test branches straight to the merge.
-        second_arm: Option<Id>,
-        merge: Id,
-        region: usize,
-    },
-    /// The whole of the innermost open chain.
-    Chain,
-}
-
-struct OpenChain {
-    chain: Chain,
-    /// Which link is being written.
-    link: usize,
-    /// The block after each link's first arm: the next case, or the next rung.
-    blocks: Vec<Id>,
-    merge: Id,
-    /// The regions of the whole, and of the arm being written.
-    region: usize,
-    arm_region: usize,
-}
-
-#[derive(Clone, Copy)]
-struct Loop {
-    header: Id,
-    step: Id,
-    merge: Id,
-    region: usize,
-}
-
-impl<'a> Flow<'a> {
-    pub fn new(f: &'a Function, entry: Id) -> Self {
-        Self {
-            branches: Branches::of(f),
-            block: Some(entry),
-            open: OpenConstructs::default(),
-            chains: Vec::new(),
-            ended_chain: None,
-            open_steps: 0,
-            edges: FxHashMap::default(),
-            loop_phis: Vec::new(),
-        }
-    }
-}
 
 impl Translator<'_> {
     /// Translates the marker or jump at a position, and gives the position to go on from.
     pub fn control(&mut self, position: usize) -> Result<usize, Error> {
         let marker = self.f.body()[position];
-        // A ladder takes two levels.
+        // A ladder takes two levels, and a switch is counted alike.
         self.w.check(limits::NESTING, self.flow.open.depth() + self.flow.chains.len());
         match self.f.op(marker) {
             Op::If => return self.start_if(self.flow.branches.starting_at(position)),

@@ -137,8 +137,8 @@ impl Translator<'_> {
         let summands = self.summands(root).filter(|_| ty.lanes > 1)?;
         let mut terms: SmallVec<[Term; 4]> = summands.into_iter().map(|summand| self.term(root, summand)).collect();
         let columns_of = |terms: &[Term]| terms.iter().map(|&(column, _)| column).collect::<Words>();
-        terms.sort_by_key(|(column, _)| self.w.columns.get(column).map(|column| column.index));
-        if self.w.whole_matrix(&columns_of(&terms)).is_none() && !sort_by_weights(&mut terms) {
+        terms.sort_by_key(|&(column, _)| self.w.column_index(column));
+        if !self.w.is_matrix(&columns_of(&terms)) && !sort_by_weights(&mut terms) {
             return None;
         }
         let weights: Lanes = terms.iter().map(|&(_, weight)| weight).collect();

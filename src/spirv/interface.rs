@@ -32,6 +32,12 @@ struct Declaration<'a> {
     name: String,
 }
 
+/// A variable's name as other languages can spell it. The linker calls what it has packed `packed:a,b[1]`.
+fn identifier(name: &str) -> String {
+    let words = name.trim_start_matches("packed:").split([',', '.', '[', ']']).filter(|word| !word.is_empty());
+    words.map(|word| word.trim_start_matches("gl_")).collect::<Vec<_>>().join("_")
+}
+
 impl Translator<'_> {
     pub fn declare_interface(&mut self) -> Result<(), Error> {
         for (mode, table) in [(Mode::Input, self.stage.inputs()), (Mode::Output, self.stage.outputs())] {
@@ -85,7 +91,8 @@ impl Translator<'_> {
             Slot::Generic(number) | Slot::Patch(number) => number,
         };
         let variables = self.source_variables(mode, slot, run).into_iter().filter(|it| !it.name.is_empty());
-        let names: Vec<_> = variables.map(|it| numbered(&it.name, it.first_slot() == slot.slot, number)).collect();
+        let names: Vec<_> =
+            variables.map(|it| numbered(&identifier(&it.name), it.first_slot() == slot.slot, number)).collect();
         if names.is_empty() { format!("location_{number}") } else { names.join("_") }
     }
 

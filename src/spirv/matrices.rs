@@ -4,16 +4,8 @@ use smallvec::SmallVec;
 use spirv::Op;
 
 use super::lanes::Lane;
-use super::writer::{Id, Words, Writer};
+use super::writer::{Column, Id, Words, Writer};
 use crate::nir::ValueType;
-
-/// Which column of a matrix an id is.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Column {
-    pub matrix: Id,
-    pub columns: u8,
-    pub index: u8,
-}
 
 impl Writer {
     /// The operands of the instruction that gives `id`, if it has this opcode and two of them, and may be fused.
@@ -28,12 +20,23 @@ impl Writer {
     }
 
     /// The matrix whose columns these are, all of them and in order.
-    pub fn whole_matrix(&self, columns: &[Id]) -> Option<Id> {
+    fn whole_matrix(&self, columns: &[Id]) -> Option<Id> {
         let matrix = self.columns.get(&columns[0])?.matrix;
         let is_in_place = |(index, id): (u8, &Id)| {
             self.columns.get(id) == Some(&Column { matrix, columns: columns.len() as u8, index })
         };
         (0..).zip(columns).all(is_in_place).then_some(matrix)
+    }
+
+    /// Which column of a whole matrix this is, or of the product with one.
+    pub fn column_index(&self, id: Id) -> Option<u8> {
+        let column = self.fusable_pair(id, Op::MatrixTimesVector).map_or(id, |[_, column]| column);
+        self.columns.get(&column).map(|column| column.index)
+    }
+
+    /// Whether these are the columns of a whole matrix, or of the product with one.
+    pub fn is_matrix(&self, columns: &[Id]) -> bool {
+        self.whole_matrix(columns).is_some() || self.factors(columns).is_some()
     }
 
     /// The matrix with these columns, each of type `ty`.

@@ -2,17 +2,16 @@
 
 use spirv::{Capability, Op as Spv, Scope, StorageClass};
 
-use super::address::{Address, Leaf, Sum, Variable};
+use super::address::{Address, Leaf, Sum};
 use super::buffers::{Buffer, end_of};
 use super::code::Translator;
 use super::declared::{Descriptor, View};
 use super::error::unsupported;
 use super::lanes::{Lane, Lanes};
 use super::map::BindingKind;
-use super::matrices::Column;
 use super::shapes::Shape;
 use super::types::words_in;
-use super::writer::{Id, Words};
+use super::writer::{Column, Id, Words};
 use crate::nir::layout::Rules;
 use crate::nir::{AtomicOp, Kind, Memory, Mode, Scalar, Space, State, Value, ValueType};
 use crate::st::Error;
@@ -113,18 +112,8 @@ impl<'a> Translator<'a> {
     fn sum(&mut self, sum: &Sum) -> Id {
         let mut total = None;
         for &(variable, factor) in &sum.terms {
-            let term = match variable {
-                Variable::Integer(value) if factor == 1 => self.id(value),
-                Variable::Integer(value) => {
-                    let value = self.id(value);
-                    self.with_constant(Spv::IMul, value, factor)
-                }
-                Variable::Test(condition, when) => {
-                    let [yes, no] = if when { [factor, 0] } else { [0, factor] };
-                    let operands = [self.id(condition), self.w.uint(yes), self.w.uint(no)];
-                    self.w.pure_typed(Spv::Select, WORD, &operands)
-                }
-            };
+            let value = self.id(variable);
+            let term = if factor == 1 { value } else { self.with_constant(Spv::IMul, value, factor) };
             total = Some(total.map_or(term, |total| self.w.pure_typed(Spv::IAdd, WORD, &[total, term])));
         }
         match total {

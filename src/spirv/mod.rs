@@ -10,6 +10,7 @@
 mod address;
 mod alu;
 mod bindings;
+mod blocks;
 mod buffers;
 mod chains;
 mod code;

@@ -133,10 +133,9 @@ pub(super) fn without_gaps(members: Vec<Member>) -> Vec<Member> {
     padded(members, |end, member| align_up(end, member.alignment))
 }
 
-/// Inside a structure HLSL cannot state an offset either, and it puts a vector in any row that has room for it.
+/// Inside a structure HLSL cannot state an offset either, and it aligns a vector only to its scalars.
 fn earliest_in_hlsl(end: u32, member: &Member) -> u32 {
-    let has_room = matches!(member.shape, Shape::Vector(..)) && end % 16 + member.size <= 16;
-    if has_room { end } else { align_up(end, member.alignment) }
+    if matches!(member.shape, Shape::Vector(..)) { end } else { align_up(end, member.alignment) }
 }
 
 /// `earliest` says where a member would stand if it followed a given end.

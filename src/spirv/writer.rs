@@ -7,7 +7,6 @@ use smallvec::SmallVec;
 use spirv::{AddressingModel, Capability, Decoration, ExecutionMode, ExecutionModel, MemoryModel, Op, StorageClass};
 
 use super::limits::{self, Limit};
-use super::matrices::Column;
 use super::options::Vulkan;
 use super::section::Section;
 
@@ -21,6 +20,14 @@ fn literal(text: &str) -> Words {
     let bytes = &text.as_bytes()[..text.floor_char_boundary(1024)];
     let word = |start: usize| u32::from_le_bytes([0, 1, 2, 3].map(|at| bytes.get(start + at).copied().unwrap_or(0)));
     (0..=bytes.len()).step_by(4).map(word).collect()
+}
+
+/// Which column of a matrix an id is.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Column {
+    pub matrix: Id,
+    pub columns: u8,
+    pub index: u8,
 }
 
 /// What is known of an id.

@@ -24,6 +24,8 @@ void main() {
     near = at;
     far = at * at;
     spare = sum;
+    float steps[2] = float[](1.0, 3.0);
+    gl_PointSize = steps[count];
     scale = 2.0;
 }";
 

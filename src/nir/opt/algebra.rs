@@ -214,10 +214,11 @@ impl Numbering<'_> {
         })
     }
 
-    /// `op(c ? x : y, k)`, where all but `c` are constants, is a choice between constants.
+    /// `op(c ? x : y, k)`, where all but `c` are constants, is a choice between constants. An integer product stays,
+    /// as it may be an index times its stride, by which a back end tells which array an offset is in.
     fn through_select(&mut self, alu: Alu, ty: ValueType, a: Value, b: Value) -> Option<Value> {
         let &[condition, yes, no] = self.function.operands(a) else { return None };
-        if !self.is_alu(a, Alu::Select) || alu.shape() == Shape::Reduce {
+        if !self.is_alu(a, Alu::Select) || alu.shape() == Shape::Reduce || alu == Alu::IMul {
             return None;
         }
         let yes = self.function.fold(alu, ty, &[yes, b])?;

@@ -82,6 +82,15 @@ fn precise_asks_for_the_float_controls_that_the_device_has() {
 }
 
 #[test]
+fn halving_the_depth_keeps_a_position_invariant() {
+    let uncontracted = |declaration: &str| {
+        let source = format!("#version 450\nin vec4 p; {declaration} void main() {{ gl_Position = p * p; }}");
+        stage_with(Stage::Vertex, &source, Options::default()).decorated(Decoration::NoContraction).len()
+    };
+    assert_eq!(["", "invariant gl_Position;"].map(uncontracted), [0, 3]);
+}
+
+#[test]
 fn a_sample_id_that_is_optimised_away_is_still_read() {
     let code = fragment("void main() { color = vec4(gl_SampleID * 0); }");
     let [(variable, meaning)] = code.decorated(Decoration::BuiltIn)[..] else { panic!("expected one built-in") };

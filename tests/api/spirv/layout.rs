@@ -13,7 +13,8 @@ use glslink::st::{Key, PointSize, Variants};
 use super::{Code, link, modules, portable, separable, stage_with, variant};
 
 const VERTEX: &str = "#version 130\nuniform float scale; uniform vec4 both[2]; uniform sampler2D maps[3];
-    void main() { gl_Position = gl_ProjectionMatrix * textureLod(maps[2], gl_Vertex.xy, scale) + both[gl_VertexID]; }";
+    void main() { gl_Position = gl_ProjectionMatrix * textureLod(maps[2], gl_Vertex.xy, scale) + both[gl_VertexID];
+        gl_FrontColor = gl_Color; }";
 const FRAGMENT: &str = "#version 130\nuniform vec4 both[2]; uniform vec2 at; uniform sampler2D maps[3], other;
     void main() { gl_FragColor = texture(maps[0], at) + texture(other, gl_FragCoord.xy) * both[1] * gl_Fog.color * gl_Color; }";
 
@@ -99,7 +100,7 @@ fn gaps_are_padded() {
 
 #[test]
 fn a_member_that_a_uniform_buffer_cannot_declare_becomes_rows() {
-    let found = members("uniform B { vec4 a; float b; float tight[4]; float c; vec4 d; }", "tight[i]");
+    let found = members("uniform B { vec4 a; float b; float tight[4]; float e; vec4 d; }", "tight[i]");
     assert_eq!(found, named([("a", 0), ("b", 16), ("d", 48)]));
 }
 
@@ -107,6 +108,13 @@ fn a_member_that_a_uniform_buffer_cannot_declare_becomes_rows() {
 fn a_storage_block_has_its_members_even_where_loads_were_merged() {
     let found = members("layout(std430) buffer B { float a[2]; vec2 b; float rest[]; }", "i > 0 ? rest[i] : a[-i]");
     assert_eq!(found, named([("a", 0), ("b", 8), ("rest", 16)]));
+}
+
+#[test]
+fn an_index_that_may_be_out_of_range_stays_in_its_member() {
+    let source = "#version 450\nuniform B { vec2 before; vec4 a[3]; }; in int i;
+        void main() { int at = i > 0 ? 2 : -1; if (i > 5) gl_Position = a[at] * a[i]; }";
+    assert_eq!(stage_with(Stage::Vertex, source, portable()).decorated(Decoration::Binding).len(), 1);
 }
 
 #[test]
