@@ -157,7 +157,7 @@ fn cross() -> Result<()> {
             Ok(String::from_utf8(output.stdout)?)
         };
         convert("--hlsl --shader-model 51")?;
-        convert("--msl")?;
+        convert("--msl --msl-version 20300")?;
         program += &format!("[{stage} shader]\n{}", convert("--es --version 320")?);
     }
     let converted = folder.path().join("converted.shader_test");

@@ -134,7 +134,7 @@ impl Translator<'_> {
     /// A sum of all the columns of a matrix, or of vectors that are weighted by the lanes of one vector.
     fn matrix_times_vector(&mut self, root: Value) -> Option<Id> {
         let ty = self.f.ty(root);
-        let summands = self.summands(root).filter(|_| ty.lanes > 1)?;
+        let summands = if ty.lanes > 1 { self.summands(root)? } else { return None };
         let mut terms: SmallVec<[Term; 4]> = summands.into_iter().map(|summand| self.term(root, summand)).collect();
         let columns_of = |terms: &[Term]| terms.iter().map(|&(column, _)| column).collect::<Words>();
         terms.sort_by_key(|&(column, _)| self.w.column_index(column));
@@ -147,11 +147,13 @@ impl Translator<'_> {
     }
 
     /// The two to four values that a tree of additions sums.
-    fn summands(&self, root: Value) -> Option<SmallVec<[Value; 4]>> {
+    fn summands(&mut self, root: Value) -> Option<SmallVec<[Value; 4]>> {
         let mut summands = SmallVec::from_slice(&self.inner::<2>(root, root, Alu::FAdd)?);
         let mut done = 0;
         while let Some(&summand) = summands.get(done) {
-            match self.inner(root, summand, Alu::FAdd) {
+            // A column of a product of matrices is a sum too, but counts as one.
+            let id = self.id(summand);
+            match self.inner(root, summand, Alu::FAdd).filter(|_| self.w.column_index(id).is_none()) {
                 Some(_) if summands.len() == 4 => return None,
                 Some([a, b]) => {
                     summands[done] = a;
