@@ -79,6 +79,11 @@ impl Translator<'_> {
                 self.w.require(Capability::InterpolationFunction);
                 let mut operands = self.operands(load);
                 operands[0] = pointer;
+                if at == InterpolateAt::Sample {
+                    // SPIRV-Cross does not convert it, and GLSL takes only an `int`.
+                    let signed = self.w.stored_type(Scalar::Int);
+                    operands[1] = self.w.pure(Spv::Bitcast, signed, &operands[1..]);
+                }
                 self.w.glsl(op, stored, &operands)
             }
             _ if vector.class == StorageClass::Input => self.w.pure(Spv::Load, stored, &[pointer]),
