@@ -2,13 +2,14 @@
 
 use std::ffi::c_void;
 
-use super::current::call;
 use super::entry_points::entry_points;
-use super::enums::stage;
-use super::pointers::{In, Out, size};
+use crate::capi::availability::{offer, stage};
+use crate::capi::current::call;
+use crate::capi::pointers::{In, Out, size};
 use crate::linker::Interface;
+use crate::nir::Scalar;
 use crate::st::GlError::InvalidOperation;
-use crate::st::{Context, GlResult, UniformScalar, require};
+use crate::st::{Context, GlResult, UniformScalar, features, require};
 
 fn get<T: UniformScalar>(gl: &Context, program: u32, location: i32, capacity: i32, values: &Out<T>) -> GlResult {
     let found = gl.uniform::<T>(program, location)?;
@@ -19,49 +20,70 @@ fn get<T: UniformScalar>(gl: &Context, program: u32, location: i32, capacity: i3
 
 entry_points! {
     glGetUniformfv(gl, program: u32, at: i32, out: Out<f32>) { get(gl, program, at, i32::MAX, &out) }
-    glGetUniformdv(gl, program: u32, at: i32, out: Out<f64>) { get(gl, program, at, i32::MAX, &out) }
+    glGetUniformdv[DOUBLES](gl, program: u32, at: i32, out: Out<f64>) { get(gl, program, at, i32::MAX, &out) }
     glGetUniformiv(gl, program: u32, at: i32, out: Out<i32>) { get(gl, program, at, i32::MAX, &out) }
-    glGetUniformuiv(gl, program: u32, at: i32, out: Out<u32>) { get(gl, program, at, i32::MAX, &out) }
-    glGetUniformi64vARB(gl, program: u32, at: i32, out: Out<i64>) { get(gl, program, at, i32::MAX, &out) }
-    glGetUniformui64vARB(gl, program: u32, at: i32, out: Out<u64>) { get(gl, program, at, i32::MAX, &out) }
-    glGetnUniformfv(gl, program: u32, at: i32, bytes: i32, out: Out<f32>) { get(gl, program, at, bytes, &out) }
-    glGetnUniformdv(gl, program: u32, at: i32, bytes: i32, out: Out<f64>) { get(gl, program, at, bytes, &out) }
-    glGetnUniformiv(gl, program: u32, at: i32, bytes: i32, out: Out<i32>) { get(gl, program, at, bytes, &out) }
-    glGetnUniformuiv(gl, program: u32, at: i32, bytes: i32, out: Out<u32>) { get(gl, program, at, bytes, &out) }
-    glGetnUniformi64vARB(gl, program: u32, at: i32, bytes: i32, out: Out<i64>) { get(gl, program, at, bytes, &out) }
-    glGetnUniformui64vARB(gl, program: u32, at: i32, bytes: i32, out: Out<u64>) { get(gl, program, at, bytes, &out) }
-    glUniformBlockBinding(gl, program: u32, index: u32, binding: u32) {
+    glGetUniformuiv[UNSIGNED](gl, program: u32, at: i32, out: Out<u32>) { get(gl, program, at, i32::MAX, &out) }
+    glGetUniformi64vARB[INT64](gl, program: u32, at: i32, out: Out<i64>) { get(gl, program, at, i32::MAX, &out) }
+    glGetUniformui64vARB[INT64](gl, program: u32, at: i32, out: Out<u64>) { get(gl, program, at, i32::MAX, &out) }
+    glGetnUniformfv[BOUNDED_QUERIES](gl, program: u32, at: i32, bytes: i32, out: Out<f32>) { get(gl, program, at, bytes, &out) }
+    glGetnUniformdv[BOUNDED_QUERIES, DOUBLES](gl, program: u32, at: i32, bytes: i32, out: Out<f64>) { get(gl, program, at, bytes, &out) }
+    glGetnUniformiv[BOUNDED_QUERIES](gl, program: u32, at: i32, bytes: i32, out: Out<i32>) { get(gl, program, at, bytes, &out) }
+    glGetnUniformuiv[BOUNDED_QUERIES](gl, program: u32, at: i32, bytes: i32, out: Out<u32>) { get(gl, program, at, bytes, &out) }
+    glGetnUniformi64vARB[INT64](gl, program: u32, at: i32, bytes: i32, out: Out<i64>) { get(gl, program, at, bytes, &out) }
+    glGetnUniformui64vARB[INT64](gl, program: u32, at: i32, bytes: i32, out: Out<u64>) { get(gl, program, at, bytes, &out) }
+    glUniformBlockBinding[UNIFORM_BLOCKS](gl, program: u32, index: u32, binding: u32) {
         gl.set_block_binding(program, Interface::UniformBlock, index, binding)
     }
-    glShaderStorageBlockBinding(gl, program: u32, index: u32, binding: u32) {
+    glShaderStorageBlockBinding[DESKTOP, STORAGE_BLOCKS](gl, program: u32, index: u32, binding: u32) {
         gl.set_block_binding(program, Interface::ShaderStorageBlock, index, binding)
     }
-    glUniformSubroutinesuiv(gl, kind: u32, count: i32, indices: In<u32>) {
-        gl.set_subroutines(stage(kind)?, indices.slice(size(count)?)?)
+    glUniformSubroutinesuiv[SUBROUTINES](gl, kind: u32, count: i32, indices: In<u32>) {
+        gl.set_subroutines(stage(gl, kind)?, indices.slice(size(count)?)?)
     }
-    glGetUniformSubroutineuiv(gl, kind: u32, location: i32, index: Out<u32>) {
-        gl.subroutine(stage(kind)?, location).map(|found| index.write(found))
+    glGetUniformSubroutineuiv[SUBROUTINES](gl, kind: u32, location: i32, index: Out<u32>) {
+        gl.subroutine(stage(gl, kind)?, location).map(|found| index.write(found))
+    }
+}
+
+/// Refuses a setter that the version lacks.
+#[inline(always)]
+fn offer_setter(gl: &Context, names_program: bool, scalar: Scalar, [columns, rows]: [u8; 2]) -> GlResult {
+    if names_program {
+        offer(gl, features::PIPELINES)?;
+    }
+    match scalar {
+        Scalar::Uint => offer(gl, features::UNSIGNED),
+        Scalar::Double => offer(gl, features::DOUBLES),
+        Scalar::Int64 | Scalar::Uint64 => offer(gl, features::INT64),
+        _ if columns > 1 && columns != rows => offer(gl, features::OBLONG_MATRICES),
+        _ => Ok(()),
     }
 }
 
 /// Sets a uniform of `program`, or of the one in use. `transpose` is given for a matrix.
+///
+/// Each entry point has its own copy, in which the form and the shape are constants.
+#[inline(always)]
 fn set<T: UniformScalar>(
+    gl: &mut Context,
     program: Option<u32>,
     location: i32,
     shape: [u8; 2],
     transpose: Option<u8>,
     values: GlResult<&[T]>,
-) {
-    call(|gl| {
-        let program = program.map_or_else(|| gl.uniform_program(), Ok)?;
-        gl.program(program)?;
-        match transpose {
-            Some(transpose) => gl.set_uniform_matrix(program, location, shape, transpose != 0, values?),
-            None => gl.set_uniform(program, location, shape[1], values?),
-        }
-    });
+) -> GlResult {
+    if gl.target().is_strict() {
+        offer_setter(gl, program.is_some(), T::SCALAR, shape)?;
+    }
+    let program = program.map_or_else(|| gl.uniform_program(), Ok)?;
+    match (values, transpose) {
+        (Ok(values), Some(transpose)) => gl.set_uniform_matrix(program, location, shape, transpose != 0, values),
+        (Ok(values), None) => gl.set_uniform(program, location, shape[1], values),
+        (Err(error), _) => gl.program(program).and(Err(error)),
+    }
 }
 
+#[inline]
 fn elements<T>(values: &In<T>, count: i32, [columns, rows]: [u8; 2]) -> GlResult<&[T]> {
     values.slice(size(count)? * usize::from(columns * rows))
 }
@@ -70,10 +92,10 @@ fn elements<T>(values: &In<T>, count: i32, [columns, rows]: [u8; 2]) -> GlResult
 macro_rules! both_forms {
     ($direct:expr, $t:ty, ($($parameter:ident: $ty:ty),*), $shape:expr, $transpose:expr, $values:expr) => {{
         extern "system" fn in_use(location: i32, $($parameter: $ty),*) {
-            set::<$t>(None, location, $shape, $transpose, $values);
+            call(|gl| set::<$t>(gl, None, location, $shape, $transpose, $values));
         }
         extern "system" fn of_program(program: u32, location: i32, $($parameter: $ty),*) {
-            set::<$t>(Some(program), location, $shape, $transpose, $values);
+            call(|gl| set::<$t>(gl, Some(program), location, $shape, $transpose, $values));
         }
         Some(if $direct { of_program as *const c_void } else { in_use as *const c_void })
     }};
