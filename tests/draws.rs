@@ -1,5 +1,6 @@
 //! Draws each `tests/draws/*.shader_test` on Vulkan, and gives its SPIR-V and that of `tests/spirv` to `spirv-val`.
-//! It does both again with the IR in the forms that a back end may ask for.
+//! It does both again with the IR in the forms that a back end may ask for, and with the other layout and versions
+//! of SPIR-V.
 //!
 //! Where either is not installed its tests are ignored, and it says so. `GLSLINK_REQUIRE_VULKAN=1` fails them instead.
 
@@ -12,6 +13,9 @@ use libtest_mimic::{Arguments, Trial};
 use serde_json::Value;
 
 const FORMS: [&str; 7] = ["direct-io", "scalar-io", "scalar-phis", "direct-locals", "local-derefs", "registers", "all"];
+
+/// Between them and the default, each layout and each version of Vulkan.
+const TARGETS: [(&str, &str); 3] = [("portable", "1.0"), ("portable", "1.2"), ("per-stage", "1.1")];
 
 fn main() -> Result<()> {
     let drawn = cases_in("tests/draws")?;
@@ -31,8 +35,16 @@ fn main() -> Result<()> {
     let mut trials = Vec::new();
     let count = drawn.len();
     for form in FORMS {
-        trials.push(trial(format!("draw_in_form::{form}"), cannot_draw, move || draw_in_form(form, count)));
+        trials.push(trial(format!("draw_in_form::{form}"), cannot_draw, move || draw_all(&["--form", form], count)));
     }
+    for (layout, vulkan) in TARGETS {
+        let test = move || draw_all(&["--layout", layout, "--vulkan", vulkan], count);
+        trials.push(trial(format!("draw_for::{layout}_{vulkan}"), cannot_draw, test));
+    }
+    let portable_forms = move || draw_all(&["--layout", "portable", "--form", "all"], count);
+    trials.push(trial("draw_for::portable_in_all_forms".into(), cannot_draw, portable_forms));
+    let no_cross = Command::new("spirv-cross").arg("--revision").output().is_err().then_some("there is no spirv-cross");
+    trials.push(trial("cross::portable_stages_link_as_glsl_es".into(), is_ignored("cross", no_cross), cross));
     for case in drawn {
         trials.push(trial(format!("draw::{}", name_of(&case)), cannot_draw, move || draw(&case)));
     }
@@ -93,9 +105,9 @@ fn draw(case: &Path) -> Result<()> {
 }
 
 /// Draws all the cases in one run, which opens the device once.
-fn draw_in_form(form: &str, count: usize) -> Result<()> {
+fn draw_all(options: &[&str], count: usize) -> Result<()> {
     let mut glslink = Command::new(env!("CARGO_BIN_EXE_glslink"));
-    glslink.args(["test", "tests/draws", "--jobs", "1", "--form", form]).current_dir(env!("CARGO_MANIFEST_DIR"));
+    glslink.args(["test", "tests/draws", "--jobs", "1"]).args(options).current_dir(env!("CARGO_MANIFEST_DIR"));
     let output = glslink.output()?;
     ensure!(!String::from_utf8_lossy(&output.stderr).contains("Validation Error"), "{output:?}");
     let results = String::from_utf8(output.stdout)?;
@@ -104,20 +116,53 @@ fn draw_in_form(form: &str, count: usize) -> Result<()> {
 }
 
 fn validate(case: &Path) -> Result<()> {
-    validate_with(case, &[])?;
-    validate_with(case, &["--form=all".as_ref()]).context("with `--form all`")
+    validate_with(case, "1.2", &[])?;
+    validate_with(case, "1.2", &["--form=all"]).context("with `--form all`")?;
+    for (layout, vulkan) in TARGETS {
+        let options = ["--layout", layout, "--float-controls=32,64", "--max-uniform-buffer-range=16384"];
+        validate_with(case, vulkan, &options).with_context(|| format!("{layout}, for Vulkan {vulkan}"))?;
+    }
+    Ok(())
 }
 
-fn validate_with(case: &Path, options: &[&OsStr]) -> Result<()> {
-    let folder = tempfile::tempdir()?;
-    let emit: [&OsStr; 3] = ["--emit=spirv".as_ref(), "-o".as_ref(), folder.path().as_ref()];
-    let linked = glslink("link", case, &[&emit, options].concat())?;
-    let files: Vec<_> =
-        linked["stages"].as_array().into_iter().flatten().filter_map(|it| it["file"].as_str()).collect();
+/// Writes a case's modules into a folder, and gives their files.
+fn emit(case: &Path, folder: &Path, options: &[&str]) -> Result<Vec<String>> {
+    let mut all: Vec<&OsStr> = vec!["--emit=spirv".as_ref(), "-o".as_ref(), folder.as_ref()];
+    all.extend(options.iter().map(OsStr::new));
+    let linked = glslink("link", case, &all)?;
+    let stages = linked["stages"].as_array().into_iter().flatten();
+    let files: Vec<_> = stages.filter_map(|stage| Some(stage["file"].as_str()?.to_owned())).collect();
     ensure!(!files.is_empty(), "{linked}");
-    for file in files {
-        let output = Command::new("spirv-val").args(["--target-env", "vulkan1.2", file]).output()?;
+    Ok(files)
+}
+
+fn validate_with(case: &Path, vulkan: &str, options: &[&str]) -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    for file in emit(case, folder.path(), &[options, &["--vulkan", vulkan]].concat())? {
+        let output = Command::new("spirv-val").args(["--target-env", &format!("vulkan{vulkan}"), &file]).output()?;
         ensure!(output.status.success(), "{file}: {}", String::from_utf8_lossy(&output.stderr));
     }
+    Ok(())
+}
+
+/// SPIRV-Cross takes the portable modules to HLSL and MSL, and to GLSL ES that links.
+fn cross() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let case = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/spirv/portable.shader_test");
+    let mut program = String::new();
+    for (file, stage) in emit(&case, folder.path(), &["--layout=portable"])?.iter().zip(["vertex", "fragment"]) {
+        let convert = |language: &str| {
+            let output = Command::new("spirv-cross").args(language.split(' ')).arg(file).output()?;
+            ensure!(output.status.success(), "{stage}, {language}: {}", String::from_utf8_lossy(&output.stderr));
+            Ok(String::from_utf8(output.stdout)?)
+        };
+        convert("--hlsl --shader-model 51")?;
+        convert("--msl --msl-version 20300")?;
+        program += &format!("[{stage} shader]\n{}", convert("--es --version 320")?);
+    }
+    let converted = folder.path().join("converted.shader_test");
+    std::fs::write(&converted, &program)?;
+    let checked = glslink("check", &converted, &[])?;
+    ensure!(checked["status"] == "ok", "{checked}\n{program}");
     Ok(())
 }

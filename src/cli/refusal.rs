@@ -21,10 +21,14 @@ pub fn diagnose(error: anyhow::Error, shaders: &[Shader], target: &Target) -> Re
     };
     // A program can be too large for a pass, or more than the back end can express. Any other failure is glslink's own.
     let name = match refusal {
-        st::Error::Pass(PassError::TooLarge { .. }) | st::Error::Driver(_) => "program-too-large",
+        st::Error::Pass(PassError::TooLarge { .. }) | st::Error::Driver(_) | st::Error::Limit { .. } => {
+            "program-too-large"
+        }
         _ => "internal-error",
     };
-    Ok(Diagnostic::error(code(name), format!("the program cannot be finalized: {refusal}")).at(start))
+    let refused = shaders.iter().find(|(own, ..)| matches!(refusal, st::Error::Limit { stage, .. } if stage == *own));
+    let location = refused.map_or(start, |(_, source, _)| Location::new(source, 0..0));
+    Ok(Diagnostic::error(code(name), format!("the program cannot be finalized: {refusal}")).at(location))
 }
 
 /// The optimiser moves code between stages, so the cause may stand in another than the one that was refused.

@@ -100,6 +100,7 @@ states! {
         RasterTexCoord "The raster position's first texture coordinate.";
         DefaultOuterLevels "`GL_PATCH_DEFAULT_OUTER_LEVEL`";
         DefaultInnerLevels "`GL_PATCH_DEFAULT_INNER_LEVEL`";
+        BaseInstance "The draw's first instance, for a back end that cannot ask the device.";
     }
 }
 
@@ -117,7 +118,7 @@ impl State {
     }
 }
 
-/// One vec4 of state. All hold floats, except that [`State::NumSamples`] is an integer.
+/// One vec4 of state. All hold floats, except that [`State::NumSamples`] and [`State::BaseInstance`] are integers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct StateValue {

@@ -1,8 +1,9 @@
 //! What a driver tells the state tracker, and what it is asked to do.
 
 use super::{Finalized, lower_io};
+use crate::Stage;
 use crate::nir::lower::{Form, Indirect, TexOptions};
-use crate::nir::{PassError, Shader};
+use crate::nir::{Modes, PassError, Shader};
 
 /// Where `lower_io_passes` runs. The resource list and the finalized code do not depend on it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -36,6 +37,10 @@ pub struct Options {
     pub integer_pixel_centers: bool,
     /// The number of locations between stages. Patches that do not fit after the other varyings start again at 0.
     pub locations: Option<u16>,
+    /// Whether each stage is told the resources of its whole program, and lists the state of the whole pipeline.
+    pub(crate) shares_resources: bool,
+    /// The modes in which each load must name one member, and not a phi of several.
+    pub(crate) without_deref_phis: Modes,
     /// Whether the device applies `GL_DEPTH_TEXTURE_MODE` itself, as a compatibility context does.
     pub(crate) has_depth_modes: bool,
 }
@@ -50,6 +55,16 @@ pub enum Error {
     /// The driver cannot do what the shader needs.
     #[error("{0}")]
     Driver(String),
+    /// A stage passes a limit of the language that the driver writes.
+    #[error("the {stage} shader needs more than {most} {what}")]
+    Limit {
+        /// The stage.
+        stage: Stage,
+        /// The limit.
+        most: usize,
+        /// What is counted.
+        what: &'static str,
+    },
 }
 
 /// A back end.

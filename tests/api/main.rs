@@ -12,6 +12,7 @@ mod opt;
 mod options;
 mod rules_of_calls;
 mod sharing;
+mod spirv;
 mod steps;
 mod support;
 mod trees;

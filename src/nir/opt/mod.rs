@@ -5,6 +5,7 @@
 //! [`crate::passes`] runs any one of them by name.
 
 mod algebra;
+mod constant_tables;
 mod copy_prop;
 mod dce;
 mod dead_variables;
@@ -16,8 +17,10 @@ mod numbering;
 mod returns;
 mod simplify;
 mod unroll;
+mod unroll_gain;
 mod vars_to_ssa;
 
+pub(crate) use constant_tables::opt_constant_tables;
 pub(crate) use copy_prop::opt_copy_prop_vars;
 pub(crate) use dce::{dce, demanded_lanes, liveness, remove_dead};
 pub use dead_variables::remove_dead_variables;
@@ -75,7 +78,8 @@ fn settle(shader: &mut Shader) -> PassResult {
         if round == MAX_ROUNDS {
             break;
         }
-        let promoted = shader.main().has(|op| matches!(op, Op::DerefLocal(..))) && lower_vars_to_ssa(shader)?;
+        let has_locals = shader.main().has(|op| matches!(op, Op::DerefLocal(..)));
+        let promoted = has_locals && (lower_vars_to_ssa(shader)? || opt_constant_tables(shader)?);
         let unrolled = !promoted && found.has_loops && unroll_loops(shader)?;
         if !(found.unfinished || promoted || unrolled || opt_copy_prop_vars(shader)?) {
             break;
