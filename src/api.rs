@@ -18,6 +18,10 @@ pub struct CompiledShader {
 }
 
 impl CompiledShader {
+    pub(crate) fn new(stage: Stage, object: Option<Object>, diagnostics: Vec<Diagnostic>) -> Self {
+        Self { stage, object: object.map(Arc::new), diagnostics }
+    }
+
     /// The stage.
     pub fn stage(&self) -> Stage {
         self.stage
@@ -33,7 +37,7 @@ impl CompiledShader {
         &self.diagnostics
     }
 
-    #[cfg(test)]
+    #[cfg(any(test, feature = "tree"))]
     pub(crate) fn object(&self) -> Option<&Object> {
         self.object.as_deref()
     }
@@ -83,13 +87,13 @@ pub fn implied_target(source: &Source, preamble: &Preamble) -> Target {
 /// Compiles one shader.
 pub fn compile(stage: Stage, source: &Source, target: &Target, preamble: &Preamble) -> CompiledShader {
     let (object, diagnostics) = frontend::compile(stage, source, target, preamble);
-    CompiledShader { stage, object: object.map(Arc::new), diagnostics }
+    CompiledShader::new(stage, object, diagnostics)
 }
 
 /// Compiles one shader as [`compile`] does, and also tells what it declares and uses, even if it has errors.
 pub fn analyze(stage: Stage, source: &Source, target: &Target, preamble: &Preamble) -> (CompiledShader, Analysis) {
     let (object, diagnostics, analysis) = frontend::analyze(stage, source, target, preamble);
-    (CompiledShader { stage, object: object.map(Arc::new), diagnostics }, analysis)
+    (CompiledShader::new(stage, object, diagnostics), analysis)
 }
 
 /// Links shaders that were compiled for `target`. The program holds the resource list, and each stage's IR.

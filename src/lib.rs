@@ -31,6 +31,8 @@ pub mod spirv;
 pub mod st;
 mod stage;
 pub mod target;
+#[cfg(feature = "tree")]
+pub mod tree;
 
 pub use api::{CompiledShader, Outcome, Status, analyze, check, compile, implied_target, link};
 pub use diagnostics::{Diagnostic, Source};

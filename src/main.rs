@@ -2,7 +2,6 @@
 
 mod cli;
 mod conformance;
-mod tree;
 
 fn main() -> std::process::ExitCode {
     cli::main()

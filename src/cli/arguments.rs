@@ -4,13 +4,13 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
+use glslink::Stage;
 use glslink::diagnostics::Code;
 use glslink::nir::lower::Form;
 use glslink::passes::Pass;
-use glslink::{Preamble, Stage};
+use glslink::tree::{Preset, Settings, code_named, stage_named};
 
 use super::steps;
-use crate::tree::{code_named, stage_name};
 
 /// Compiles and links GLSL programs, and says why they do not link.
 #[derive(Parser)]
@@ -61,14 +61,15 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Programs {
-    /// A folder is a tree of programs, and a .shader_test is one. Stage files together form one; `-` is standard input
-    #[arg(default_value = ".", value_name = "PATH")]
+    /// A folder stands for its programs, and a header for those that read it. A .shader_test is one program, and so
+    /// are all stage files together; `-` is standard input [default: .]
+    #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// What to link for: a name from `glslink targets`, or a .toml file. May repeat [default: by #version]
     #[arg(long, value_name = "TARGET")]
     pub target: Vec<String>,
     /// The stage of the files that are named, whatever their extensions
-    #[arg(long, value_parser = stage_name::parse)]
+    #[arg(long, value_parser = stage_named)]
     pub stage: Option<Stage>,
     /// Define a macro, as 1 if no value is given
     #[arg(short = 'D', long = "define", value_name = "NAME[=VALUE]")]
@@ -78,19 +79,34 @@ pub struct Programs {
     undefines: Vec<String>,
     /// Allow #include, and also search this folder
     #[arg(short = 'I', long = "include-dir", value_name = "DIR")]
-    pub include_dirs: Vec<PathBuf>,
+    include_dirs: Vec<PathBuf>,
+    /// Give an option of the tree a value; a switch is turned on if none is given. May repeat
+    #[arg(long = "set", value_name = "NAME[=VALUE]")]
+    options: Vec<String>,
+    /// Take only this variant of the tree. May repeat
+    #[arg(long = "variant", value_name = "NAME")]
+    variants: Vec<String>,
+    /// Build the shaders as this engine does: iris or shadertoy
+    #[arg(long, value_name = "ENGINE")]
+    preset: Option<Preset>,
+    /// Let the `filter` of glslink.toml run its command
+    #[arg(long)]
+    allow_filter: bool,
+    /// Do not look for a glslink.toml above or below what is named
+    #[arg(long)]
+    no_config: bool,
     /// Make these warnings errors
     #[arg(long, value_name = "CODE,...", value_delimiter = ',', value_parser = code_named)]
-    pub deny: Vec<Code>,
+    deny: Vec<Code>,
     /// Silence these warnings
     #[arg(long, value_name = "CODE,...", value_delimiter = ',', value_parser = code_named)]
-    pub allow: Vec<Code>,
+    allow: Vec<Code>,
     /// Link as a separable program
     #[arg(long)]
-    pub separable: bool,
+    separable: bool,
     /// Capture these outputs by transform feedback, interleaved
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
-    pub feedback: Vec<String>,
+    feedback: Vec<String>,
     /// How to print the results
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
@@ -103,14 +119,27 @@ pub struct Programs {
 }
 
 impl Programs {
-    /// Applies -D and then -U.
-    pub fn apply_macros(&self, preamble: &mut Preamble) {
-        for definition in &self.defines {
-            let (name, value) = definition.split_once('=').unwrap_or((definition, "1"));
-            preamble.defines.retain(|(known, _)| known != name);
-            preamble.defines.push((name.into(), value.into()));
-        }
-        preamble.defines.retain(|(name, _)| !self.undefines.contains(name));
+    /// All but the targets, which may need a file.
+    pub fn settings(&self) -> Settings {
+        let split = |text: &String, default: &str| {
+            let (name, value) = text.split_once('=').unwrap_or((text, default));
+            (name.to_owned(), value.to_owned())
+        };
+        let mut settings = Settings::default();
+        let defines = self.defines.iter().map(|definition| split(definition, "1"));
+        settings.defines.extend(defines.map(|(name, value)| (name, Some(value))));
+        settings.defines.extend(self.undefines.iter().map(|name| (name.clone(), None)));
+        settings.options = self.options.iter().map(|option| split(option, "true")).collect();
+        settings.include_dirs = self.include_dirs.clone();
+        settings.deny = self.deny.clone();
+        settings.allow = self.allow.clone();
+        settings.variants = self.variants.clone();
+        settings.preset = self.preset;
+        settings.allow_filter = self.allow_filter;
+        settings.no_config_search = self.no_config;
+        settings.separable = self.separable;
+        settings.feedback_varyings = self.feedback.clone();
+        settings
     }
 }
 
@@ -124,6 +153,12 @@ pub struct Check {
     /// Check again whenever a file changes
     #[arg(long)]
     pub watch: bool,
+    /// Check every value of every option, every #if group, and every pair of outcomes of conditions
+    #[arg(long, conflicts_with_all = ["preprocess", "time_passes"])]
+    pub sweep: bool,
+    /// Check only the programs that read one of these files
+    #[arg(long, value_name = "FILE", num_args = 0..)]
+    pub affected: Option<Vec<PathBuf>>,
 }
 
 #[derive(Args)]

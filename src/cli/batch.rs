@@ -58,3 +58,17 @@ pub fn each<T: Sync, R: Send>(
     progress.inspect(ProgressBar::finish_and_clear);
     Ok(outcome?)
 }
+
+/// Gives all the results at once.
+pub fn collect<T: Sync, R: Send>(
+    inputs: &[T],
+    jobs: Option<NonZeroUsize>,
+    job: impl Fn(&T) -> R + Sync,
+) -> Result<Vec<R>> {
+    let mut results = Vec::new();
+    each(inputs, jobs, job, |result| {
+        results.push(result);
+        Ok(())
+    })?;
+    Ok(results)
+}

@@ -48,8 +48,11 @@ impl EmittedStage {
 pub fn stems<'a>(paths: impl Iterator<Item = &'a Path>) -> impl Iterator<Item = PathBuf> {
     let mut taken = HashSet::new();
     paths.map(move |path| {
-        let inside: PathBuf =
-            path.with_extension("").components().filter(|it| matches!(it, Component::Normal(_))).collect();
+        let mut inside: PathBuf = path.components().filter(|it| matches!(it, Component::Normal(_))).collect();
+        // Without its extension, `..frag` would name a folder.
+        if inside.file_stem().is_some_and(|stem| stem != "." && stem != "..") {
+            inside.set_extension("");
+        }
         let mut stem = inside.clone();
         for number in 2.. {
             if taken.insert(stem.to_string_lossy().to_lowercase()) {

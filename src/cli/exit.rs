@@ -8,7 +8,7 @@ pub enum Exit {
     Success,
     /// A program or a case failed.
     Failure,
-    /// Wrong usage, or input that cannot be read.
+    /// Wrong usage, input that cannot be read, or output that cannot be written.
     Usage,
 }
 

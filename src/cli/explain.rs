@@ -4,9 +4,9 @@ use std::io::Write;
 
 use anyhow::Result;
 use glslink::diagnostics::Code;
+use glslink::tree::code_named;
 
 use super::exit::Exit;
-use crate::tree::code_named;
 
 pub fn run(name: Option<&str>) -> Result<Exit> {
     let mut stdout = std::io::stdout().lock();

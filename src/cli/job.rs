@@ -27,8 +27,6 @@ pub struct Report {
     pub subject: Subject,
     pub status: Status,
     pub diagnostics: Vec<Diagnostic>,
-    /// The codes of the diagnostics that compiling gave.
-    pub compile_codes: Vec<Code>,
     pub preprocessed: Option<String>,
     /// The program whose resources are to be shown.
     pub reflected: Option<LinkedProgram>,
@@ -39,12 +37,11 @@ pub struct Report {
 }
 
 impl Report {
-    fn new(subject: Subject, status: Status, diagnostics: Vec<Diagnostic>) -> Self {
+    pub fn new(subject: Subject, status: Status, diagnostics: Vec<Diagnostic>) -> Self {
         Self {
             subject,
             status,
             diagnostics,
-            compile_codes: Vec::new(),
             preprocessed: None,
             reflected: None,
             stages: Vec::new(),
@@ -54,10 +51,8 @@ impl Report {
     }
 }
 
-fn preprocess(Program { subject, shaders, target, .. }: Program) -> Report {
-    let each = shaders.iter().map(|(stage, source, preamble)| glslink::preprocess(*stage, source, &target, preamble));
-    let (text, diagnostics): (String, Vec<_>) = each.unzip();
-    let diagnostics = diagnostics.concat();
+fn preprocess(Program { subject, build }: Program) -> Report {
+    let (text, diagnostics) = build.preprocess();
     let status = if diagnostics.iter().any(Diagnostic::is_error) { Status::CompileError } else { Status::Ok };
     Report { preprocessed: Some(text), ..Report::new(subject, status, diagnostics) }
 }
@@ -75,27 +70,24 @@ pub fn run(program: Program, task: &Task, stem: &Path, timings: Option<&Timings>
         return Ok(report);
     }
 
-    let Program { subject, shaders, target, mut options } = program;
-    let mut compiled = Vec::new();
-    for (stage, source, preamble) in &shaders {
-        compiled.push(glslink::compile(*stage, source, &target, preamble));
+    let Program { subject, mut build } = program;
+    for index in 0..build.shaders().len() {
+        build.compile(index);
         trace.end_step(FRONT_END);
     }
-    let compiled: Vec<_> = compiled.iter().collect();
 
-    options.observer = trace.observer();
+    build.options.observer = trace.observer();
     let outcome = match *task {
-        Task::Check | Task::Preprocess => glslink::check(&compiled, &target, &options),
+        Task::Check | Task::Preprocess => build.check(),
         Task::Reflect(reflect) | Task::Link(Link { reflect, .. }) => {
-            options.lower_io = reflect.lower_io == LowerIo::Linker;
-            options.optimize = !reflect.no_optimize;
-            glslink::link(&compiled, &target, &options)
+            build.options.lower_io = reflect.lower_io == LowerIo::Linker;
+            build.options.optimize = !reflect.no_optimize;
+            build.link()
         }
     };
     trace.end_step("(rest of linking)");
 
     let mut report = Report::new(subject, outcome.status, outcome.diagnostics);
-    report.compile_codes.extend(compiled.iter().flat_map(|shader| shader.diagnostics()).map(|found| found.code));
     match (task, outcome.program) {
         (Task::Link(link), Some(mut program)) => {
             report.varyings = std::mem::take(&mut program.varyings);
@@ -106,7 +98,7 @@ pub fn run(program: Program, task: &Task, stem: &Path, timings: Option<&Timings>
                 Err(error) => {
                     // Any other error, such as a file that cannot be written, is no fault of the program.
                     let refusal: st::Error = error.downcast()?;
-                    let (_, first_source, _) = &shaders[0];
+                    let (_, first_source, _) = &build.shaders()[0];
                     report.diagnostics.push(cannot_finalize(&refusal, first_source));
                     report.status = Status::LinkError;
                 }

@@ -1,53 +1,63 @@
 //! Runs `check`, `reflect` or `link` on every program.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::Result;
+use glslink::tree::FileSource;
 
-use super::arguments::Programs;
+use super::arguments::{Check, Programs};
 use super::exit::Exit;
-use super::input::{self, Input};
+use super::input::{Input, Inputs};
 use super::job::{self, Report, Task};
 use super::output::Printer;
 use super::trace::Timings;
-use super::{batch, emit, policy};
+use super::{batch, emit, sweep};
 
-pub fn run(arguments: &Programs, task: &Task<'_>) -> Result<Exit> {
-    run_inputs(&input::gather(arguments)?, arguments, task)
+pub fn check(check: &Check, files: Arc<dyn FileSource>) -> Result<Exit> {
+    let arguments = &check.programs;
+    let inputs = Inputs::gather(arguments, check.affected.as_deref(), files)?;
+    if check.sweep {
+        return sweep::run(&inputs, arguments);
+    }
+    run_inputs(inputs, arguments, if check.preprocess { &Task::Preprocess } else { &Task::Check })
 }
 
-pub fn run_inputs(inputs: &[Input], arguments: &Programs, task: &Task<'_>) -> Result<Exit> {
-    let jobs: Vec<(&Input, PathBuf)> = inputs.iter().zip(emit::stems(inputs.iter().map(Input::path))).collect();
+pub fn run(arguments: &Programs, task: &Task<'_>, files: Arc<dyn FileSource>) -> Result<Exit> {
+    run_inputs(Inputs::gather(arguments, None, files)?, arguments, task)
+}
+
+/// Whether some programs have files in common, so that what is worth saying about one depends on the others.
+fn share_files(inputs: &[Input], arguments: &Programs) -> bool {
+    let count = |is_kind: fn(&Input) -> bool| inputs.iter().filter(|input| is_kind(input)).count();
+    let from_one_file = count(|input| matches!(input, Input::ShaderTest(..)));
+    let named = count(|input| matches!(input, Input::Named(_)));
+    arguments.target.len() > 1 || named > 1 || from_one_file + named < inputs.len() || inputs.is_empty()
+}
+
+fn run_inputs(mut inputs: Inputs, arguments: &Programs, task: &Task<'_>) -> Result<Exit> {
+    inputs.list.retain(|input| input.program().is_none_or(|program| program.is_enabled()));
+    let list = &inputs.list;
+    let jobs: Vec<(&Input, PathBuf)> = list.iter().zip(emit::stems(list.iter().map(Input::path))).collect();
     let timings = arguments.time_passes.then(Timings::default);
-    let work = |(input, stem): &(&Input, PathBuf)| job::run(input.load(arguments)?, task, stem, timings.as_ref());
-    let is_shared = arguments.target.len() > 1 || inputs.iter().any(|input| input.in_tree);
+    let work = |(input, stem): &(&Input, PathBuf)| job::run(inputs.load(input)?, task, stem, timings.as_ref());
+    let is_shared = share_files(list, arguments);
     let mut printer = Printer::new(arguments.format, is_shared, matches!(task, Task::Check));
+    let style = printer.style;
     let finish = |mut report: Report, input: &Input| {
-        policy::apply(&mut report, input, arguments);
-        report
+        inputs.policy(input).apply(&mut report.status, &mut report.diagnostics);
+        style.prepare(report)
     };
     if is_shared {
-        // What is worth saying about one program of a tree depends on all the others.
-        let mut results: Vec<Result<Report>> = Vec::new();
-        batch::each(&jobs, arguments.jobs, work, |result| {
-            results.push(result);
-            Ok(())
-        })?;
-        let in_trees = results.iter_mut().zip(inputs).filter(|(_, input)| input.in_tree);
-        policy::drop_what_others_use(&mut in_trees.flat_map(|(result, _)| result).collect::<Vec<_>>());
-        for (result, input) in results.into_iter().zip(inputs) {
-            printer.print(result.map(|report| printer.style.prepare(finish(report, input))))?;
+        let results = batch::collect(&jobs, arguments.jobs, work)?;
+        for (result, input) in results.into_iter().zip(list) {
+            printer.print(result.map(|report| finish(report, input)))?;
         }
     } else {
-        let style = printer.style;
-        batch::each(
-            &jobs,
-            arguments.jobs,
-            |job| Ok(style.prepare(finish(work(job)?, job.0))),
-            |result| printer.print(result),
-        )?;
+        batch::each(&jobs, arguments.jobs, |job| Ok(finish(work(job)?, job.0)), |result| printer.print(result))?;
     }
-    let exit = printer.finish()?;
+    printer.add_workspace(&inputs.workspace)?;
+    let exit = printer.finish("")?;
     if let Some(timings) = timings {
         timings.print()?;
     }

@@ -1,12 +1,12 @@
 //! `glslink targets`
 
 use std::io::Write;
+use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use glslink::Target;
 use glslink::target::{Extension, Limit};
-
-use crate::tree::targets::built_in;
+use glslink::tree::{Disk, find_target};
 
 /// Lists the built-in targets, or prints one in the form of a target file.
 pub fn show(name: Option<&str>) -> Result<()> {
@@ -24,7 +24,8 @@ pub fn show(name: Option<&str>) -> Result<()> {
         }
         return Ok(());
     };
-    let target = built_in(name)?;
+    let target = find_target(Arc::new(Disk), name)?;
+    ensure!(Target::named(name).is_some(), "{name} is a target file already");
     writeln!(out, "base = \"{name}\"\nextensions = [")?;
     Extension::ALL
         .iter()

@@ -128,6 +128,12 @@ impl SourceMap {
         &self.entries[self.entries.partition_point(|entry| entry.base <= span.start) - 1]
     }
 
+    /// The offsets of the source that `span` is in.
+    pub fn extent(&self, span: Span) -> Range<u32> {
+        let Entry { base, source, .. } = self.entry(span);
+        *base..base + source.text().len() as u32 + 1
+    }
+
     pub fn locate(&self, span: Span) -> Location {
         let Entry { base, source, .. } = self.entry(span);
         Location::new(source, (span.start - base) as usize..span.end.saturating_sub(*base) as usize)

@@ -1,5 +1,8 @@
 //! Splits a source into preprocessing tokens. The result depends on no version or macro, so it can be shared.
 
+use std::sync::OnceLock;
+
+use super::rewrite::Rewritten;
 use super::token::{Flags, Kind};
 use crate::Source;
 
@@ -16,6 +19,11 @@ pub struct Lexeme {
 pub struct Lexed {
     pub source: Source,
     pub lexemes: Vec<Lexeme>,
+    /// What tells the file from others, if its name does not.
+    pub identity: Option<String>,
+    /// The macro of its include guard, once that has been looked for.
+    pub guard: OnceLock<Option<Lexeme>>,
+    rewritten: Option<Rewritten>,
     /// The text without its line continuations, if it has any.
     joined: Option<String>,
     /// For each continuation, its place in the joined text and the bytes removed up to there.
@@ -23,35 +31,66 @@ pub struct Lexed {
 }
 
 impl Lexed {
-    pub fn new(source: &Source) -> Self {
+    pub fn new(source: &Source, rewritten: Option<Rewritten>) -> Self {
+        let text = rewritten.as_ref().map_or(source.text(), |rewritten| &rewritten.text);
         // The preprocessor refuses a source that is too long, so nothing is lost by not reading it.
-        let text = if source.text().len() > super::limits::SOURCE_BYTES { "" } else { source.text() };
+        let text = if text.len() > super::limits::SOURCE_BYTES { "" } else { text };
         let (joined, joins) = join_lines(text);
         let mut lexemes = Vec::with_capacity(text.len() / 6);
         lexemes.extend(Lexer::new(joined.as_deref().unwrap_or(text)));
-        Self { source: source.clone(), lexemes, joined, joins }
+        Self { source: source.clone(), lexemes, identity: None, guard: OnceLock::new(), rewritten, joined, joins }
     }
 
     pub fn text(&self) -> &str {
-        self.joined.as_deref().unwrap_or(self.source.text())
+        match (&self.joined, &self.rewritten) {
+            (Some(text), _) | (None, Some(Rewritten { text, .. })) => text,
+            (None, None) => self.source.text(),
+        }
     }
 
     /// The offset in the source as saved of an offset in [`Self::text`].
     #[inline]
     pub fn saved_offset(&self, offset: u32) -> u32 {
         let joins = &self.joins[..self.joins.partition_point(|&(at, _)| at <= offset)];
-        offset + joins.last().map_or(0, |&(_, removed)| removed)
+        self.before_rewriting(offset + joins.last().map_or(0, |&(_, removed)| removed))
+    }
+
+    #[inline]
+    fn before_rewriting(&self, offset: u32) -> u32 {
+        self.rewritten.as_ref().map_or(offset, |rewritten| rewritten.saved_offset(offset))
+    }
+
+    /// Each line continuation: its offset in [`Self::text`], and its offset as saved.
+    fn continuations(&self) -> impl Iterator<Item = (usize, u32)> {
+        let removed_before = std::iter::once(0).chain(self.joins.iter().map(|&(_, removed)| removed));
+        let joins = self.joins.iter().zip(removed_before);
+        joins.map(|(&(at, _), removed)| (at as usize, self.before_rewriting(at + removed)))
+    }
+
+    /// The blanks and comments from the last token up to an offset. It is empty inside a token.
+    fn gap_before(&self, offset: usize) -> &str {
+        let before = self.lexemes[..self.lexemes.partition_point(|lexeme| (lexeme.start as usize) < offset)].last();
+        self.text().get(before.map_or(0, |lexeme| lexeme.end as usize)..offset).unwrap_or_default()
     }
 
     /// The offset as saved of the first line continuation that stands directly before or inside a token.
     pub fn first_continuation(&self) -> Option<u32> {
-        let removed_before = std::iter::once(0).chain(self.joins.iter().map(|&(_, removed)| removed));
-        let outside_comments = |&(&(at, _), _): &(&(u32, u32), u32)| {
-            let before = self.lexemes[..self.lexemes.partition_point(|lexeme| lexeme.start < at)].last();
-            let gap = self.text().get(before.map_or(0, |lexeme| lexeme.end) as usize..at as usize);
-            gap.is_none_or(|gap| gap.trim_start().is_empty())
+        self.continuations().find(|&(at, _)| self.gap_before(at).trim_start().is_empty()).map(|(_, saved)| saved)
+    }
+
+    /// The offset as saved of the first backslash that draws a line of code into a `//` comment.
+    pub fn continued_comment(&self) -> Option<u32> {
+        const SEARCHED: usize = 1024;
+        let swallows_code = |&(at, _): &(usize, u32)| {
+            let gap = self.gap_before(at);
+            let near = &gap[gap.floor_char_boundary(gap.len().saturating_sub(SEARCHED))..];
+            let line = near.rsplit(['\n', '\r']).next().unwrap_or_default();
+            // The lines of a macro that is commented out are meant to be swallowed.
+            let is_prose = line.split_once("//").is_some_and(|(_, comment)| !comment.contains("#define"));
+            let next = self.text()[at..].trim_start_matches([' ', '\t']);
+            is_prose && !next.is_empty() && !next.starts_with(['\n', '\r', '/', '*'])
         };
-        self.joins.iter().zip(removed_before).find(outside_comments).map(|(&(at, _), removed)| at + removed)
+        self.continuations().find(swallows_code).map(|(_, saved)| saved)
     }
 }
 

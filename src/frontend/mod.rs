@@ -10,6 +10,7 @@
 
 pub mod analysis;
 mod builtins;
+mod causes;
 mod check;
 mod keywords;
 mod language;
@@ -19,12 +20,23 @@ mod parse;
 mod preamble;
 mod preprocess;
 mod report;
+mod rewrite;
 mod token;
 
 pub use preamble::{Header, Includer, Preamble};
 pub(crate) use preprocess::find_version;
+#[cfg(feature = "tree")]
+pub(crate) use {
+    limits::SOURCE_BYTES,
+    parse::literal,
+    preamble::Loader,
+    preprocess::{Unit, explore},
+    rewrite::Rewritten,
+    token::{Flags, Kind, Symbol, Token},
+};
 
 use self::analysis::{Analysis, Recorder};
+use self::report::Reporter;
 use crate::diagnostics::{Diagnostic, Source};
 use crate::nir::interface::Object;
 use crate::{Stage, Target};
@@ -58,13 +70,67 @@ fn run(
     preamble: &Preamble,
     mut recorder: Option<&mut Recorder>,
 ) -> (Option<Object>, Vec<Diagnostic>) {
-    let (unit, mut reporter) = preprocess::run(stage, source, target, preamble, recorder.as_deref_mut());
-    let object = check::run(&unit, target, &mut reporter, recorder);
-    (object, reporter.into_diagnostics())
+    Preprocessed::new(stage, source, target, preamble, recorder.as_deref_mut()).check(target, recorder)
+}
+
+/// A shader between preprocessing and checking.
+pub(crate) struct Preprocessed {
+    unit: preprocess::Unit,
+    reporter: Reporter,
+}
+
+impl Preprocessed {
+    fn new(
+        stage: Stage,
+        source: &Source,
+        target: &Target,
+        preamble: &Preamble,
+        recorder: Option<&mut Recorder>,
+    ) -> Self {
+        let (unit, reporter) = preprocess::run(stage, source, target, preamble, recorder);
+        Self { unit, reporter }
+    }
+
+    fn check(mut self, target: &Target, recorder: Option<&mut Recorder>) -> (Option<Object>, Vec<Diagnostic>) {
+        let object = check::run(&self.unit, target, &mut self.reporter, recorder);
+        let mut diagnostics = self.reporter.into_diagnostics();
+        causes::explain(&self.unit, &mut diagnostics);
+        (object, diagnostics)
+    }
+
+    fn into_text(self, marks_files: bool) -> (String, Vec<Diagnostic>) {
+        let text = preprocess::Text { unit: &self.unit, sources: marks_files.then_some(&self.reporter.sources) };
+        (text.to_string(), self.reporter.into_diagnostics())
+    }
+}
+
+/// A tree stops here, to see whether it has compiled the same tokens before.
+#[cfg(feature = "tree")]
+impl Preprocessed {
+    pub fn of(stage: Stage, source: &Source, target: &Target, preamble: &Preamble) -> Self {
+        Self::new(stage, source, target, preamble, None)
+    }
+
+    /// Equal for two shaders only if they compile alike for one target.
+    pub fn fingerprint(&self) -> blake3::Hash {
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(preprocess::fingerprint(&self.unit, &self.reporter.sources).as_bytes());
+        for diagnostic in self.reporter.diagnostics() {
+            hasher.update(diagnostic.to_string().as_bytes());
+        }
+        hasher.finalize()
+    }
+
+    pub fn compile(self, target: &Target) -> (Option<Object>, Vec<Diagnostic>) {
+        self.check(target, None)
+    }
+
+    pub fn into_marked_text(self) -> (String, Vec<Diagnostic>) {
+        self.into_text(true)
+    }
 }
 
 /// A shader's text with its directives carried out and its macros expanded, and what went wrong on the way.
 pub fn preprocess(stage: Stage, source: &Source, target: &Target, preamble: &Preamble) -> (String, Vec<Diagnostic>) {
-    let (unit, reporter) = preprocess::run(stage, source, target, preamble, None);
-    (unit.to_string(), reporter.into_diagnostics())
+    Preprocessed::new(stage, source, target, preamble, None).into_text(false)
 }

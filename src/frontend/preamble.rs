@@ -1,9 +1,10 @@
-//! What an engine puts before a shader's own text, and how it finds includes.
+//! What an engine puts around a shader's own text, and how it finds includes.
 
 use std::fmt;
 use std::sync::Arc;
 
 use super::lex::Lexed;
+use super::preprocess::Unit;
 use crate::Source;
 use crate::target::Version;
 
@@ -14,37 +15,76 @@ pub struct Header(pub(super) Arc<Lexed>);
 impl Header {
     /// Splits `source` into tokens.
     pub fn new(source: &Source) -> Self {
-        Self(Arc::new(Lexed::new(source)))
+        Self(Arc::new(Lexed::new(source, None)))
+    }
+
+    /// A file of a tree. Links can give it several names, but `identity` is the same under each.
+    #[cfg(feature = "tree")]
+    pub(crate) fn of_file(source: &Source, rewritten: Option<super::Rewritten>, identity: String) -> Self {
+        let mut lexed = Lexed::new(source, rewritten);
+        lexed.identity = Some(identity);
+        Self(Arc::new(lexed))
+    }
+
+    pub(super) fn identity(&self) -> &str {
+        self.0.identity.as_deref().unwrap_or(self.0.source.name())
     }
 }
 
 /// Finds the files that include directives name.
 pub trait Includer: Send + Sync {
-    /// Whether `#name` is an include directive.
+    /// Whether `#name` is an include directive. The name of a pragma is two words, such as `pragma include`.
     fn is_directive(&self, name: &str) -> bool {
         name == "include"
     }
 
     /// The file that `from` names as `path`, or why it cannot be had. One file must always get one name.
     fn include(&self, path: &str, from: &Source) -> Result<Header, String>;
+
+    /// The shader's own source, as the engine reads it.
+    fn open(&self, source: &Source) -> Header {
+        Header::new(source)
+    }
 }
 
-/// What stands before a shader's own text, and how its includes are found.
+/// An engine that runs a C preprocessor of its own over the pasted files, and then mends the result for the driver.
+pub(crate) trait Loader: Send + Sync {
+    /// Changes the tokens. The unit's version is still the one that the source states.
+    fn mend(&self, unit: &mut Unit);
+}
+
+/// What stands around a shader's own text, and how its includes are found.
 ///
-/// A shader is compiled as its `#version`, the defines, the preludes, and then the rest of its text.
+/// A shader is compiled as its `#version`, the defines, the preludes, the rest of its text, and then the epilogues.
 #[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct Preamble {
     /// The version of a source that has no `#version`.
     pub version: Option<Version>,
+    /// The version, whatever `#version` the source has.
+    pub forced_version: Option<Version>,
     /// Macros, each with its replacement text.
     pub defines: Vec<(String, String)>,
     /// Macros that also win over the source's own `#define` and `#undef`. `None` keeps a name undefined.
     pub overrides: Vec<(String, Option<String>)>,
     /// Sources that come before the shader's own.
     pub preludes: Vec<Header>,
+    /// Sources that come after it.
+    pub epilogues: Vec<Header>,
+    /// Whether the engine moves `#extension` lines to the top, so that they may follow code.
+    pub hoist_extensions: bool,
     /// Without one, an include directive is an error.
     pub includer: Option<Arc<dyn Includer>>,
+    pub(crate) loader: Option<Arc<dyn Loader>>,
+}
+
+impl Preamble {
+    pub(super) fn open(&self, source: &Source) -> Header {
+        match &self.includer {
+            Some(includer) => includer.open(source),
+            None => Header::new(source),
+        }
+    }
 }
 
 impl fmt::Debug for Preamble {

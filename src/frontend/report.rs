@@ -50,6 +50,11 @@ impl Reporter {
         self.position = token;
     }
 
+    #[cfg(feature = "tree")]
+    pub fn diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.diagnostics.iter().map(|(_, diagnostic)| diagnostic)
+    }
+
     pub fn into_diagnostics(mut self) -> Vec<Diagnostic> {
         self.diagnostics.sort_by_key(|&(position, _)| position);
         self.diagnostics.into_iter().map(|(_, diagnostic)| diagnostic).collect()

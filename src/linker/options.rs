@@ -39,6 +39,10 @@ pub struct LinkOptions {
     pub warn_unused: bool,
     /// Who is shown each stage once it is merged, under the name `merge`, and after each pass.
     pub observer: Option<crate::nir::Observer>,
+    /// Whether each thing that is unused gets a warning of its own, so that a tree can drop those that others use.
+    pub(crate) warn_of_each: bool,
+    /// Whether the engine supplies a missing output, and converts one of another scalar or vector type.
+    pub(crate) mends_varyings: bool,
 }
 
 impl Default for LinkOptions {
@@ -54,6 +58,8 @@ impl Default for LinkOptions {
             optimize: true,
             warn_unused: true,
             observer: None,
+            warn_of_each: false,
+            mends_varyings: false,
         }
     }
 }

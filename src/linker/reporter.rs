@@ -25,8 +25,9 @@ impl<'a> SourceSpan<'a> {
         self.sources.locate(self.span)
     }
 
-    pub fn is_included(self) -> bool {
-        self.sources.include_chain(self.span).next().is_some()
+    /// Whether it is in the shader's own file, and not in an include, a prelude or an epilogue.
+    pub fn is_in_own_file(self) -> bool {
+        self.sources.extent(self.span).start == 0
     }
 
     /// Points a diagnostic at this span.

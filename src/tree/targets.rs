@@ -1,15 +1,18 @@
 //! Finds a target by its name, or in a target file.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use anyhow::{Result, anyhow};
-use glslink::Target;
-use glslink::target::{Extension, Limit};
 use indexmap::IndexMap;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::error::{Error, Result};
+use super::file_source::FileSource;
+use super::files::Files;
 use super::toml_file::TomlFile;
+use crate::Target;
+use crate::target::{Extension, Limit};
 
 /// A device's own limits and extensions, on top of a built-in target.
 #[derive(Deserialize)]
@@ -22,20 +25,24 @@ struct TargetFile {
     limits: IndexMap<Spanned<String>, i32>,
 }
 
-pub fn built_in(name: &str) -> Result<Target> {
+fn built_in(name: &str) -> Result<Target> {
     Target::named(name).ok_or_else(|| {
         let names: Vec<_> = Target::all().map(|target| target.name().to_owned()).collect();
-        anyhow!("there is no target `{name}`; name a .toml file or one of {}", names.join(", "))
+        Error::Request(format!("there is no target `{name}`; name a .toml file or one of {}", names.join(", ")))
     })
 }
 
-/// A built-in target, or the one that a `.toml` file in `folder` describes.
-pub fn find(name: &str, folder: &Path) -> Result<Target> {
-    let path = folder.join(name);
+/// The built-in target of this name, or the one that the `.toml` file at this path describes.
+pub fn find_target(source: Arc<dyn FileSource>, name: &str) -> Result<Target> {
+    find(&Files::new(source), name, Path::new(""))
+}
+
+pub fn find(files: &Files, name: &str, folder: &Path) -> Result<Target> {
+    let path = files.name(&folder.join(name));
     if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
         return built_in(name);
     }
-    let file = TomlFile::read(&path)?;
+    let file = TomlFile(files.text(&path)?);
     let TargetFile { name, base, extensions, limits } = file.parse()?;
     let mut target = built_in(base.get_ref()).map_err(|why| file.locate(why, base.span()))?;
     target.set_name(&name.unwrap_or_else(|| path.file_stem().unwrap_or_default().display().to_string()));

@@ -3,6 +3,7 @@
 use glslink::Diagnostic;
 use glslink::diagnostics::Location;
 use glslink::linker::{Interface, Property, Resource, Resources};
+use glslink::tree::OptionValue;
 use serde_json::{Map, Value, json};
 
 use crate::cli::emit::{EmittedStage, IoSize};
@@ -10,8 +11,11 @@ use crate::cli::input::Subject;
 use crate::cli::job::Report;
 
 pub fn render(report: &Report) -> String {
-    let Subject { name, files, target, variant } = &report.subject;
+    let Subject { name, files, target, variant, options } = &report.subject;
     let mut line = json!({ "program": name, "files": files, "target": target, "variant": variant });
+    if let Some(options) = options {
+        line["options"] = self::options(options);
+    }
     line["status"] = report.status.to_string().into();
     if let Some(text) = &report.preprocessed {
         line["preprocessed"] = text.as_str().into();
@@ -29,6 +33,14 @@ pub fn render(report: &Report) -> String {
         line["varyings"] = json!(report.varyings);
     }
     format!("{line}\n")
+}
+
+pub fn options(options: &[(String, OptionValue)]) -> Value {
+    let value = |value: &OptionValue| match value {
+        OptionValue::Switch(is_on) => Value::from(*is_on),
+        other => other.to_string().into(),
+    };
+    options.iter().map(|(name, it)| (name.as_str(), value(it))).collect()
 }
 
 fn stage(stage: &EmittedStage) -> Value {

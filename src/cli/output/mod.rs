@@ -3,6 +3,7 @@
 mod finding;
 mod json;
 mod lines;
+mod repository;
 mod sarif;
 mod tables;
 mod text;
@@ -10,10 +11,13 @@ mod wording;
 
 pub use wording::{counted, printable};
 
+use std::collections::HashSet;
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
+use std::sync::Arc;
 
 use anyhow::Result;
-use finding::Finding;
+use finding::{Finding, with_setting};
+use glslink::tree::{self, Workspace};
 use glslink::{Diagnostic, Status};
 use indexmap::IndexMap;
 
@@ -21,7 +25,6 @@ use super::arguments::Format;
 use super::exit::Exit;
 use super::input::Subject;
 use super::job::Report;
-use crate::tree::toml_file::Misconfigured;
 
 /// How each program is printed.
 #[derive(Clone, Copy)]
@@ -63,11 +66,11 @@ impl Style {
         Prepared { text, subject: report.subject, status: report.status, warnings, held_back }
     }
 
-    fn diagnostic(self, found: &Diagnostic, subjects: &[Subject]) -> String {
+    fn diagnostic(self, found: &Diagnostic, subjects: &[Arc<Subject>]) -> String {
         match self.format {
             Format::Text => text::diagnostic(found, subjects) + "\n\n",
-            Format::Short => lines::short(found),
-            Format::Github => lines::github(found),
+            Format::Short => lines::short(&with_setting(found, subjects)),
+            Format::Github => lines::github(&with_setting(found, subjects)),
             Format::Json | Format::Sarif => String::new(),
         }
     }
@@ -79,6 +82,7 @@ pub struct Printer {
     /// Whether a person or a program reads each result as it comes.
     streams: bool,
     findings: IndexMap<String, Finding>,
+    complaints: HashSet<String>,
     programs: usize,
     failures: usize,
     warnings: usize,
@@ -93,6 +97,7 @@ impl Printer {
             streams: stdout.is_terminal() || format == Format::Json,
             out: BufWriter::new(stdout),
             findings: IndexMap::new(),
+            complaints: HashSet::new(),
             programs: 0,
             failures: 0,
             warnings: 0,
@@ -102,52 +107,91 @@ impl Printer {
 
     /// Prints one program, or why it could not be read. That stops no other.
     pub fn print(&mut self, result: Result<Prepared>) -> io::Result<()> {
-        let Prepared { text, subject, status, held_back, warnings } = match result {
-            Ok(prepared) => prepared,
+        match result {
+            Ok(prepared) => self.print_program(vec![prepared]),
             Err(error) => {
                 self.exit = Exit::Usage;
                 self.out.flush()?;
-                complain(&error);
-                return Ok(());
+                // Each variant of a program fails to read the same file.
+                if self.complaints.insert(format!("{error:#}")) {
+                    complain(&error);
+                }
+                Ok(())
             }
-        };
+        }
+    }
+
+    /// Prints one program's results in any number of settings.
+    pub fn print_program(&mut self, results: Vec<Prepared>) -> io::Result<()> {
         self.programs += 1;
-        self.warnings += warnings;
-        if status != Status::Ok {
+        if results.iter().any(|result| result.status != Status::Ok) {
             self.failures += 1;
             self.exit = self.exit.max(Exit::Failure);
         }
-        for diagnostic in held_back {
-            let finding =
-                self.findings.entry(diagnostic.to_string()).or_insert(Finding { diagnostic, subjects: Vec::new() });
-            finding.subjects.push(subject.clone());
+        for Prepared { text, subject, held_back, warnings, .. } in results {
+            self.warnings += warnings;
+            let subject = Arc::new(subject);
+            for diagnostic in held_back {
+                self.finding(diagnostic).subjects.push(subject.clone());
+            }
+            self.out.write_all(text.as_bytes())?;
         }
-        self.out.write_all(text.as_bytes())?;
         if self.streams { self.out.flush() } else { Ok(()) }
     }
 
-    pub fn finish(mut self) -> io::Result<Exit> {
+    fn finding(&mut self, diagnostic: Diagnostic) -> &mut Finding {
+        self.findings.entry(diagnostic.to_string()).or_insert(Finding { diagnostic, subjects: Vec::new() })
+    }
+
+    /// Adds what concerns the trees and no one program.
+    pub fn add_workspace(&mut self, workspace: &Workspace) -> io::Result<()> {
+        for error in workspace.unreadable() {
+            self.print(Err(error.into()))?;
+        }
+        for diagnostic in workspace.warnings() {
+            if diagnostic.is_error() {
+                self.exit = self.exit.max(Exit::Failure);
+            }
+            // Standard output is for programs' lines, or for shaders' text.
+            if self.style.format == Format::Json || !self.style.only_checks && self.style.format != Format::Sarif {
+                io::stderr().write_all(lines::short(&diagnostic).as_bytes())?;
+            } else {
+                self.finding(diagnostic);
+            }
+        }
+        Ok(())
+    }
+
+    /// `remarks` are lines for people, which come before the totals.
+    pub fn finish(mut self, remarks: &str) -> io::Result<Exit> {
         // Errors come last, where the reader's eye is.
         self.findings.sort_by_key(|_, finding| finding.diagnostic.is_error());
+        let is_text = self.style.format == Format::Text;
+        let warnings = self.findings.partition_point(|_, finding| !finding.diagnostic.is_error());
+        self.warnings += warnings;
         for Finding { diagnostic, subjects } in self.findings.values() {
             self.out.write_all(self.style.diagnostic(diagnostic, subjects).as_bytes())?;
-            self.warnings += usize::from(!diagnostic.is_error());
         }
-        match self.style.format {
-            Format::Sarif => writeln!(self.out, "{:#}", sarif::log(self.findings.values()))?,
-            Format::Text if self.programs > 1 || self.style.is_shared => {
-                let programs = counted(self.programs, "program");
-                let linked = self.programs - self.failures;
-                let warnings = counted(self.warnings, "warning");
-                writeln!(self.out, "{programs}: {linked} ok, {} failed, {warnings}", self.failures)?;
-            }
-            _ => {}
+        if is_text {
+            self.out.write_all(remarks.as_bytes())?;
         }
-        self.out.flush().map(|()| self.exit)
+        if self.style.format == Format::Sarif {
+            writeln!(self.out, "{:#}", sarif::log(self.findings.values()))?;
+        } else if is_text && (self.programs > 1 || self.style.is_shared) {
+            let programs = counted(self.programs, "program");
+            let linked = self.programs - self.failures;
+            let warnings = counted(self.warnings, "warning");
+            writeln!(self.out, "{programs}: {linked} ok, {} failed, {warnings}", self.failures)?;
+        }
+        self.out.flush()?;
+        if !is_text {
+            io::stderr().write_all(remarks.as_bytes())?;
+        }
+        Ok(self.exit)
     }
 }
 
-/// Whoever closed the pipe has read all that they wanted.
+/// Whoever closed the pipe needs no message about it.
 pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }
@@ -155,8 +199,8 @@ pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
 /// Says on standard error why glslink could not do its work.
 pub fn complain(error: &anyhow::Error) {
     let text = match error.downcast_ref() {
-        Some(Misconfigured(found)) => text::diagnostic(found, &[]),
-        None => format!("error: {}", printable(&format!("{error:#}"))),
+        Some(tree::Error::Configuration(found)) => text::diagnostic(found, &[]),
+        _ => format!("error: {}", printable(&format!("{error:#}"))),
     };
     // If standard error is closed too, there is no one left to tell.
     _ = writeln!(anstream::stderr(), "{text}");

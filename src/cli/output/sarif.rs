@@ -6,7 +6,8 @@ use glslink::diagnostics::{Code, Location};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::finding::Finding;
+use super::finding::{Finding, with_setting};
+use super::{json, repository};
 
 const NOT_IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
@@ -33,13 +34,20 @@ fn message(text: &str) -> Value {
     json!({ "text": text.replace('\\', "\\\\").replace('{', "{{").replace('}', "}}").replace('[', "\\[").replace(']', "\\]") })
 }
 
-fn result(Finding { diagnostic: found, subjects }: &Finding) -> Value {
+fn result(Finding { diagnostic, subjects }: &Finding) -> Value {
+    let found = with_setting(diagnostic, subjects);
     let help = found.help.as_ref().map(|help| format!("\nhelp: {help}")).unwrap_or_default();
     let related =
         found.related.iter().enumerate().map(
             |(id, it)| json!({ "id": id, "physicalLocation": place(&it.location), "message": message(&it.message) }),
         );
-    let programs = subjects.iter().map(|it| json!({ "program": it.name, "target": it.target, "variant": it.variant }));
+    let programs = subjects.iter().map(|it| {
+        let mut program = json!({ "program": it.name, "target": it.target, "variant": it.variant });
+        if let Some(options) = &it.options {
+            program["options"] = json::options(options);
+        }
+        program
+    });
     json!({
         "ruleId": found.code.name(),
         "level": found.severity.to_string(),
@@ -51,10 +59,11 @@ fn result(Finding { diagnostic: found, subjects }: &Finding) -> Value {
 }
 
 fn place(at: &Location) -> Value {
-    let path = at.source().name().replace(std::path::MAIN_SEPARATOR, "/");
+    let path = repository::path(at);
+    let end = repository::end(at);
     let scheme = if Path::new(&path).is_absolute() { "file://" } else { "" };
     json!({
         "artifactLocation": { "uri": format!("{scheme}{}", utf8_percent_encode(&path, NOT_IN_A_PATH)) },
-        "region": { "startLine": at.line(), "startColumn": at.column() },
+        "region": { "startLine": at.line(), "startColumn": at.column(), "endLine": end.line(), "endColumn": end.column() },
     })
 }

@@ -1,13 +1,14 @@
 //! `--format text`: diagnostics with their source lines, and then what the command adds.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
-use annotate_snippets::{Annotation, AnnotationKind, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Element, Level, Origin, Renderer, Snippet};
 use glslink::Diagnostic;
 use glslink::diagnostics::Location;
 
 use indexmap::{IndexMap, IndexSet};
 
+use super::finding::set_flags;
 use super::tables;
 use super::wording::{counted, printable};
 use crate::cli::emit::{EmittedStage, IoSize};
@@ -53,11 +54,13 @@ fn stage(EmittedStage { stage, inputs, outputs, instructions, file, ir }: &Emitt
 }
 
 /// The programs that give a diagnostic, each once with all its variants and targets.
-fn affected(subjects: &[Subject], is_error: bool) -> Option<String> {
+fn affected(subjects: &[Arc<Subject>], is_error: bool) -> Option<String> {
     const MOST_SHOWN: usize = 8;
     let mut programs: IndexMap<&str, IndexSet<String>> = IndexMap::new();
-    for Subject { name, target, variant, .. } in subjects {
+    for subject in subjects {
+        let Subject { name, target, variant, .. } = &**subject;
         let setting = variant.as_ref().map_or(target.clone(), |variant| format!("{variant} on {target}"));
+        let setting = set_flags(subject).map_or(setting.clone(), |flags| format!("{setting} with {flags}"));
         programs.entry(name).or_default().insert(setting);
     }
     let line = |(name, settings): (&&str, &IndexSet<String>)| {
@@ -71,27 +74,45 @@ fn affected(subjects: &[Subject], is_error: bool) -> Option<String> {
     })
 }
 
-pub fn diagnostic(diagnostic: &Diagnostic, subjects: &[Subject]) -> String {
+pub fn diagnostic(diagnostic: &Diagnostic, subjects: &[Arc<Subject>]) -> String {
     let level = if diagnostic.is_error() { Level::ERROR } else { Level::WARNING };
-    let primary = diagnostic.location.iter().map(|at| snippet(at, AnnotationKind::Primary, None));
-    let related = diagnostic.related.iter().map(|it| snippet(&it.location, AnnotationKind::Context, Some(&it.message)));
+    let primary = diagnostic.location.iter().flat_map(|at| excerpt(at, AnnotationKind::Primary, None));
+    let related =
+        diagnostic.related.iter().flat_map(|it| excerpt(&it.location, AnnotationKind::Context, Some(&it.message)));
     let help = diagnostic
         .help
         .iter()
         .map(|help| Level::HELP.message(help.lines().map(printable).collect::<Vec<_>>().join("\n")));
-    let title = level.primary_title(&diagnostic.message).id(diagnostic.code.name());
+    let title = level.primary_title(harmless(&diagnostic.message)).id(diagnostic.code.name());
     let note = affected(subjects, diagnostic.is_error()).map(|programs| Level::NOTE.message(programs));
     RENDERER.render(&[title.elements(primary.chain(related)).elements(help.chain(note))])
 }
 
 /// The line on which a place starts. The renderer is given no more, as its cost grows with the text.
-fn snippet<'a>(at: &'a Location, kind: AnnotationKind, label: Option<&'a str>) -> Snippet<'a, Annotation<'a>> {
+fn excerpt<'a>(at: &'a Location, kind: AnnotationKind, label: Option<&'a str>) -> Vec<Element<'a>> {
+    /// Of a longer line, as minified code has, this many bytes are shown on each side.
+    const REACH: usize = 200;
     let (text, range) = (at.source().text(), at.range());
-    let start = text[..range.start].rfind(['\n', '\r']).map_or(0, |end| end + 1);
-    let end = text[range.start..].find(['\n', '\r']).map_or(text.len(), |length| range.start + length);
-    let annotation = kind.span(range.start - start..range.end.min(end) - start).label(label);
-    Snippet::source(&text[start..end])
-        .path(printable(at.source().name()))
-        .line_start(at.line() as usize)
-        .annotation(annotation)
+    let before = &text[text.floor_char_boundary(range.start.saturating_sub(REACH))..range.start];
+    let line_start = before.rfind(['\n', '\r']).map(|end| end + 1);
+    let is_cut = line_start.is_none() && before.len() < range.start;
+    let rest = &text[range.start..text.floor_char_boundary(range.start + 2 * REACH)];
+    let rest = rest.split(['\n', '\r']).next().unwrap_or(rest);
+    let (marked, after) = rest.split_at(range.len().min(rest.len()));
+
+    let [before, marked, after] = [&before[line_start.unwrap_or(0)..], marked, after].map(harmless);
+    let annotation = kind.span(before.len()..before.len() + marked.len()).label(label);
+    let snippet = Snippet::source(before + &marked + &after).line_start(at.line() as usize).annotation(annotation);
+    let path = printable(at.source().name());
+    if is_cut {
+        // The renderer would count the column from the start of what it is given.
+        vec![Origin::path(path).line(at.line() as usize).char_column(at.column() as usize).into(), snippet.into()]
+    } else {
+        vec![snippet.path(path).into()]
+    }
+}
+
+/// The renderer draws ASCII's control characters as pictures, but lets the others through to the terminal.
+fn harmless(text: &str) -> String {
+    text.replace(|letter: char| letter.is_control() && !letter.is_ascii(), "\u{fffd}")
 }

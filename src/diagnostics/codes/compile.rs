@@ -202,6 +202,10 @@ codes! {
         "A backslash joins lines only from GLSL 4.20 and GLSL ES 3.00. Drivers let it pass, so it is an error only \
          on strict targets.",
         "[fragment shader]\n#version 330\n#define ONE \\\n  1\nvoid main() {}\n";
+    CONTINUED_COMMENT "continued-comment", "GLSL 4.60, 3.4",
+        "A backslash at the end of a `//` comment makes the next line a part of the comment. In Shift-JIS, Big5 and GBK, \
+         the second byte of a character can be that of a backslash.",
+        "[fragment shader]\n#version 420\n// C:\\shaders\\\nfloat lost;\nvoid main() {}\n";
     VERSION_NOT_FIRST "version-not-first", "GLSL ES 3.20, 3.3",
         "From GLSL ES 3.00, not even a comment or a blank line may come before `#version`. Drivers let it pass, so \
          it is an error only on strict targets.",

@@ -17,6 +17,8 @@ mod tree;
 
 pub(crate) use compile::*;
 pub(crate) use link::*;
+#[cfg(feature = "tree")]
+pub(crate) use tree::*;
 
 struct Rule {
     name: &'static str,

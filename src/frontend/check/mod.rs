@@ -160,6 +160,7 @@ impl<'a> Checker<'a> {
         // Each error has been reported, and the next declaration is checked in any case.
         let _ = match &parsed.item {
             Item::Declaration(declaration) => self.declarations().declaration(declaration),
+            Item::Function(definition) if self.cx.unit.is_removed(parse::at(&definition.prototype.name)) => Ok(()),
             Item::Function(definition) => self.function_definition(definition),
             Item::Empty => {
                 self.stray_semicolon(TokenRange::one(start as u32));

@@ -1,7 +1,7 @@
 //! Conditional groups, and the integer expressions of `#if` and `#line`.
 
 use super::Preprocessor;
-use crate::diagnostics::{Span, codes};
+use crate::diagnostics::{Diagnostic, Span, codes};
 use crate::frontend::limits;
 use crate::frontend::parse::literal;
 use crate::frontend::report::Checked;
@@ -73,7 +73,7 @@ impl Preprocessor<'_> {
             let tested = self.expect(Kind::Word, "a macro's name", name, &mut rest);
             tested.and_then(|tested| {
                 self.note_macro_reference(tested);
-                self.expect_end(rest)?;
+                self.expect_bare(rest)?;
                 Ok(self.is_defined(tested) == (directive == "ifdef"))
             })
         };
@@ -88,7 +88,7 @@ impl Preprocessor<'_> {
         let holds = if saw_else {
             Err(self.reporter.error(codes::UNBALANCED_CONDITIONAL, name, format!("`#{directive}` comes after `#else`")))
         } else if directive == "else" {
-            self.expect_end(rest).map(|()| !taken)
+            self.expect_bare(rest).map(|()| !taken)
         } else if taken {
             Ok(false)
         } else {
@@ -98,16 +98,24 @@ impl Preprocessor<'_> {
     }
 
     pub(super) fn close_group(&mut self, name: &Token, rest: &[Token]) -> Checked<()> {
+        if self.is_as_in_c() && self.groups.is_empty() {
+            self.reporter.add(Diagnostic::warning(codes::UNBALANCED_CONDITIONAL, self.without_if(name)), name);
+            return Ok(());
+        }
         self.innermost_group(name)?;
         self.groups.pop();
-        self.expect_end(rest)
+        self.expect_bare(rest)
     }
 
     fn innermost_group(&mut self, name: &Token) -> Checked<&mut Group> {
-        self.groups[self.file.outer_groups..].last_mut().ok_or_else(|| {
-            let message = format!("`#{}` has no `#if`", self.unit.symbols.spelling(name));
-            self.reporter.error(codes::UNBALANCED_CONDITIONAL, name, message)
-        })
+        if self.groups.len() == self.file.outer_groups {
+            return Err(self.reporter.error(codes::UNBALANCED_CONDITIONAL, name, self.without_if(name)));
+        }
+        Ok(self.groups.last_mut().expect("a group is open"))
+    }
+
+    fn without_if(&self, name: &Token) -> String {
+        format!("`#{}` has no `#if`", self.spelling(name))
     }
 
     pub(super) fn check_groups_closed(&mut self) {
@@ -130,21 +138,34 @@ impl Preprocessor<'_> {
         if holds.is_err() {
             self.mark_incomplete();
         }
-        let mut depth = 0;
-        while self.file.skip_to_directive() {
-            match self.file.directive_name() {
-                "if" | "ifdef" | "ifndef" => depth += 1,
-                "elif" | "else" | "endif" if depth == 0 => break,
-                "endif" => depth -= 1,
-                _ => {}
-            }
-            self.file.skip_token();
-        }
+        self.skip_branch();
         holds.map(drop)
     }
 
-    fn condition(&mut self, directive: &Token, rest: &[Token]) -> Checked<bool> {
+    /// Moves to the directive that ends the current branch.
+    pub(super) fn skip_branch(&mut self) {
+        let mut depth = 0;
+        loop {
+            while self.file.skip_to_directive() {
+                match self.file.directive_name() {
+                    "if" | "ifdef" | "ifndef" => depth += 1,
+                    "elif" | "else" | "endif" if depth == 0 => return,
+                    "endif" => depth -= 1,
+                    _ => {}
+                }
+                self.file.skip_token();
+            }
+            if !self.is_as_in_c() || self.waiting.is_empty() || self.file.peek().is_some() {
+                return;
+            }
+            self.close_file();
+        }
+    }
+
+    pub(super) fn condition(&mut self, directive: &Token, rest: &[Token]) -> Checked<bool> {
+        self.is_in_condition = true;
         let tokens = self.expand_list(rest, true);
+        self.is_in_condition = false;
         let mut remaining = tokens.as_slice();
         let value = self.evaluate(directive, &mut remaining)?;
         self.expect_end(remaining).map(|()| value != 0)
@@ -152,7 +173,28 @@ impl Preprocessor<'_> {
 
     /// Evaluates the longest expression at the start of `tokens`, which are expanded already.
     pub(super) fn evaluate(&mut self, directive: &Token, tokens: &mut &[Token]) -> Checked<i64> {
-        self.binary(tokens, 0, Within { directive, depth: 0, live: true })
+        self.conditional(tokens, Within { directive, depth: 0, live: true })
+    }
+
+    /// C has `?:`, and GLSL's preprocessor does not.
+    fn conditional(&mut self, tokens: &mut &[Token], within: Within<'_>) -> Checked<i64> {
+        let test = self.binary(tokens, 0, within)?;
+        let Some(question) = tokens.first().filter(|it| it.kind == Kind::Question && self.is_as_in_c()) else {
+            return Ok(test);
+        };
+        *tokens = &tokens[1..];
+        let side = |is_chosen: bool| Within { live: within.live && is_chosen, depth: within.depth + 1, ..within };
+        let yes = self.conditional(tokens, side(test != 0))?;
+        self.expect(Kind::Colon, "`:`", question, tokens)?;
+        let no = self.conditional(tokens, side(test == 0))?;
+        Ok(if test != 0 { yes } else { no })
+    }
+
+    /// A loader's preprocessor also takes a fraction, and cuts it off.
+    fn integer(&self, number: &Token) -> Option<i64> {
+        let text = self.spelling(number);
+        let whole = literal::integer(text).map(|(value, _)| value as i64);
+        whole.or_else(|| text.parse::<f64>().ok().filter(|_| self.is_as_in_c()).map(|value| value as i64))
     }
 
     fn binary(&mut self, tokens: &mut &[Token], above: u8, within: Within<'_>) -> Checked<i64> {
@@ -190,13 +232,10 @@ impl Preprocessor<'_> {
             Kind::Tilde => self.unary(tokens, inner).map(|value| !value),
             Kind::Bang => self.unary(tokens, inner).map(|value| (value == 0).into()),
             Kind::LeftParen => {
-                let value = self.binary(tokens, 0, inner)?;
+                let value = self.conditional(tokens, inner)?;
                 self.expect(Kind::RightParen, "a matching `)`", token, tokens).map(|_| value)
             }
-            Kind::Number => match literal::integer(self.spelling(token)) {
-                Some((value, _)) => Ok(value as i64),
-                None => Err(self.malformed(token, "an integer")),
-            },
+            Kind::Number => self.integer(token).ok_or_else(|| self.malformed(token, "an integer")),
             Kind::Word => self.name_in_expression(token, tokens, within),
             Kind::Faulty => Err(self.reporter.suppress()),
             _ => Err(self.malformed(token, "an operand")),

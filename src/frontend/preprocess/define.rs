@@ -30,7 +30,7 @@ pub struct Macro {
     /// Whether it is being expanded.
     pub active: bool,
     /// Whether it is an override, which the source cannot change.
-    pinned: bool,
+    pub pinned: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -66,6 +66,8 @@ impl Preprocessor<'_> {
             }
             "__LINE__" => return Some(self.file.line_number(token.span.start)),
             "__FILE__" => return Some(self.file.number),
+            // A loader knows none of the driver's macros, and leaves them in the code for the driver to expand.
+            _ if self.is_as_in_c() && (self.is_in_condition || self.spelling(token) != "__VERSION__") => false,
             "__VERSION__" => return Some(version.number.into()),
             "GL_ES" => version.es,
             "GL_FRAGMENT_PRECISION_HIGH" => version.at_least(130, 100),
@@ -74,6 +76,10 @@ impl Preprocessor<'_> {
             name => Extension::named(name).is_some_and(|extension| self.offers(extension)),
         };
         defined.then_some(1)
+    }
+
+    pub(super) fn is_macro(&self, name: Symbol) -> bool {
+        matches!(self.definitions[name.index()], Definition::Macro(_))
     }
 
     pub(super) fn is_defined(&self, name: &Token) -> bool {
@@ -93,25 +99,31 @@ impl Preprocessor<'_> {
         let overrides = preamble.overrides.iter().filter_map(|(name, value)| Some((name, value.as_ref()?, true)));
         for (name, value, pinned) in overrides.chain(preamble.defines.iter().map(|(name, value)| (name, value, false)))
         {
-            let source = Source::new("<defines>", format!("{name} {value}"));
-            let (text, base) = (source.text(), self.reporter.sources.add(&source, None));
-            let tokens = Lexer::new(text).map(|at| {
-                let span = Span { start: base + at.start, end: base + at.end };
-                let symbol = self.intern(&text[at.start as usize..at.end as usize]);
-                Token { kind: at.kind, flags: at.flags - Flags::STARTS_LINE, symbol, span, spelled_at: span.start }
-            });
-            if let [name, rest @ ..] = tokens.collect::<Vec<_>>().as_slice() {
-                // An engine may define what the source may not, such as a `GL_` name.
-                let _ = self.expect(Kind::Word, "a macro's name", name, &mut std::slice::from_ref(name));
-                let _ = self.add_macro(name, rest, pinned);
-            }
+            self.define_text(name, value, pinned);
+        }
+    }
+
+    /// Defines a macro that no source holds.
+    pub(super) fn define_text(&mut self, name: &str, value: &str, pinned: bool) {
+        let source = Source::new("<defines>", format!("{name} {value}"));
+        let (text, base) = (source.text(), self.reporter.sources.add(&source, None));
+        let tokens = Lexer::new(text).map(|at| {
+            let span = Span { start: base + at.start, end: base + at.end };
+            let symbol = self.intern(&text[at.start as usize..at.end as usize]);
+            Token { kind: at.kind, flags: at.flags - Flags::STARTS_LINE, symbol, span, spelled_at: span.start }
+        });
+        if let [name, rest @ ..] = tokens.collect::<Vec<_>>().as_slice() {
+            // An engine may define what the source may not, such as a `GL_` name.
+            let _ = self.expect(Kind::Word, "a macro's name", name, &mut std::slice::from_ref(name));
+            let _ = self.add_macro(name, rest, pinned);
         }
     }
 
     pub(super) fn define(&mut self, directive: &Token, mut rest: &[Token]) -> Checked<()> {
         let name = self.expect(Kind::Word, "a macro's name", directive, &mut rest)?;
         let text = self.spelling(name);
-        if text.starts_with("GL_") || text == "defined" || text.starts_with("__") && self.predefined(name).is_some() {
+        let is_reserved = text.starts_with("GL_") || text.starts_with("__") && self.predefined(name).is_some();
+        if is_reserved && !self.is_as_in_c() || text == "defined" {
             let message = format!("the macro name `{text}` is reserved");
             self.poison_macro(Some(name).filter(|name| !self.is_defined(name)));
             return Err(self.reporter.error(codes::RESERVED_NAME, name, message));
@@ -160,7 +172,7 @@ impl Preprocessor<'_> {
         match self.definitions[name.symbol.index()] {
             Definition::Barred => {}
             Definition::Macro(old) if old.pinned || self.same_macro(old, new) => self.note_macro_reference(name),
-            Definition::Macro(old) => {
+            Definition::Macro(old) if !self.is_as_in_c() => {
                 let message = format!("`{}` is defined again, differently", self.spelling(name));
                 let reported = self.reporter.error(codes::MACRO_REDEFINED, name, message);
                 self.reporter.note(old.name, "first defined here");
@@ -200,7 +212,7 @@ impl Preprocessor<'_> {
     }
 
     fn check_operators(&mut self, replacement: &[Token]) -> Checked<()> {
-        if let Some(hash) = replacement.iter().find(|token| token.kind == Kind::Hash) {
+        if let Some(hash) = replacement.iter().find(|token| token.kind == Kind::Hash && !self.is_as_in_c()) {
             return Err(self.reporter.error(codes::DIRECTIVE, hash, "GLSL has no `#` operator"));
         }
         let Some(paste) = replacement.iter().find(|token| token.kind == Kind::HashHash) else { return Ok(()) };
@@ -215,7 +227,7 @@ impl Preprocessor<'_> {
         }
     }
 
-    fn same_macro(&self, a: Macro, b: Macro) -> bool {
+    pub(super) fn same_macro(&self, a: Macro, b: Macro) -> bool {
         let shape = |of: Macro| {
             (of.first - of.parameters.unwrap_or(0)..of.end).map(move |index| {
                 let token = &self.replacements[index as usize].token;
@@ -227,10 +239,10 @@ impl Preprocessor<'_> {
 
     pub(super) fn undefine(&mut self, directive: &Token, mut rest: &[Token]) -> Checked<()> {
         let name = self.expect(Kind::Word, "a macro's name", directive, &mut rest)?;
-        self.expect_end(rest)?;
+        self.expect_bare(rest)?;
         let text = self.spelling(name);
         let version = self.unit.language.version;
-        if text.starts_with("GL_")
+        if text.starts_with("GL_") && !self.is_as_in_c()
             || version.es && (self.predefined(name).is_some() || version.number <= 300 && text.contains("__"))
         {
             let message = format!("`{text}` is the implementation's, and cannot be undefined");

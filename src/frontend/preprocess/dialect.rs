@@ -18,7 +18,7 @@ impl Preprocessor<'_> {
         let version = &mut self.unit.language.version;
         // 1.40 has no profiles: the context decides.
         version.compatibility |= *version == Version::desktop(140) && self.target.api() == Api::Compatibility;
-        if !self.saw_version && self.hoisted.is_none() {
+        if !self.saw_version && self.hoisted.is_none() && !self.is_as_in_c() {
             let _ = self.check_supported(self.unit.language.version, self.unit.start);
         }
         self.define_from_preamble();
@@ -44,9 +44,12 @@ impl Preprocessor<'_> {
     }
 
     pub(super) fn version(&mut self, hash: &Token, name: &Token, mut rest: &[Token]) -> Checked<()> {
+        if self.preamble.forced_version.is_some() {
+            return Ok(());
+        }
         let is_first = !std::mem::replace(&mut self.saw_version, true);
-        let is_included = self.file.included_from.is_some();
-        if !is_first || self.started && !is_included {
+        let is_included = !self.waiting.is_empty();
+        if !is_first || self.started && !is_included && !self.is_as_in_c() {
             self.stopped = true;
             return Err(self.reporter.error(codes::VERSION, name, "`#version` must come once, before anything else"));
         }
@@ -55,6 +58,12 @@ impl Preprocessor<'_> {
         self.expect_end(rest.get(1..).unwrap_or_default())?;
         let named = Version::named(self.spelling(number), rest.first().map(|profile| self.spelling(profile)));
         let version = named.map_err(|why| self.reporter.error(codes::VERSION, number, why))?;
+        if self.is_as_in_c() {
+            // No directive of a loader's depends on the version, so one run is enough wherever it stands.
+            self.stopped = was_stopped;
+            self.unit.language.version = version;
+            return Ok(());
+        }
         if self.started && self.hoisted.is_none() {
             self.hoisted = Some(version);
             return Ok(());
@@ -84,7 +93,9 @@ impl Preprocessor<'_> {
         if outcome.is_err() {
             // Each use of the extension would be one more error.
             self.distrust_rest();
-        } else if let Some(code) = self.unit.tokens.first().map(|token| token.span) {
+        } else if let Some(code) = self.unit.tokens.first().map(|token| token.span)
+            && !self.preamble.hoist_extensions
+        {
             self.reporter.error(codes::LATE_EXTENSION, directive, "`#extension` must come before all code");
             self.reporter.note(code, "the code starts here");
         }
@@ -126,12 +137,22 @@ impl Preprocessor<'_> {
         let message = format!("the target `{}` does not have `{name}` in {version}", self.target.name());
         self.reporter.add(Diagnostic::leniency(required, codes::UNSUPPORTED_EXTENSION, message), token);
         let known = Extension::ALL.iter().filter(|extension| extension.exists_in(version));
-        self.reporter.help(|| suggest(name, known.map(|extension| extension.name())));
+        let is_optional = Extension::named(name).is_some_and(|it| it.exists_in(version) && !self.target.supports(it));
+        self.reporter.help(|| {
+            if is_optional {
+                Some("if your devices have it, add it to `extensions` in a target file; see `glslink targets`".into())
+            } else {
+                suggest(name, known.map(|extension| extension.name()))
+            }
+        });
         if required { Err(self.reporter.suppress()) } else { Ok(()) }
     }
 
     pub(super) fn pragma(&mut self, name: &Token, rest: &[Token]) -> Checked<()> {
         let words: Vec<&str> = rest.iter().take(6).map(|token| self.unit.symbols.spelling(token)).collect();
+        if words == ["once"] {
+            self.read_once.insert(self.file.identity().into());
+        }
         if let ["debug" | "optimize", "(", "on" | "off", ")"] = words[..] {
             let (counted, depth) = &mut self.braces;
             for token in &self.unit.tokens[*counted..] {

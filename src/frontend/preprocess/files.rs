@@ -1,6 +1,7 @@
-//! The stack of open files: the shader's own text, its preludes and its includes.
+//! The stack of open files: the shader's own text, its preludes, includes and epilogues.
 
 use super::{Preprocessor, define};
+use crate::Source;
 use crate::diagnostics::{Diagnostic, SourceMap, Span, codes};
 use crate::frontend::language::since;
 use crate::frontend::lex::Lexeme;
@@ -16,7 +17,6 @@ pub struct OpenFile {
     base: u32,
     /// The `#if` groups that were open before it.
     pub outer_groups: usize,
-    pub included_from: Option<Span>,
     /// What `#line` adds to a line's index, and the source number that it gave.
     line_offset: i64,
     pub number: i64,
@@ -25,7 +25,7 @@ pub struct OpenFile {
 impl OpenFile {
     pub fn new(header: &Header, sources: &mut SourceMap, included_from: Option<Span>, outer_groups: usize) -> Self {
         let base = sources.add(&header.0.source, included_from);
-        Self { header: header.clone(), next: 0, base, outer_groups, included_from, line_offset: 1, number: 0 }
+        Self { header: header.clone(), next: 0, base, outer_groups, line_offset: 1, number: 0 }
     }
 
     #[inline]
@@ -37,10 +37,23 @@ impl OpenFile {
         &self.header.0.text()[lexeme.start as usize..lexeme.end as usize]
     }
 
+    pub fn source(&self) -> &Source {
+        &self.header.0.source
+    }
+
+    pub fn identity(&self) -> &str {
+        self.header.identity()
+    }
+
     /// The word after the `#` that comes next.
     pub fn directive_name(&self) -> &str {
-        let name = self.header.0.lexemes.get(self.next + 1).filter(|name| !name.flags.contains(Flags::STARTS_LINE));
-        name.map_or("", |name| self.spelling(name))
+        self.word_on_line(1)
+    }
+
+    /// The token that is this far ahead, unless it starts a line.
+    pub fn word_on_line(&self, ahead: usize) -> &str {
+        let word = self.header.0.lexemes.get(self.next + ahead).filter(|it| !it.flags.contains(Flags::STARTS_LINE));
+        word.map_or("", |word| self.spelling(word))
     }
 
     /// Moves to the next `#` that starts a line, or to a comment that never ends. Returns whether it found a `#`.
@@ -57,12 +70,32 @@ impl OpenFile {
         self.next += 1;
     }
 
-    /// The text as saved from the first of these tokens to the last.
-    pub fn text_of(&self, tokens: &[Token]) -> &str {
-        let range = tokens.first().zip(tokens.last()).map(|(first, last)| (first.span.start, last.span.end));
-        range.map_or("", |(start, end)| {
-            &self.header.0.source.text()[(start - self.base) as usize..(end - self.base) as usize]
-        })
+    /// The offsets in the lexed text of the last `count` tokens that were taken.
+    fn last_range(&self, count: usize) -> Option<(u32, u32)> {
+        let taken = &self.header.0.lexemes[self.next - count..self.next];
+        Some((taken.first()?.start, taken.last()?.end))
+    }
+
+    pub fn text_of_last(&self, count: usize) -> &str {
+        self.last_range(count).map_or("", |(start, end)| &self.header.0.text()[start as usize..end as usize])
+    }
+
+    /// The line from the first of the last `count` tokens on, comments and all, and where those tokens start and end.
+    pub fn line_from(&self, count: usize) -> (&str, u32, u32) {
+        let Some((start, end)) = self.last_range(count) else { return ("", 0, 0) };
+        let rest = &self.header.0.text()[start as usize..];
+        (rest.split(['\n', '\r']).next().unwrap_or(rest), start, end)
+    }
+
+    /// The place of a range of the lexed text, which is not empty.
+    #[inline]
+    pub fn span(&self, start: u32, end: u32) -> Span {
+        let lexed = &self.header.0;
+        Span { start: self.base + lexed.saved_offset(start), end: self.base + lexed.saved_offset(end - 1) + 1 }
+    }
+
+    fn byte_at(&self, saved_offset: u32) -> Span {
+        Span { start: self.base + saved_offset, end: self.base + saved_offset + 1 }
     }
 
     /// The offset of the token that was taken last.
@@ -80,11 +113,9 @@ impl OpenFile {
 impl Preprocessor<'_> {
     #[inline]
     pub(super) fn take_token(&mut self) -> Token {
-        let lexed = &*self.file.header.0;
-        let lexeme @ Lexeme { kind, flags, start, end } = lexed.lexemes[self.file.next];
+        let lexeme @ Lexeme { kind, flags, start, end } = self.file.header.0.lexemes[self.file.next];
         self.file.next += 1;
-        let base = self.file.base;
-        let span = Span { start: base + lexed.saved_offset(start), end: base + lexed.saved_offset(end - 1) + 1 };
+        let span = self.file.span(start, end);
         let symbol = match kind {
             Kind::Word | Kind::Number | Kind::Stray => {
                 define::intern(&mut self.unit.symbols, &mut self.definitions, self.file.spelling(&lexeme))
@@ -109,58 +140,67 @@ impl Preprocessor<'_> {
 
     /// Reads `header` before the rest of the current file.
     pub(super) fn open_file(&mut self, header: &Header, included_from: Option<Span>) {
-        let file = OpenFile::new(header, &mut self.reporter.sources, included_from, self.groups.len());
+        // A loader pastes the files first, so a group may end in another file than it starts in.
+        let outer_groups = if self.is_as_in_c() { 0 } else { self.groups.len() };
+        let file = OpenFile::new(header, &mut self.reporter.sources, included_from, outer_groups);
         self.waiting.push(std::mem::replace(&mut self.file, file));
-        self.check_source_size(included_from.unwrap_or(self.unit.start));
+        self.check_source(included_from.unwrap_or(self.unit.start));
     }
 
-    pub(super) fn check_source_size(&mut self, span: Span) {
+    /// Refuses the file that has just been opened, if it cannot be GLSL or makes the shader too long.
+    pub(super) fn check_source(&mut self, included_from: Span) {
         if self.reporter.sources.end() as usize > limits::SOURCE_BYTES {
-            self.give_up(span, format!("the source is longer than the limit of {} bytes", limits::SOURCE_BYTES));
+            self.give_up(
+                included_from,
+                format!("the source is longer than the limit of {} bytes", limits::SOURCE_BYTES),
+            );
+        }
+        // In UTF-16, every other byte of ASCII text is zero.
+        let zeros = self.file.source().text().bytes().take(16).filter(|&byte| byte == 0).count();
+        if zeros >= 4 {
+            self.reporter.move_to(self.unit.tokens.len());
+            self.reporter.error(codes::SYNTAX, self.file.byte_at(0), "the file is saved as UTF-16");
+            self.reporter.help(|| Some("drivers read bytes, so save it as UTF-8".into()));
+            self.stopped = true;
+            self.distrust_rest();
         }
     }
 
     /// Ends the current file, and with the last one the input.
     pub(super) fn close_file(&mut self) {
-        self.check_groups_closed();
-        if !self.unit.language.has(since(420, 300, &[Extension::ARB_shading_language_420pack]))
-            && let Some(offset) = self.file.header.0.first_continuation()
-        {
-            let message = format!("{} has no line continuation", self.unit.language.version);
-            let span = Span { start: self.file.base + offset, end: self.file.base + offset + 1 };
-            self.reporter.add(Diagnostic::leniency(self.target.is_strict(), codes::LINE_CONTINUATION, message), span);
+        let is_last = self.waiting.is_empty() && self.epilogues.is_empty();
+        if is_last || !self.is_as_in_c() {
+            self.check_groups_closed();
         }
-        match self.waiting.pop() {
-            Some(outer) => self.file = outer,
-            None => {
-                self.stopped = true;
-                self.reached_end = true;
-            }
+        self.check_continuations();
+        if let Some(outer) = self.waiting.pop() {
+            self.file = outer;
+        } else if let Some(epilogue) = self.epilogues.split_off_first() {
+            self.file = OpenFile::new(epilogue, &mut self.reporter.sources, None, 0);
+            self.check_source(self.unit.start);
+        } else {
+            self.stopped = true;
+            self.reached_end = true;
         }
     }
 
-    pub(super) fn include(&mut self, name: &Token, rest: &[Token]) -> Checked<()> {
-        let written = self.file.text_of(rest);
-        let quoted = |open, close| written.strip_prefix(open)?.strip_suffix(close);
-        let (Some(path), Some(includer)) = (quoted('"', '"').or(quoted('<', '>')), &self.preamble.includer) else {
-            return Err(self.reporter.error(codes::DIRECTIVE, name, "expected a path in quotes or angle brackets"));
-        };
-        let span = Span { start: rest[0].span.start, end: rest[rest.len() - 1].span.end };
-        let found = includer.include(path, &self.file.header.0.source);
-        // What follows would fail for want of the file's declarations.
-        let header =
-            found.inspect_err(|_| self.stopped = true).map_err(|why| self.reporter.error(codes::INCLUDE, span, why))?;
-        // A file may come round once more, since its guard then skips its text. A second time, nothing will.
-        let name = header.0.source.name();
-        if self.waiting.iter().chain([&self.file]).filter(|open| open.header.0.source.name() == name).count() > 1 {
-            self.stopped = true;
-            return Err(self.reporter.error(codes::INCLUDE_CYCLE, span, format!("`{name}` includes itself")));
+    fn check_continuations(&mut self) {
+        let lexed = &self.file.header.0;
+        if !self.is_as_in_c()
+            && !self.unit.language.has(since(420, 300, &[Extension::ARB_shading_language_420pack]))
+            && let Some(offset) = lexed.first_continuation()
+        {
+            let message = format!("{} has no line continuation", self.unit.language.version);
+            let diagnostic = Diagnostic::leniency(self.target.is_strict(), codes::LINE_CONTINUATION, message);
+            self.reporter.add(diagnostic, self.file.byte_at(offset));
         }
-        if self.waiting.len() >= limits::PREPROCESSOR_NESTING {
-            self.give_up(span, format!("includes nest deeper than the limit of {}", limits::PREPROCESSOR_NESTING));
+        if let Some(offset) = lexed.continued_comment() {
+            let warning = Diagnostic::warning(codes::CONTINUED_COMMENT, "this comment swallows the next line");
+            self.reporter.add(warning, self.file.byte_at(offset));
+            let is_garbled = lexed.source.text().get(..offset as usize).is_some_and(|it| it.ends_with('\u{fffd}'));
+            let help = "the last byte of its last character is that of a backslash; save the file as UTF-8";
+            self.reporter.help(|| is_garbled.then(|| help.into()));
         }
-        self.open_file(&header, Some(span));
-        Ok(())
     }
 
     /// `#line`, which changes `__LINE__` and `__FILE__` only: diagnostics name places that people can open.

@@ -12,20 +12,29 @@ mod condition;
 mod define;
 mod dialect;
 mod expand;
+#[cfg(feature = "tree")]
+pub mod explore;
 mod files;
+#[cfg(feature = "tree")]
+mod fingerprint;
+mod include;
+mod text;
 
-use std::fmt;
+use rustc_hash::FxHashSet;
 
 use self::condition::Group;
 use self::define::Definition;
 use self::files::OpenFile;
+#[cfg(feature = "tree")]
+pub use self::fingerprint::fingerprint;
+pub use self::text::Text;
 use super::analysis::Recorder;
 use super::language::Language;
 use super::lex::Lexer;
 use super::report::{Checked, Reported, Reporter};
-use super::token::{Flags, Kind, Symbol, Symbols, Token};
+use super::token::{Flags, Kind, Symbol, Symbols, Token, TokenRange};
 use super::{Header, Preamble, limits};
-use crate::diagnostics::{Span, codes, nearest};
+use crate::diagnostics::{Diagnostic, Span, codes, nearest};
 use crate::target::{Api, ExtensionSet, Version};
 use crate::{Source, Stage, Target};
 
@@ -41,34 +50,15 @@ pub struct Unit {
     pub is_cut_short: bool,
     /// The token from which on declarations may be missing, because of an error.
     pub incomplete_from: Option<usize>,
+    /// The functions that a loader removes. They are parsed, but not checked.
+    pub removed_functions: FxHashSet<Symbol>,
 }
 
-impl fmt::Display for Unit {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let profile = match self.language.version {
-            Version { es: true, number: 300.., .. } => " es",
-            Version { compatibility: true, number: 150.., .. } => " compatibility",
-            _ => "",
-        };
-        write!(f, "#version {}{profile}", self.language.version.number)?;
-        for extension in self.language.enabled.iter() {
-            write!(f, "\n#extension {} : enable", extension.name())?;
-        }
-        if self.invariant_all {
-            f.write_str("\n#pragma STDGL invariant(all)")?;
-        }
-        let mut previous_end = None;
-        for token in &self.tokens {
-            let gap = match previous_end {
-                Some(end) if end == token.spelled_at => "",
-                Some(_) if !token.flags.contains(Flags::STARTS_LINE) => " ",
-                _ => "\n",
-            };
-            let spelling = self.symbols.spelling(token);
-            write!(f, "{gap}{spelling}")?;
-            previous_end = Some(token.spelled_at + spelling.len() as u32);
-        }
-        writeln!(f)
+impl Unit {
+    /// Whether the loader removes the function of this name.
+    #[inline]
+    pub fn is_removed(&self, name: TokenRange) -> bool {
+        self.removed_functions.contains(&self.tokens[name.start as usize].symbol)
     }
 }
 
@@ -81,6 +71,10 @@ struct Preprocessor<'a> {
     /// The file being read, and those that wait for it to end.
     file: OpenFile,
     waiting: Vec<OpenFile>,
+    /// The epilogues that are still to come.
+    epilogues: &'a [Header],
+    /// The files that have said `#pragma once`.
+    read_once: FxHashSet<String>,
     /// Whether the version is settled and the preamble is in place.
     started: bool,
     /// A `#version` in an included file counts as if it stood first, which takes a second run.
@@ -95,6 +89,7 @@ struct Preprocessor<'a> {
     pending: Vec<Token>,
     work: usize,
     nesting: usize,
+    is_in_condition: bool,
     /// How many of the tokens have been searched for braces, and how many braces those leave open.
     braces: (usize, i32),
     /// The rest of the directive being read, kept for its allocation.
@@ -114,7 +109,7 @@ pub fn run(
     preamble: &Preamble,
     mut recorder: Option<&mut Recorder>,
 ) -> (Unit, Reporter) {
-    let header = Header::new(source);
+    let header = preamble.open(source);
     let mut first = Preprocessor::new(stage, &header, target, preamble, None);
     first.recorder = recorder.as_deref_mut();
     first.read_until(limits::TOKENS);
@@ -129,28 +124,39 @@ pub fn run(
     second.finish()
 }
 
-/// The version in a source's `#version`, which may stand in an included file.
+/// The version that a shader states, in its own file, in one that it includes or in its first prelude.
 pub fn find_version(source: &Source, preamble: &Preamble) -> Option<Version> {
+    if preamble.forced_version.is_some() {
+        return preamble.forced_version;
+    }
     // Nearly every source starts with the directive, and then the rest need not even be split into tokens.
-    let text = source.text();
+    if preamble.includer.is_none() && preamble.preludes.is_empty() {
+        return version_on_first_line(source.text());
+    }
+    let own = preamble.open(source);
+    let mut likely = std::iter::once(&own).chain(preamble.preludes.first());
+    if let Some(version) = likely.find_map(|header| version_on_first_line(header.0.text())) {
+        return Some(version);
+    }
+    let preamble = Preamble { preludes: Vec::new(), epilogues: Vec::new(), ..preamble.clone() };
+    let target = Target::generous(Api::Core);
+    let mut preprocessor = Preprocessor::new(Stage::Vertex, &own, &target, &preamble, None);
+    preprocessor.read_until(0);
+    preprocessor.hoisted.or(preprocessor.saw_version.then_some(preprocessor.unit.language.version))
+}
+
+fn version_on_first_line(text: &str) -> Option<Version> {
     let first_line =
         Lexer::new(text).enumerate().take_while(|(n, at)| *n == 0 || !at.flags.contains(Flags::STARTS_LINE));
     let words: Vec<&str> = first_line.take(4).map(|(_, at)| &text[at.start as usize..at.end as usize]).collect();
-    if let ["#", "version", number, profile @ ..] = words.as_slice() {
-        return Version::named(number, profile.first().copied()).ok();
-    }
-    preamble.includer.as_ref()?;
-    let preamble = Preamble { preludes: Vec::new(), ..preamble.clone() };
-    let target = Target::generous(Api::Core);
-    let mut preprocessor = Preprocessor::new(Stage::Vertex, &Header::new(source), &target, &preamble, None);
-    preprocessor.read_until(0);
-    preprocessor.hoisted.or(preprocessor.saw_version.then_some(preprocessor.unit.language.version))
+    let ["#", "version", number, profile @ ..] = words.as_slice() else { return None };
+    Version::named(number, profile.first().copied()).ok()
 }
 
 impl<'a> Preprocessor<'a> {
     fn new(stage: Stage, own: &Header, target: &'a Target, preamble: &'a Preamble, hoisted: Option<Version>) -> Self {
         let unstated = if target.api() == Api::Es { Version::es(100) } else { Version::desktop(110) };
-        let version = hoisted.or(preamble.version).unwrap_or(unstated);
+        let version = preamble.forced_version.or(hoisted).or(preamble.version).unwrap_or(unstated);
         let none = ExtensionSet::default();
         let lexemes = own.0.lexemes.len();
         let unit = Unit {
@@ -161,6 +167,7 @@ impl<'a> Preprocessor<'a> {
             invariant_all: false,
             is_cut_short: false,
             incomplete_from: None,
+            removed_functions: FxHashSet::default(),
         };
         let mut reporter = Reporter::default();
         let file = OpenFile::new(own, &mut reporter.sources, None, 0);
@@ -172,6 +179,8 @@ impl<'a> Preprocessor<'a> {
             recorder: None,
             file,
             waiting: Vec::new(),
+            epilogues: &preamble.epilogues,
+            read_once: FxHashSet::default(),
             started: false,
             hoisted,
             saw_version: false,
@@ -181,13 +190,14 @@ impl<'a> Preprocessor<'a> {
             pending: Vec::new(),
             work: 0,
             nesting: 0,
+            is_in_condition: false,
             braces: (0, 0),
             line: Vec::new(),
             stopped: false,
             reached_end: false,
             trusted_tokens: None,
         };
-        this.check_source_size(this.unit.start);
+        this.check_source(this.unit.start);
         this
     }
 
@@ -208,6 +218,9 @@ impl<'a> Preprocessor<'a> {
             self.unit.tokens.truncate(trusted);
         }
         self.unit.is_cut_short = !self.reached_end || self.trusted_tokens.is_some();
+        if let Some(loader) = &self.preamble.loader {
+            loader.mend(&mut self.unit);
+        }
         (self.unit, self.reporter)
     }
 
@@ -255,24 +268,37 @@ impl<'a> Preprocessor<'a> {
     }
 
     fn directive(&mut self) {
-        let name = self.file.directive_name();
-        let is_include = self.preamble.includer.as_ref().is_some_and(|includer| includer.is_directive(name));
-        if !self.started && name != "version" && !is_include {
+        let include_words = self.include_words();
+        if !self.started && self.file.directive_name() != "version" && include_words.is_none() {
             return self.start();
         }
         self.reporter.move_to(self.unit.tokens.len());
-        let hash = self.take_token();
         let mut line = std::mem::take(&mut self.line);
+        let hash = self.take_directive(&mut line);
+        if let Some((name, rest)) = line.split_first() {
+            // A directive that fails has been reported, and has no effect.
+            let _ = match include_words {
+                Some(words) => self.include(name, &line[words..]),
+                None => self.dispatch(&hash, name, rest),
+            };
+        }
+        self.line = line;
+        self.stopped |= self.reporter.is_full();
+    }
+
+    /// Takes a directive's `#`, and puts the rest of its tokens into `line`.
+    fn take_directive(&mut self, line: &mut Vec<Token>) -> Token {
+        let hash = self.take_token();
         line.clear();
         while self.file.peek().is_some_and(|next| !next.flags.contains(Flags::STARTS_LINE)) {
             line.push(self.take_token());
         }
-        if let Some((name, rest)) = line.split_first() {
-            // A directive that fails has been reported, and has no effect.
-            let _ = if is_include { self.include(name, rest) } else { self.dispatch(&hash, name, rest) };
-        }
-        self.line = line;
-        self.stopped |= self.reporter.is_full();
+        hash
+    }
+
+    /// Whether the rules are those of a loader's C preprocessor, and not GLSL's.
+    fn is_as_in_c(&self) -> bool {
+        self.preamble.loader.is_some()
     }
 
     fn dispatch(&mut self, hash: &Token, name: &Token, rest: &[Token]) -> Checked<()> {
@@ -288,10 +314,16 @@ impl<'a> Preprocessor<'a> {
             "pragma" => self.pragma(name, rest),
             "line" => self.renumber(name, rest),
             "error" => {
-                self.mark_incomplete();
-                let message = format!("#error {}", self.file.text_of(rest));
-                Err(self.reporter.error(codes::ERROR_DIRECTIVE, name, message.trim_end()))
+                let message = format!("#error {}", self.file.text_of_last(rest.len()));
+                // A loader only logs it.
+                let is_error = !self.is_as_in_c();
+                self.reporter.add(Diagnostic::leniency(is_error, codes::ERROR_DIRECTIVE, message.trim_end()), name);
+                if is_error {
+                    self.mark_incomplete();
+                }
+                Ok(())
             }
+            "warning" if self.is_as_in_c() => Ok(()),
             "include" => {
                 self.stopped = true;
                 let reported = self.reporter.error(codes::INCLUDE, name, "GLSL has no `#include`");
@@ -348,6 +380,11 @@ impl<'a> Preprocessor<'a> {
                 Err(self.reporter.error(codes::DIRECTIVE, before, message))
             }
         }
+    }
+
+    /// As `expect_end`, for the directives after which C's preprocessors let anything stand.
+    fn expect_bare(&mut self, rest: &[Token]) -> Checked<()> {
+        if self.is_as_in_c() { Ok(()) } else { self.expect_end(rest) }
     }
 
     fn expect_end(&mut self, rest: &[Token]) -> Checked<()> {

@@ -33,10 +33,17 @@ impl Checked<'_> {
         self.warn_of(wasted.map(|(_, output)| output), codes::UNUSED_OUTPUT, fault);
     }
 
-    /// One warning for all of them, since generated shaders often declare dozens.
     fn warn_of<'a>(&self, globals: impl Iterator<Item = &'a Global<'a>>, code: Code, fault: impl Fn() -> String) {
-        // A header declares what any of its users may need.
-        let globals: Vec<_> = globals.filter(|global| !global.span.is_included()).collect();
+        // A header or a prelude declares what any of its users may need.
+        let globals: Vec<_> = globals.filter(|global| global.span.is_in_own_file()).collect();
+        let per_warning = if self.declared.options.warn_of_each { 1 } else { usize::MAX };
+        for group in globals.chunks(per_warning) {
+            self.warn_of_group(group, code, &fault);
+        }
+    }
+
+    /// One warning for all of them, since generated shaders often declare dozens.
+    fn warn_of_group(&self, globals: &[&Global<'_>], code: Code, fault: impl Fn() -> String) {
         let Some(first) = globals.first() else { return };
         let mut names: Vec<_> = globals.iter().take(MOST_NAMED).map(|global| format!("`{}`", global.name)).collect();
         if globals.len() > MOST_NAMED {

@@ -64,6 +64,7 @@ impl Boundary {
         };
         for (id, input) in symbols.generic(consumer, Mode::Input).filter(|(_, input)| input.block.is_none()) {
             match matcher.output_for(input).or_else(|| matcher.lenient_output_for(input)) {
+                Some(output) if matcher.is_converted(output, input) => {}
                 Some(output) => matcher.connect(Connection { output, input: id }),
                 None => matcher.report_unmatched(id),
             }
@@ -130,6 +131,25 @@ impl<'a> Matcher<'a> {
         } else {
             self.declared.reporter.add(diagnostic);
         }
+    }
+
+    /// Whether the engine puts a conversion between the two, which then only get a warning.
+    fn is_converted(&mut self, output: GlobalId, input: &Global) -> bool {
+        let output = &self.symbols.globals[output];
+        let is_vector = |global: &Global| {
+            let shape = self.symbols.vertex_type(global).numeric().filter(|shape| shape.columns == 1)?;
+            Some(shape.rows > 1)
+        };
+        if !self.declared.options.mends_varyings || is_vector(input).is_none() || is_vector(input) != is_vector(output)
+        {
+            return false;
+        }
+        let Some(difference) = self.type_difference(output, input) else { return false };
+        let message = difference.describe("input", input.name, &format!("in the {} shader", self.producer.stage));
+        let warning = input.span.attach(Diagnostic::warning(codes::VARYING_TYPE_MISMATCH, message));
+        self.declared.reporter.add(warning.with_related(output.span.locate(), "the other declaration"));
+        self.boundary.has_unmatched_input = true;
+        true
     }
 
     fn connect(&mut self, connection: Connection) {
@@ -209,7 +229,9 @@ impl<'a> Matcher<'a> {
         let at = input.location().map_or(String::new(), |location| format!(" at location {location}"));
         let message = format!("input `{}` is read, but the {producer} shader has no output for it{at}", input.name);
         let may_pass = self.lets_missing_output_pass() || self.requires_writes();
-        let mut diagnostic = input.span.attach(if may_pass && !self.starts_inside_output(input) {
+        let mut diagnostic = input.span.attach(if self.declared.options.mends_varyings {
+            Diagnostic::warning(codes::VARYING_NEVER_DECLARED, message)
+        } else if may_pass && !self.starts_inside_output(input) {
             Diagnostic::leniency(self.declared.target.is_strict(), codes::VARYING_NEVER_DECLARED, message)
         } else {
             Diagnostic::error(codes::MISSING_OUTPUT, message)

@@ -1,0 +1,106 @@
+//! Include directives, and the two ways in which a file asks to be read only once.
+
+use super::Preprocessor;
+use crate::diagnostics::{Span, codes};
+use crate::frontend::lex::{Lexed, Lexeme};
+use crate::frontend::report::Checked;
+use crate::frontend::token::{Flags, Kind, Symbol, Token};
+use crate::frontend::{Header, limits};
+
+/// The name in an `#ifndef NAME` or `#if !defined NAME` whose group is the whole file.
+fn find_guard(lexed: &Lexed) -> Option<Lexeme> {
+    let spelling = |lexeme: &Lexeme| &lexed.text()[lexeme.start as usize..lexeme.end as usize];
+    let mut lines = lexed.lexemes.chunk_by(|_, next| !next.flags.contains(Flags::STARTS_LINE));
+    let first = lines.next()?;
+    let words: Vec<&str> = first.iter().take(8).map(spelling).collect();
+    let guard = match words[..] {
+        ["#", "ifndef", _] => first[2],
+        ["#", "if", "!", "defined", _] => first[4],
+        ["#", "if", "!", "defined", "(", _, ")"] => first[5],
+        _ => return None,
+    };
+    let mut depth = 0;
+    while let Some(line) = lines.next() {
+        let [Lexeme { kind: Kind::Hash, .. }, name, ..] = line else { continue };
+        match spelling(name) {
+            "if" | "ifdef" | "ifndef" => depth += 1,
+            "elif" | "else" if depth == 0 => return None,
+            "endif" if depth == 0 => return lines.next().is_none().then_some(guard),
+            "endif" => depth -= 1,
+            _ => {}
+        }
+    }
+    None
+}
+
+/// The path at the start of `line`, and the length that it takes there with its quotes.
+fn path_in(line: &str) -> Option<(&str, usize)> {
+    let close = match line.chars().next()? {
+        quote @ ('"' | '\'') => quote,
+        '<' => '>',
+        // A bare name may be a macro's, which is not expanded here.
+        _ => return line.split_whitespace().next().filter(|path| path.contains('.')).map(|path| (path, path.len())),
+    };
+    let (path, _) = line[1..].split_once(close)?;
+    Some((path, path.len() + 2))
+}
+
+impl Preprocessor<'_> {
+    /// How many words name the directive that comes next, if it is an include directive.
+    pub(super) fn include_words(&self) -> Option<usize> {
+        let includer = self.preamble.includer.as_ref()?;
+        let name = self.file.directive_name();
+        if includer.is_directive(name) {
+            return Some(1);
+        }
+        (name == "pragma" && includer.is_directive(&[name, self.file.word_on_line(2)].join(" "))).then_some(2)
+    }
+
+    pub(super) fn include(&mut self, name: &Token, rest: &[Token]) -> Checked<()> {
+        let (header, span) = self.find_include(name, rest)?;
+        let is_guarded = self.guard_of(&header).is_some_and(|guard| self.is_macro(guard));
+        if is_guarded || self.read_once.contains(header.identity()) {
+            return Ok(());
+        }
+        self.enter_include(&header, span)
+    }
+
+    /// The file that a directive names, and the place of its path. `rest` holds the tokens that were taken last.
+    pub(super) fn find_include(&mut self, name: &Token, rest: &[Token]) -> Checked<(Header, Span)> {
+        // A path is read from the text, since `//` in it is no comment.
+        let (line, start, tokens_end) = self.file.line_from(rest.len());
+        let path = path_in(line).filter(|&(_, length)| tokens_end <= start + length as u32);
+        let (Some((path, length)), Some(includer)) = (path, &self.preamble.includer) else {
+            return Err(self.reporter.error(codes::DIRECTIVE, name, "expected a path in quotes or angle brackets"));
+        };
+        let span = self.file.span(start, start + length as u32);
+        match includer.include(path, self.file.source()) {
+            Ok(header) => Ok((header, span)),
+            Err(why) => {
+                // What follows would fail for want of the file's declarations.
+                self.stopped = true;
+                Err(self.reporter.error(codes::INCLUDE, span, why))
+            }
+        }
+    }
+
+    pub(super) fn guard_of(&mut self, header: &Header) -> Option<Symbol> {
+        let guard = (*header.0.guard.get_or_init(|| find_guard(&header.0)))?;
+        Some(self.intern(&header.0.text()[guard.start as usize..guard.end as usize]))
+    }
+
+    pub(super) fn enter_include(&mut self, header: &Header, span: Span) -> Checked<()> {
+        // A file may come round once more, since its guard then skips its text. A second time, nothing will.
+        let open_files = self.waiting.iter().chain([&self.file]);
+        if open_files.filter(|open| open.identity() == header.identity()).count() > 1 {
+            self.stopped = true;
+            let name = header.0.source.name();
+            return Err(self.reporter.error(codes::INCLUDE_CYCLE, span, format!("`{name}` includes itself")));
+        }
+        if self.waiting.len() >= limits::PREPROCESSOR_NESTING {
+            self.give_up(span, format!("includes nest deeper than the limit of {}", limits::PREPROCESSOR_NESTING));
+        }
+        self.open_file(header, Some(span));
+        Ok(())
+    }
+}
