@@ -1,8 +1,9 @@
-//! Opens a small tree with any `glslink.toml`.
+//! Opens and sweeps a small tree with any `glslink.toml`.
 #![no_main]
 
-#[path = "../../src/tree/mod.rs"]
-mod tree;
+use std::sync::Arc;
+
+use glslink::tree::{self, Disk, Settings, Workspace};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     // A path that leaves the folder would have the run walk this machine's other files.
@@ -16,5 +17,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         std::fs::create_dir_all(path.parent().unwrap()).and_then(|()| std::fs::write(path, "")).unwrap();
     }
     std::fs::write(folder.path().join(tree::FILE_NAME), bytes).unwrap();
-    drop(tree::Tree::open(folder.path(), &[]).map_err(|error| error.to_string()));
+    let mut workspace = Workspace::new(Arc::new(Disk), Settings::default());
+    for program in workspace.in_folder(folder.path()).into_iter().flatten().take(8) {
+        drop(tree::sweep(&program));
+    }
+    drop(workspace.warnings());
 });

@@ -1,6 +1,6 @@
 //! What `glslink link` does with a linked program: finalizes its stages, and writes them if asked to.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -47,6 +47,7 @@ impl EmittedStage {
 /// apart from the others even where letter case does not count.
 pub fn stems<'a>(paths: impl Iterator<Item = &'a Path>) -> impl Iterator<Item = PathBuf> {
     let mut taken = HashSet::new();
+    let mut last_numbers = HashMap::<String, usize>::new();
     paths.map(move |path| {
         let mut inside: PathBuf = path.components().filter(|it| matches!(it, Component::Normal(_))).collect();
         // Without its extension, `..frag` would name a folder.
@@ -54,10 +55,9 @@ pub fn stems<'a>(paths: impl Iterator<Item = &'a Path>) -> impl Iterator<Item = 
             inside.set_extension("");
         }
         let mut stem = inside.clone();
-        for number in 2.. {
-            if taken.insert(stem.to_string_lossy().to_lowercase()) {
-                break;
-            }
+        let number = last_numbers.entry(inside.to_string_lossy().to_lowercase()).or_insert(1);
+        while !taken.insert(stem.to_string_lossy().to_lowercase()) {
+            *number += 1;
             stem = inside.with_added_extension(number.to_string());
         }
         stem

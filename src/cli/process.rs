@@ -42,7 +42,7 @@ fn run_inputs(mut inputs: Inputs, arguments: &Programs, task: &Task<'_>) -> Resu
     let timings = arguments.time_passes.then(Timings::default);
     let work = |(input, stem): &(&Input, PathBuf)| job::run(inputs.load(input)?, task, stem, timings.as_ref());
     let is_shared = share_files(list, arguments);
-    let mut printer = Printer::new(arguments.format, is_shared, matches!(task, Task::Check));
+    let mut printer = Printer::new(arguments.format, is_shared, task);
     let style = printer.style;
     let finish = |mut report: Report, input: &Input| {
         inputs.policy(input).apply(&mut report.status, &mut report.diagnostics);

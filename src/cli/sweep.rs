@@ -10,7 +10,7 @@ use super::arguments::Programs;
 use super::batch;
 use super::exit::Exit;
 use super::input::{Input, Inputs, Subject};
-use super::job::Report;
+use super::job::{Report, Task};
 use super::output::{Printer, counted, printable};
 
 /// What the sweeps of all programs covered.
@@ -62,7 +62,7 @@ pub fn run(inputs: &Inputs, arguments: &Programs) -> Result<Exit> {
     let programs = programs.context("a .shader_test has no options to sweep")?;
     let sweeps = batch::collect(&programs, arguments.jobs, |program| tree::sweep(program))?;
 
-    let mut printer = Printer::new(arguments.format, true, true);
+    let mut printer = Printer::new(arguments.format, true, &Task::Check);
     let mut coverage = Coverage::default();
     for (program, sweep) in programs.into_iter().zip(sweeps) {
         let sweep = match sweep {

@@ -26,6 +26,12 @@ impl Header {
         Self(Arc::new(lexed))
     }
 
+    /// The text that the tokens are made of.
+    #[cfg(feature = "tree")]
+    pub(crate) fn text(&self) -> &str {
+        self.0.text()
+    }
+
     pub(super) fn identity(&self) -> &str {
         self.0.identity.as_deref().unwrap_or(self.0.source.name())
     }

@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::memo::Memo;
+use super::repeats::{Compiled, Repeats};
 use super::usage::Usage;
 use crate::frontend::Preprocessed;
 use crate::linker::LinkOptions;
@@ -16,11 +17,25 @@ pub struct Cache {
     verdicts: Memo<(Vec<blake3::Hash>, Target, LinkOptions), Outcome>,
 }
 
+impl Cache {
+    fn compile(&self, stage: Stage, source: &Source, target: &Target, preamble: &Preamble) -> Compiled {
+        let tokens = Preprocessed::of(stage, source, target, preamble);
+        let hash = tokens.fingerprint();
+        let compile = || {
+            let (object, diagnostics) = tokens.compile(target);
+            CompiledShader::new(stage, object, diagnostics)
+        };
+        (self.shaders.get(&(hash, target.clone()), compile), hash)
+    }
+}
+
 /// What a tree knows of a build besides its shaders.
 #[derive(Default)]
 pub struct Origin {
     /// For each shader, where others with the same tokens may be found.
     pub caches: Vec<Option<Arc<Cache>>>,
+    /// For each shader, the earlier runs of the preprocessor on its file.
+    pub repeats: Vec<Option<Arc<Repeats>>>,
     /// Whether it is only compiled, and not linked.
     pub is_header: bool,
     /// The errors that the engine has before it compiles anything.
@@ -84,13 +99,12 @@ impl Build {
             let Some(cache) = self.cache(index) else {
                 return (crate::compile(*stage, source, &self.target, preamble), None);
             };
-            let tokens = Preprocessed::of(*stage, source, &self.target, preamble);
-            let hash = tokens.fingerprint();
-            let compile = || {
-                let (object, diagnostics) = tokens.compile(&self.target);
-                CompiledShader::new(*stage, object, diagnostics)
+            let run = || cache.compile(*stage, source, &self.target, preamble);
+            let (shader, hash) = match self.origin.repeats.get(index).and_then(Option::as_ref) {
+                Some(repeats) => repeats.get(preamble, &self.target, run),
+                None => run(),
             };
-            (cache.shaders.get(&(hash, self.target.clone()), compile), Some(hash))
+            (shader, Some(hash))
         })
     }
 

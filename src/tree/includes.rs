@@ -9,12 +9,13 @@ use super::error::{Error, Result};
 use super::files::{Files, folder_of, or_dot};
 use super::memo::{Memo, lock};
 use super::options::Edit;
+use super::repeats::Repeats;
 use super::replace::{Rule, with_plain_line_ends};
 use crate::frontend::Rewritten;
 use crate::{Header, Includer, Source};
 
 /// Where includes are looked for.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Search {
     pub directives: Vec<String>,
     pub folders: Vec<PathBuf>,
@@ -104,6 +105,8 @@ pub struct Includes {
     pub edits: Arc<Edits>,
     /// Collects each path at which an include was looked for.
     pub tried: Option<Arc<Mutex<Vec<PathBuf>>>>,
+    /// Is told of each file that the preprocessor gets.
+    pub repeats: Option<Arc<Repeats>>,
 }
 
 impl Includes {
@@ -121,6 +124,13 @@ impl Includes {
     /// A stage's own source, which may be a filter's output and not a file's text.
     pub fn own_header(&self, source: &Source) -> Result<Header> {
         if self.files.has_read(source) { self.header(Path::new(source.name())) } else { self.rewrite(source, &[]) }
+    }
+
+    fn noted(&self, header: Header) -> Header {
+        if let Some(repeats) = &self.repeats {
+            repeats.add_file(&header);
+        }
+        header
     }
 
     fn rewrite(&self, source: &Source, edits: &[Edit]) -> Result<Header> {
@@ -148,11 +158,11 @@ impl Includer for Includes {
             }
         };
         let path = self.search.find(&self.files, written, Path::new(from.name()), note)?;
-        self.header(&path).map_err(|why| why.to_string())
+        self.header(&path).map(|header| self.noted(header)).map_err(|why| why.to_string())
     }
 
     fn open(&self, source: &Source) -> Header {
         // A build has refused its own sources already if they cannot be rewritten.
-        self.own_header(source).unwrap_or_else(|_| Header::new(source))
+        self.noted(self.own_header(source).unwrap_or_else(|_| Header::new(source)))
     }
 }

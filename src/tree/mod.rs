@@ -35,6 +35,7 @@ mod options;
 mod policy;
 mod program;
 mod recipe;
+mod repeats;
 mod replace;
 mod settings;
 mod shadertoy;

@@ -12,6 +12,7 @@ use super::files::Files;
 use super::find::{self, ShaderFile, Shaders};
 use super::includes::Search;
 use super::listing::Listing;
+use super::memo::Memo;
 use super::policy::Policy;
 use super::program::{Engine, Plan, Program, Shared, edits_of};
 use super::recipe::{Layers, Recipe, Recipes};
@@ -149,6 +150,7 @@ impl Tree {
             sets,
             possible,
             cache: Arc::default(),
+repeats: Memo::default(),
             opened: OnceLock::new(),
         });
         let mut tree = Self {

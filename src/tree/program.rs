@@ -11,10 +11,11 @@ use super::error::Result;
 use super::files::Files;
 use super::find::ShaderFile;
 use super::includes::{Edits, Includes};
-use super::memo::lock;
+use super::memo::{Memo, lock};
 use super::options::{Form, OptionValue, Setting, TreeOption};
 use super::policy::Policy;
 use super::recipe::{Macros, Recipe};
+use super::repeats::{Repeats, Surroundings};
 use super::settings::Settings;
 use super::{iris, shadertoy};
 use crate::frontend::explore::{self, Exploration, Set, Sets, Variable, Varied};
@@ -45,6 +46,7 @@ pub struct Shared {
     /// The settings that the engine can make.
     pub possible: Set,
     pub cache: Arc<Cache>,
+    pub repeats: Memo<Surroundings, Arc<Repeats>>,
     /// The options as an exploration takes them, and the edits that open their lines to it.
     pub opened: OnceLock<(Vec<Variable>, Arc<Edits>)>,
 }
@@ -190,6 +192,10 @@ impl Plan {
                 None => shared.files.text(&file.path)?,
             };
             let mut preamble = self.preamble(file, recipe, setting)?;
+            let is_shared = self.policy.usage.is_shared(source.name());
+            let may_repeat = is_shared && Arc::ptr_eq(edits, &shared.edits);
+            let surroundings = may_repeat.then(|| recipe.surroundings(file)).flatten();
+            let repeats = surroundings.map(|key| shared.repeats.get(&key, Arc::default));
             if let Some(search) = &recipe.search {
                 let includes = Includes {
                     files: shared.files.clone(),
@@ -197,11 +203,13 @@ impl Plan {
                     rewriter: recipe.rewriter.clone(),
                     edits: edits.clone(),
                     tried: tried.cloned(),
+repeats: repeats.clone(),
                 };
                 includes.own_header(&source)?;
                 preamble.includer = Some(Arc::new(includes));
             }
-            origin.caches.push(self.policy.usage.is_shared(source.name()).then(|| shared.cache.clone()));
+            origin.caches.push(is_shared.then(|| shared.cache.clone()));
+origin.repeats.push(repeats);
             shaders.push((file.stage, source, preamble));
         }
 

@@ -1,6 +1,6 @@
 //! How one stage is put together: the layers of `glslink.toml`, merged in their order.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -9,8 +9,10 @@ use indexmap::IndexMap;
 use super::config::{Defines, Layer, Pattern};
 use super::error::Result;
 use super::filter::Filter;
+use super::find::ShaderFile;
 use super::includes::{Rewriter, Search};
 use super::listing::Listing;
+use super::repeats::Surroundings;
 use super::replace::Rule;
 use super::settings::Settings;
 use crate::Stage;
@@ -34,6 +36,22 @@ pub struct Recipe {
     pub filter: Option<Arc<Filter>>,
 }
 
+impl Recipe {
+    /// `None` if a filter decides the text.
+    pub fn surroundings(&self, file: &ShaderFile) -> Option<Surroundings> {
+        let search = self.search.as_ref().filter(|_| self.filter.is_none())?;
+        Some(Surroundings {
+            file: file.path.clone(),
+            stage: file.stage,
+            versions: [self.version, self.forced_version],
+            preludes: self.preludes.clone(),
+            epilogues: self.epilogues.clone(),
+            hoist_extensions: self.hoist_extensions,
+            includes: [Arc::as_ptr(search).addr(), Arc::as_ptr(&self.rewriter).addr()],
+        })
+    }
+}
+
 /// The layers of a program, in the order in which they apply. Each is followed by its stage's.
 #[derive(Clone, Copy)]
 pub struct Layers<'a> {
@@ -42,10 +60,11 @@ pub struct Layers<'a> {
     pub variant: Option<&'a Layer>,
 }
 
-/// What the recipes of a tree share. Each thing is known by the places of its keys in the file.
+/// What the recipes of a tree share. Rules and filters are known by their places in the file.
 #[derive(Default)]
 pub struct Recipes {
     pub rules: IndexMap<usize, Arc<Rule>>,
+    searches: HashSet<Arc<Search>>,
     rewriters: HashMap<Vec<usize>, Arc<Rewriter>>,
     filters: HashMap<usize, Arc<Filter>>,
 }
@@ -90,7 +109,9 @@ impl Recipes {
             extend_search(&mut search, layer, listing)?;
         }
         search.folders.extend_from_slice(&settings.include_dirs);
-        recipe.search = Some(search.into());
+        let search = self.searches.get(&search).cloned().unwrap_or_else(|| search.into());
+        self.searches.insert(search.clone());
+        recipe.search = Some(search);
         recipe.rewriter = self.rewriter(&ordered, listing)?;
         recipe.filter = self.filter(&ordered, listing, settings)?;
         Ok(recipe)

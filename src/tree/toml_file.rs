@@ -12,6 +12,9 @@ pub struct TomlFile(pub Source);
 
 impl TomlFile {
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        if self.0.text().contains('\0') {
+            return Err(self.error("the file seems to be saved as UTF-16; save it as UTF-8", 0..0));
+        }
         toml::from_str(self.0.text()).map_err(|error| self.error(error.message(), error.span().unwrap_or_default()))
     }
 

@@ -194,7 +194,12 @@ impl Workspace {
     /// Whether a file is a stage of a program, by its tree or by its name. Any other file is at most a header.
     pub fn is_stage_file(&mut self, file: &Path) -> Result<bool> {
         let tree = self.tree_of_file(file)?;
-        Ok(!self.shaders_of(tree, file, None).is_empty())
+        if self.members_with(tree, file).next().is_some() {
+            return Ok(true);
+        }
+        // Some engines give their headers the extensions of stages.
+        let is_read = |program: &Program| program.reads().iter().any(|path| self.is_same(path, file));
+        Ok(!self.shaders_of(tree, file, None).is_empty() && !self.trees[tree].programs.iter().any(is_read))
     }
 
     /// The one program that these stage files form, in each variant and for each target of the tree above the first.

@@ -9,8 +9,8 @@ fn each_example_gives_its_code() {
     let gives = |code: &Code| {
         let (heading, rest) = code.example().split_once('\n').unwrap();
         if let Some(name) = heading.strip_prefix("# In a folder, as ") {
-            let run = glslink(&[(name, rest)], &["check"]);
-            return (run.stdout + &run.stderr).contains(&format!("error[{code}]"));
+            let run = glslink(&[(name, rest), ("a.frag", "void main() {}")], &["check"]);
+            return (run.stdout + &run.stderr).contains(&format!("[{code}]"));
         }
         let flags = heading.strip_prefix("# With ").into_iter().flat_map(str::split_whitespace);
         let arguments: Vec<_> = ["check", "--format", "json", "a.shader_test"].into_iter().chain(flags).collect();
@@ -21,6 +21,19 @@ fn each_example_gives_its_code() {
     // No program gives an internal error; the linker's unit tests cause one.
     let with_examples = Code::all().filter(|code| code.name() != "internal-error");
     assert_eq!(with_examples.filter(|code| !gives(code)).collect::<Vec<_>>(), []);
+}
+
+#[test]
+fn each_warning_of_the_file_tests_can_be_allowed() {
+    let mut expectations = String::new();
+    for entry in walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/glsl")) {
+        expectations.extend(std::fs::read_to_string(entry.unwrap().path()));
+    }
+    let warnings = Code::all().map(Code::name).filter(|name| expectations.contains(&format!("warning[{name}]")));
+    let allowed = Vec::from_iter(warnings).join(",");
+    assert!(allowed.contains("float-suffix"));
+    let run = glslink(&[("a.frag", "void main() {}")], &["check", "--format", "short", "--allow", &allowed]);
+    assert_eq!((run.stdout.as_str(), run.status), ("", 0), "add the code to src/tree/without_effect.rs");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 /// A folder, and the modules that it may not name.
-const FORBIDDEN: [(&str, &[&str]); 7] = [
+const FORBIDDEN: [(&str, &[&str]); 8] = [
     ("diagnostics", &["nir", "frontend", "linker", "st", "spirv", "capi"]),
     ("target", &["nir", "frontend", "linker", "st", "spirv", "capi"]),
     ("nir", &["frontend", "linker", "st", "spirv", "capi"]),
@@ -11,6 +11,7 @@ const FORBIDDEN: [(&str, &[&str]); 7] = [
     ("linker", &["frontend", "st", "spirv", "capi"]),
     ("st", &["spirv", "capi"]),
     ("spirv", &["frontend", "linker", "capi"]),
+    ("tree", &["st", "spirv", "capi"]),
 ];
 
 /// The lines of code below a folder, each with its file.
@@ -39,6 +40,8 @@ fn no_layer_reaches_upwards() {
             words.windows(2).any(|pair| pair == ["crate", module])
                 || line.contains("crate::{") && words.contains(&module)
         };
+        // Trees stand on top of the library.
+        let modules = [modules, if folder == "tree" { &[] } else { &["tree"] }].concat();
         let lines = code(folder);
         assert!(!lines.is_empty());
         assert_eq!(lines.iter().find(|(_, line)| modules.iter().any(|module| names(line, module))), None);

@@ -19,7 +19,7 @@ fn preprocessing_honours_defines_and_includes() {
         ("lib/b.glsl", "#define K -1 // one\nint y;"),
     ];
     let run = glslink(&files, &["check", "-E", "-DN=2.0", "-DM", "-UM", "-Ilib", "a.frag"]);
-    assert_eq!(run.stdout, "#version 330\nint y;\nfloat x = 2.0 +M- - -1 ;\n");
+    assert_eq!(run.stdout, "#version 330\n// lib/b.glsl:2\nint y;\n// a.frag:3\nfloat x = 2.0 +M- - -1 ;\n");
 }
 
 #[test]
@@ -32,11 +32,12 @@ fn standard_input_takes_a_stage() {
 }
 
 #[test]
-fn a_closed_pipe_ends_the_run_quietly() {
+fn a_closed_pipe_ends_the_run_quietly_and_without_success() {
     let mut child = spawn(&["check", "--stage", "frag", "-"]);
     drop(child.stdout.take());
     drop(child.stdin.take());
-    assert_eq!(child.wait_with_output().unwrap().stderr, b"");
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(2), Vec::new()));
 }
 
 #[test]
@@ -107,7 +108,7 @@ fn each_format_escapes_by_its_own_rules() {
     assert_eq!(print("short"), "a,b %.frag:1:2: error[error-directive]: #error 100% {x} [y]\\u{1b}[2J\n");
     assert_eq!(
         print("github"),
-        "::error file=a%2Cb %25.frag,line=1,col=2,title=error-directive::#error 100%25 {x} [y]\\u{1b}[2J\n"
+        "::error file=a%2Cb %25.frag,line=1,col=2,endLine=1,endColumn=6,title=error-directive::#error 100%25 {x} [y]\\u{1b}[2J\n"
     );
     assert!(!print("text").contains('\u{1b}'));
     let log: serde_json::Value = serde_json::from_str(&print("sarif")).unwrap();

@@ -14,7 +14,10 @@ use crate::assert_no_faults;
 use crate::source_text::{self, Text};
 
 /// The text that needs no case, and why.
-const EXEMPT: [(&str, &str); 4] = [
+const EXEMPT: [(&str, &str); 7] = [
+    ("drivers read bytes, so save it as UTF-8", "the file is not UTF-8"),
+    ("\n// {name}:{}", "`-E` writes it into its output"),
+    ("the last byte of its last character is that of a backslash; save the file as UTF-8", "the file is not UTF-8"),
     ("#version {}{profile}", "`preprocess` writes it into its output"),
     ("\n#extension {} : enable", "`preprocess` writes it into its output"),
     ("\n#pragma STDGL invariant(all)", "`preprocess` writes it into its output"),
@@ -42,6 +45,7 @@ const LARGE_SHADERS: &[(&str, Generator)] = &[
     ("error[too-complex]: the name has more than the limit of 1024 overloads", || {
         each(1025, |n| format!("void f(float a[{}]);\n", n + 1))
     }),
+    ("error[syntax]: the file is saved as UTF-16", || "v\0o\0i\0d\0".into()),
     ("error[too-complex]: the name is longer than 1024 characters", || {
         format!("#version 300 es\nint {};", "n".repeat(1025))
     }),

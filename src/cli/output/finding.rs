@@ -27,7 +27,7 @@ pub fn set_flags(subject: &Subject) -> Option<String> {
     Some(flags.join(" "))
 }
 
-/// A diagnostic whose message ends with the fewest flags that repeat it, for the formats that list no programs.
+/// A diagnostic whose message ends with the fewest flags that repeat it.
 pub fn with_setting<'a>(found: &'a Diagnostic, subjects: &[Arc<Subject>]) -> Cow<'a, Diagnostic> {
     let simplest = subjects.iter().min_by_key(|subject| subject.options.as_ref().map_or(0, Vec::len));
     let Some(flags) = simplest.and_then(|subject| set_flags(subject)) else { return Cow::Borrowed(found) };

@@ -24,7 +24,7 @@ use indexmap::IndexMap;
 use super::arguments::Format;
 use super::exit::Exit;
 use super::input::Subject;
-use super::job::Report;
+use super::job::{Report, Task};
 
 /// How each program is printed.
 #[derive(Clone, Copy)]
@@ -68,7 +68,7 @@ impl Style {
 
     fn diagnostic(self, found: &Diagnostic, subjects: &[Arc<Subject>]) -> String {
         match self.format {
-            Format::Text => text::diagnostic(found, subjects) + "\n\n",
+            Format::Text => text::diagnostic(&with_setting(found, subjects), subjects) + "\n\n",
             Format::Short => lines::short(&with_setting(found, subjects)),
             Format::Github => lines::github(&with_setting(found, subjects)),
             Format::Json | Format::Sarif => String::new(),
@@ -81,6 +81,8 @@ pub struct Printer {
     out: BufWriter<Stdout>,
     /// Whether a person or a program reads each result as it comes.
     streams: bool,
+    /// Preprocessed text is followed by none.
+    gives_totals: bool,
     findings: IndexMap<String, Finding>,
     complaints: HashSet<String>,
     programs: usize,
@@ -90,12 +92,14 @@ pub struct Printer {
 }
 
 impl Printer {
-    pub fn new(format: Format, is_shared: bool, only_checks: bool) -> Self {
+    pub fn new(format: Format, is_shared: bool, task: &Task<'_>) -> Self {
+        let only_checks = matches!(task, Task::Check);
         let stdout = io::stdout();
         Self {
             style: Style { format, is_shared, only_checks },
             streams: stdout.is_terminal() || format == Format::Json,
             out: BufWriter::new(stdout),
+            gives_totals: !matches!(task, Task::Preprocess),
             findings: IndexMap::new(),
             complaints: HashSet::new(),
             programs: 0,
@@ -177,7 +181,7 @@ impl Printer {
         }
         if self.style.format == Format::Sarif {
             writeln!(self.out, "{:#}", sarif::log(self.findings.values()))?;
-        } else if is_text && (self.programs > 1 || self.style.is_shared) {
+        } else if is_text && self.gives_totals && (self.programs > 1 || self.style.is_shared) {
             let programs = counted(self.programs, "program");
             let linked = self.programs - self.failures;
             let warnings = counted(self.warnings, "warning");

@@ -34,12 +34,11 @@ fn find_guard(lexed: &Lexed) -> Option<Lexeme> {
 }
 
 /// The path at the start of `line`, and the length that it takes there with its quotes.
-fn path_in(line: &str) -> Option<(&str, usize)> {
+fn path_in(line: &str, may_be_bare: bool) -> Option<(&str, usize)> {
     let close = match line.chars().next()? {
-        quote @ ('"' | '\'') => quote,
+        '"' => '"',
         '<' => '>',
-        // A bare name may be a macro's, which is not expanded here.
-        _ => return line.split_whitespace().next().filter(|path| path.contains('.')).map(|path| (path, path.len())),
+        _ => return line.split_whitespace().next().filter(|_| may_be_bare).map(|path| (path, path.len())),
     };
     let (path, _) = line[1..].split_once(close)?;
     Some((path, path.len() + 2))
@@ -69,7 +68,7 @@ impl Preprocessor<'_> {
     pub(super) fn find_include(&mut self, name: &Token, rest: &[Token]) -> Checked<(Header, Span)> {
         // A path is read from the text, since `//` in it is no comment.
         let (line, start, tokens_end) = self.file.line_from(rest.len());
-        let path = path_in(line).filter(|&(_, length)| tokens_end <= start + length as u32);
+        let path = path_in(line, self.is_as_in_c()).filter(|&(_, length)| tokens_end <= start + length as u32);
         let (Some((path, length)), Some(includer)) = (path, &self.preamble.includer) else {
             return Err(self.reporter.error(codes::DIRECTIVE, name, "expected a path in quotes or angle brackets"));
         };

@@ -57,6 +57,13 @@ impl File {
         lines.filter_map(|(name, word)| Some((stage_name::of_marker(word)?, (name, word)))).collect()
     }
 
+    /// Then a word such as `geom` in its name is about something else.
+    fn holds_both_stages(&self) -> bool {
+        let macros = self.stage_macros();
+        let by_macros = macros.contains_key(&Stage::Vertex) && macros.contains_key(&Stage::Fragment);
+        (by_macros || self.sections().len() > 1) && self.has_main()
+    }
+
     fn stage_by_contents(&self) -> Option<Stage> {
         const SIGNS: [(&str, Stage); 6] = [
             ("local_size_x", Stage::Compute),
@@ -70,11 +77,21 @@ impl File {
     }
 }
 
+/// The first of some names, for a sentence.
+pub fn joined<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
+    const MOST_SHOWN: usize = 20;
+    let names = Vec::from_iter(names);
+    let shown = Vec::from_iter(names.iter().take(MOST_SHOWN).map(T::as_ref)).join(", ");
+    if names.len() > MOST_SHOWN { format!("{shown} and {} more", names.len() - MOST_SHOWN) } else { shown }
+}
+
 /// The keys of one table, a line each.
 type Table = Vec<String>;
 
-fn list<'a>(paths: impl IntoIterator<Item = &'a str>) -> Value {
-    Vec::from_iter(paths).into()
+fn list<'a>(paths: impl IntoIterator<Item = &'a str>) -> String {
+    let quoted: Vec<String> = paths.into_iter().map(|path| Value::from(path).to_string()).collect();
+    let line = format!("[{}]", quoted.join(", "));
+    if line.len() <= 100 { line } else { format!("[\n    {},\n]", quoted.join(",\n    ")) }
 }
 
 #[derive(Default)]
@@ -83,6 +100,8 @@ pub struct Layout<'a> {
     pub is_shadertoy: bool,
     /// The files that are in some table.
     pub placed: Vec<&'a File>,
+    /// The macros that select stages.
+    pub stage_macros: BTreeSet<String>,
     pub notes: Vec<String>,
 }
 
@@ -91,7 +110,7 @@ pub struct Layout<'a> {
 struct Family<'a> {
     markers: BTreeMap<Stage, BTreeSet<&'a str>>,
     files: Vec<&'a File>,
-    /// The files that the patterns match, but that others include.
+    /// The files that the patterns match, but that others include or that hold several stages.
     headers: Vec<&'a str>,
 }
 
@@ -114,16 +133,18 @@ impl<'a> Layout<'a> {
         let mut layout = Self::default();
         let is_toy = |file: &File| shadertoy::defines_main_image(file.source.text());
         if shaders.iter().any(is_toy) && shaders.iter().all(|file| !file.has_main()) {
-            return Self { is_shadertoy: true, ..layout };
+            return Self { is_shadertoy: true, placed: shaders.iter().filter(|file| is_toy(file)).collect(), ..layout };
         }
         let is_header = |file: &File| included.contains(&file.path) && !file.has_main();
+ let tells_no_stage = |file: &File| is_header(file) || file.holds_both_stages();
         let (by_extension, rest): (Vec<_>, Vec<_>) =
             shaders.iter().partition(|it| stage_name::of_file(it.path.as_ref()).is_some());
         layout.add_by_extension(&by_extension, &is_header);
         let (marked, rest): (Vec<_>, Vec<_>) =
             rest.into_iter().partition(|it| stage_name::marked(it.path.as_ref()).is_some());
-        layout.add_by_marker(&marked, &is_header);
-        let unplaced = layout.add_by_contents(rest.into_iter().filter(|file| !included.contains(&file.path)));
+        layout.add_by_marker(&marked, &tells_no_stage);
+ let rest = marked.into_iter().filter(|file| file.holds_both_stages()).chain(rest);
+        let unplaced = layout.add_by_contents(rest.filter(|file| !included.contains(&file.path)));
 
         let (with_main, without): (Vec<&File>, Vec<&File>) = unplaced.into_iter().partition(|file| file.has_main());
         if layout.tables.is_empty() && with_main.is_empty() && !without.is_empty() {
@@ -146,16 +167,13 @@ impl<'a> Layout<'a> {
             tables: vec![vec![format!("headers = {}", list(globs.iter().map(String::as_str)))]],
             placed: shaders.iter().collect(),
             notes: vec!["No file has a `main`, so each is checked alone, as a header.".into()],
-            is_shadertoy: false,
+            ..Self::default()
         }
     }
 
     fn note(&mut self, sentence: &str, files: &[&File]) {
         if !files.is_empty() {
-            self.notes.push(format!(
-                "{sentence}: {}.",
-                Vec::from_iter(files.iter().map(|file| file.path.as_str())).join(", ")
-            ));
+            self.notes.push(format!("{sentence}: {}.", joined(files.iter().map(|file| &file.path))));
         }
     }
 
@@ -269,6 +287,7 @@ impl<'a> Layout<'a> {
                     }
                 },
             }
+            self.stage_macros.extend(file.stage_macros().into_values().map(String::from));
             self.placed.push(file);
         }
         for (keys, paths) in by_keys {
@@ -287,10 +306,13 @@ impl<'a> Layout<'a> {
         let mut keys = Table::new();
         if sections.len() > 1 {
             macros = sections.keys().map(|&stage| (stage, stage.name().to_uppercase() + "_STAGE")).collect();
+            let last = sections.values().map(|(_, word)| word.as_ptr()).max();
             for (&stage, (directive, word)) in &sections {
-                let up_to_own = format!(r"{{ pattern = '(?s)\A.*?#{directive}\s+{word}', with = '' }}");
-                let from_next = format!(r"{{ pattern = '(?s)#{directive}\s.*', with = '' }}");
-                keys.push(format!("source.{}.replace = [{up_to_own}, {from_next}]", stage_name::key(stage)));
+                let mut rules = format!(r"{{ pattern = '(?s)\A.*?#{directive}\s+{word}', with = '' }}");
+                if Some(word.as_ptr()) != last {
+                    rules += &format!(r", {{ pattern = '(?s)#{directive}\s.*', with = '' }}");
+                }
+                keys.push(format!("source.{}.replace = [{rules}]", stage_name::key(stage)));
             }
         } else if macros.contains_key(&Stage::Vertex) || macros.contains_key(&Stage::Fragment) {
             // One of the two may be told by `#else`.

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use toml::Value;
 
-use self::layout::{File, Layout};
+use self::layout::{File, Layout, joined};
 use self::sources::Survey;
 use super::error::{Error, Result};
 use super::file_source::FileSource;
@@ -21,7 +21,7 @@ use super::files::{Files, or_dot};
 use super::open::{Scope, Tree, is_described};
 use super::settings::Settings;
 use super::{iris, unchecked};
-use crate::diagnostics::codes;
+use crate::diagnostics::{Location, codes};
 use crate::{Diagnostic, Status};
 
 /// The versions to try, in the order in which they win a tie.
@@ -86,29 +86,39 @@ pub fn draft(source: Arc<dyn FileSource>, folder: &Path) -> Result<Draft> {
 
     let mut version = None;
     let unversioned = layout.placed.iter().filter(|file| !file.source.text().contains("#version")).count();
-    if unversioned > 0 && !layout.is_shadertoy {
+    if unversioned > 0 {
+        let own = layout.is_shadertoy.then_some("300 es");
         let mut trials = Vec::new();
-        for candidate in VERSIONS {
+        for candidate in own.into_iter().chain(VERSIONS) {
             let (failures, errors) = try_out(&open(&write(Some(candidate), &BTreeSet::new()))?, SAMPLE);
             // A wrong version shows as syntax errors, and those hide many of the others.
             let hiding = errors.iter().filter(|it| [codes::SYNTAX, codes::UNAVAILABLE].contains(&it.code)).count();
             trials.push(((failures, hiding, errors.len()), candidate));
+            if failures == 0 {
+                break;
+            }
         }
         version = trials.into_iter().min_by_key(|&(faults, _)| faults).map(|(_, best)| best);
-        notes.extend(
-            version.map(|best| format!("Files without a #version: {unversioned}. Version {best} fits them best.")),
-        );
+        notes
+            .extend(version.map(|it| format!("Files without a #version: {unversioned}. Version {it} fits them best.")));
     }
 
     let tree = open(&write(version, &BTreeSet::new()))?;
     let (failures, errors) = try_out(&tree, usize::MAX);
-    let mut supplied = survey.tested_and_undefined.clone();
-    supplied.extend(errors.iter().filter_map(undeclared_macro));
+    let undeclared = errors.iter().filter(|error| error.code == codes::UNDECLARED).filter_map(word_at);
+    let (in_capitals, others): (BTreeSet<_>, BTreeSet<_>) = undeclared.partition(|name| *name == name.to_uppercase());
+    let supplied = &survey.tested_and_undefined | &in_capitals;
+    let supplied = &supplied - &layout.stage_macros;
     if !supplied.is_empty() {
-        notes.push(format!(
-            "The engine seems to supply these macros; add those that it does to `defines`: {}.",
-            joined(&supplied)
-        ));
+        notes.push(format!("The engine seems to supply these macros; see `[source.defines]`: {}.", joined(&supplied)));
+    }
+    if !others.is_empty() {
+        notes.push(format!("These names are undeclared, and may come from a `prelude`: {}.", joined(&others)));
+    }
+    let is_placeholder = |at: &Location| at.source().text()[at.range()].starts_with(['@', '$']);
+    if let Some(at) = errors.iter().filter_map(|error| error.location.as_ref()).find(|at| is_placeholder(at)) {
+        let (file, line) = (at.source().name(), at.line());
+        notes.push(format!("The engine seems to fill in placeholders, as at {file}:{line}. `replace` can do so too."));
     }
     if failures > 0 {
         notes.push(format!("Programs that do not pass yet: {failures}. `glslink check` says why."));
@@ -141,19 +151,11 @@ fn try_out(tree: &Tree, most: usize) -> (usize, Vec<Diagnostic>) {
     (failed.len(), failed.into_iter().flat_map(|outcome| outcome.diagnostics).filter(Diagnostic::is_error).collect())
 }
 
-/// The name in capitals that an error finds undeclared.
-fn undeclared_macro(error: &Diagnostic) -> Option<String> {
-    let at = error
-        .location
-        .as_ref()
-        .filter(|_| error.code == codes::UNDECLARED && error.related.iter().all(|it| it.message == "included here"))?;
-    let name = &at.source().text()[at.range()];
-    (name.len() > 1 && name.bytes().all(|it| it.is_ascii_uppercase() || it.is_ascii_digit() || it == b'_'))
-        .then(|| name.into())
-}
-
-fn joined(names: &BTreeSet<String>) -> String {
-    Vec::from_iter(names.iter().map(String::as_str)).join(", ")
+/// The name that an error is about, if it is spelled at the error's place and does not come from a macro there.
+fn word_at(error: &Diagnostic) -> Option<String> {
+    let at = error.location.as_ref()?;
+    let word = &at.source().text()[at.range()];
+    error.message.contains(&format!("`{word}`")).then(|| word.into())
 }
 
 fn contents(layout: &Layout<'_>, survey: &Survey, version: Option<&str>, supplied: &BTreeSet<String>) -> String {
@@ -163,7 +165,9 @@ fn contents(layout: &Layout<'_>, survey: &Survey, version: Option<&str>, supplie
         lines.push("preset = \"shadertoy\"\n".into());
     }
     lines.push("[source]".into());
-    lines.push(format!("include-dirs = {}", list(&survey.folders)));
+    if !survey.folders.is_empty() {
+        lines.push(format!("include-dirs = {}", list(&survey.folders)));
+    }
     lines.push(format!("include-directives = {}", list(&survey.directives)));
     if !survey.aliases.is_empty() {
         lines.push(format!("include-aliases = {}", Value::from(survey.aliases.clone())));

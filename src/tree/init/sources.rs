@@ -64,7 +64,7 @@ impl Survey {
                     "if" | "ifdef" | "ifndef" | "elif" => {
                         survey.tested_and_undefined.extend(words(rest).map(String::from))
                     }
-                    "pragma" if is_include(first) => {
+                    "pragma" if is_include(first) && rest.contains(['"', '<', '.']) => {
                         survey.add_include(format!("pragma {first}"), rest, file, &by_name)
                     }
                     _ if is_include(name) => survey.add_include(name.into(), rest, file, &by_name),
