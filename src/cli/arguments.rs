@@ -4,11 +4,12 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
-use glslink::Stage;
 use glslink::diagnostics::Code;
 use glslink::nir::lower::Form;
 use glslink::passes::Pass;
+use glslink::target::Version;
 use glslink::tree::{Preset, Settings, code_named, stage_named};
+use glslink::{Stage, glsl, spirv};
 
 use super::steps;
 
@@ -183,7 +184,7 @@ pub struct Link {
     /// What to write of each stage
     #[arg(long, value_enum, value_name = "WHAT")]
     pub emit: Option<Emit>,
-    /// The folder to write to [default: standard output for IR, the current folder for SPIR-V]
+    /// The folder to write to [default: standard output for IR, the current folder otherwise]
     #[arg(short, long, value_name = "DIR", requires = "emit")]
     pub output: Option<PathBuf>,
     /// Print each stage whenever this pass has run on it; `merge` shows the IR before any pass
@@ -191,14 +192,107 @@ pub struct Link {
     pub print_after: Option<String>,
     #[command(flatten)]
     pub forms: Forms,
+    #[command(flatten)]
+    pub spirv: SpirvDevice,
+    /// The GLSL to write: 330 to 460, the same with " compatibility", or "300 es" to "320 es"
+    #[arg(long, value_name = "VERSION", value_parser = glsl_version, required_if_eq("emit", "glsl"))]
+    pub glsl_version: Option<Version>,
+    /// Write GLSL with short names and no blanks
+    #[arg(long, requires = "glsl_version")]
+    pub minify: bool,
+}
+
+// The form of SPIR-V modules. A doc comment here would replace the command's own in its help.
+#[derive(Args)]
+pub struct SpirvForm {
+    /// How SPIR-V binds and declares resources
+    #[arg(long, value_enum, default_value_t)]
+    pub layout: Layout,
+    /// The version of Vulkan to write SPIR-V for
+    #[arg(long, value_enum, default_value_t, value_name = "VERSION")]
+    pub vulkan: Vulkan,
+}
+
+impl SpirvForm {
+    pub fn options(&self) -> spirv::Options {
+        let mut options = spirv::Options::default();
+        options.layout = match self.layout {
+            Layout::PerStage => spirv::Layout::PerStage,
+            Layout::Portable => spirv::Layout::Portable,
+        };
+        options.vulkan = match self.vulkan {
+            Vulkan::V1_0 => spirv::Vulkan::V1_0,
+            Vulkan::V1_1 => spirv::Vulkan::V1_1,
+            Vulkan::V1_2 => spirv::Vulkan::V1_2,
+        };
+        options
+    }
+}
+
+// The same, and what `test` would ask the device itself.
+#[derive(Args)]
+pub struct SpirvDevice {
+    #[command(flatten)]
+    form: SpirvForm,
+    /// The device's maxUniformBufferRange; a larger default block goes into a storage buffer
+    #[arg(long, value_name = "BYTES")]
+    max_uniform_buffer_range: Option<u32>,
+    /// The widths at which the device can keep signed zeros, infinities and NaNs, for `precise`
+    #[arg(long, value_enum, value_name = "BITS,...", value_delimiter = ',')]
+    float_controls: Vec<FloatWidth>,
+}
+
+impl SpirvDevice {
+    pub fn options(&self) -> spirv::Options {
+        let mut options = self.form.options();
+        options.max_uniform_buffer_range = self.max_uniform_buffer_range;
+        options.preserve_float32 = self.float_controls.contains(&FloatWidth::Single);
+        options.preserve_float64 = self.float_controls.contains(&FloatWidth::Double);
+        options
+    }
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum Layout {
+    /// Each stage has bindings of its own, and declares only what it uses
+    #[default]
+    PerStage,
+    /// A resource has one binding and one declaration in all stages, as SPIRV-Cross needs
+    Portable,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum Vulkan {
+    #[value(name = "1.0")]
+    V1_0,
+    #[value(name = "1.1")]
+    V1_1,
+    #[default]
+    #[value(name = "1.2")]
+    V1_2,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum FloatWidth {
+    #[value(name = "32")]
+    Single,
+    #[value(name = "64")]
+    Double,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Emit {
     /// The finalized IR, as text
     Ir,
-    /// A SPIR-V module for Vulkan 1.2, and its binding map as JSON
+    /// A SPIR-V module for Vulkan, and its binding map as JSON
     Spirv,
+    /// GLSL of the version that --glsl-version names, and what a driver must supply as JSON
+    Glsl,
+}
+
+fn glsl_version(text: &str) -> Result<Version, String> {
+    let version = text.parse()?;
+    if glsl::Options::supports(version) { Ok(version) } else { Err(glsl::Error::Version(version).to_string()) }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
@@ -258,6 +352,8 @@ pub struct Test {
     pub timeout: u64,
     #[command(flatten)]
     pub forms: Forms,
+    #[command(flatten)]
+    pub spirv: SpirvForm,
     /// Be one of the processes that run the cases
     #[arg(long, hide = true)]
     pub worker: bool,

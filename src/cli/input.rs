@@ -116,6 +116,7 @@ impl Inputs {
         if affected.is_none() || !inputs.list.is_empty() {
             inputs.workspace.check_settings()?;
         }
+        #[expect(clippy::mutable_key_type, reason = "a program is hashed by its address")]
         let mut seen = HashSet::new();
         inputs.list.retain(|input| input.program().is_none_or(|program| seen.insert(program.clone())));
         Ok(inputs)

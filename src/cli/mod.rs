@@ -14,6 +14,7 @@ mod job;
 mod opt;
 mod output;
 mod process;
+mod refusal;
 mod steps;
 mod sweep;
 mod targets;

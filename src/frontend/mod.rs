@@ -13,7 +13,7 @@ mod builtins;
 mod causes;
 mod check;
 mod keywords;
-mod language;
+pub(crate) mod language;
 mod lex;
 mod limits;
 mod parse;
@@ -22,6 +22,7 @@ mod preprocess;
 mod report;
 mod rewrite;
 mod token;
+pub(crate) mod vocabulary;
 
 pub use preamble::{Header, Includer, Preamble};
 pub(crate) use preprocess::find_version;

@@ -31,16 +31,25 @@ pub struct Variants<D: Driver> {
 }
 
 impl<D: Driver> Variants<D> {
-    /// Finalizes linked stages.
+    /// Finalizes linked stages, which may each come from another program.
     pub fn new(stages: impl IntoIterator<Item = Shader>, driver: D) -> Result<Self, Error> {
-        let mut stages = stages.into_iter().map(|shader| finalize(shader, &driver)).collect::<Result<Vec<_>, _>>()?;
+        Self::of_programs(stages.into_iter().map(|stage| [stage]), driver)
+    }
+
+    /// Finalizes the stages that each program gives to a pipeline. Those of one program can share their resources.
+    pub fn of_programs(
+        programs: impl IntoIterator<Item = impl IntoIterator<Item = Shader>>,
+        driver: D,
+    ) -> Result<Self, Error> {
+        let mut stages =
+            programs.into_iter().flatten().map(|shader| finalize(shader, &driver)).collect::<Result<Vec<_>, _>>()?;
         stages.sort_by_key(Finalized::stage);
         Ok(Self { driver, stages, built: FxHashMap::default() })
     }
 
     /// Finalizes copies of a program's stages.
     pub fn of(program: &LinkedProgram, driver: D) -> Result<Self, Error> {
-        Self::new(program.stages.iter().map(|stage| stage.shader.clone()), driver)
+        Self::of_programs([program.stages.iter().map(|stage| stage.shader.clone())], driver)
     }
 
     /// The stages that every variant starts from, in pipeline order.
@@ -105,10 +114,11 @@ fn when(wanted: bool, pass: impl FnOnce() -> PassResult) -> PassResult {
     if wanted { pass() } else { Ok(false) }
 }
 
-fn lower_for_driver(shader: &mut Shader, key: &Key, options: &Options) -> PassResult {
+pub(crate) fn lower_for_driver(shader: &mut Shader, key: &Key, options: &Options) -> PassResult {
     let textures = key.textures(shader.stage);
-    let tex =
-        TexOptions { clamp: textures.clamp, yuv: textures.yuv, depth_modes: Some(textures.depth_modes), ..options.tex };
+    let leaves_depth_modes = options.has_depth_modes && textures.depth_modes == TextureKey::default().depth_modes;
+    let depth_modes = (!leaves_depth_modes).then_some(textures.depth_modes);
+    let tex = TexOptions { clamp: textures.clamp, yuv: textures.yuv, depth_modes, ..options.tex };
     // First, so that each texture instruction, colour and coordinate is known by its own index.
     let mut indirect = options.indirect;
     if has_mixed_sampler_array(shader, textures) {
@@ -133,8 +143,9 @@ fn has_mixed_sampler_array(shader: &Shader, textures: &TextureKey) -> bool {
     })
 }
 
-fn lower_last_vertex_stage(shader: &mut Shader, key: &Key, options: &Options) -> PassResult {
-    let rewrites_builtins = key.clip_planes.is_some() || key.point_size.is_some() || options.depth_zero_to_one;
+pub(crate) fn lower_last_vertex_stage(shader: &mut Shader, key: &Key, options: &Options) -> PassResult {
+    let converts_depth = options.depth_zero_to_one && !key.depth_zero_to_one;
+    let rewrites_builtins = key.clip_planes.is_some() || key.point_size.is_some() || converts_depth;
     let mut changed = when(rewrites_builtins, || lower::lower_captured_builtins(shader))?;
     changed |= when(!shader.xfb.outputs.is_empty(), || lower::lower_unwritten_captures(shader))?;
     changed |= when(key.clamp_vertex_color, || lower::lower_clamp_color_outputs(shader))?;
@@ -145,11 +156,11 @@ fn lower_last_vertex_stage(shader: &mut Shader, key: &Key, options: &Options) ->
         changed |= lower::lower_point_size(shader, size == PointSize::Program)?;
     }
     // Last, so that clip planes see the position in OpenGL's own depth range.
-    changed |= when(options.depth_zero_to_one, || lower::lower_clip_halfz(shader))?;
+    changed |= when(converts_depth, || lower::lower_clip_halfz(shader))?;
     Ok(changed)
 }
 
-fn lower_fragment(shader: &mut Shader, key: &Key, options: &Options) -> PassResult {
+pub(crate) fn lower_fragment(shader: &mut Shader, key: &Key, options: &Options) -> PassResult {
     let Shader { layout, info, .. } = &shader;
     let converts_y = key.flip
         || layout.origin_upper_left
@@ -173,7 +184,7 @@ fn lower_fragment(shader: &mut Shader, key: &Key, options: &Options) -> PassResu
     Ok(changed)
 }
 
-fn lower_primitive_id(shader: &mut Shader, key: &Key) -> PassResult {
+pub(crate) fn lower_primitive_id(shader: &mut Shader, key: &Key) -> PassResult {
     match key.triangulated {
         Some(Triangulated::Quads) => lower::lower_quad_primitive_id(shader),
         Some(Triangulated::Polygon) => lower::lower_polygon_primitive_id(shader),

@@ -1,6 +1,7 @@
 //! Opens one tree: reads its description, and finds its options and its programs.
 
 use std::cell::RefCell;
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -150,7 +151,7 @@ impl Tree {
             sets,
             possible,
             cache: Arc::default(),
-repeats: Memo::default(),
+            repeats: Memo::default(),
             opened: OnceLock::new(),
         });
         let mut tree = Self {
@@ -201,11 +202,11 @@ repeats: Memo::default(),
                 }
                 let mut shaders = Vec::new();
                 for shader in &member.shaders {
-                    let key = (member.table, shader.stage);
-                    if !recipes.contains_key(&key) {
-                        recipes.insert(key, Arc::new(self.recipe(member.table, variant, shader.stage)?));
-                    }
-                    shaders.push((shader.clone(), recipes[&key].clone()));
+                    let recipe = match recipes.entry((member.table, shader.stage)) {
+                        Entry::Occupied(known) => known.into_mut(),
+                        Entry::Vacant(new) => new.insert(Arc::new(self.recipe(member.table, variant, shader.stage)?)),
+                    };
+                    shaders.push((shader.clone(), recipe.clone()));
                 }
                 for target in targets.iter().cloned().map(Some).chain(targets.is_empty().then_some(None)) {
                     plans.push((member, shaders.clone(), name.clone(), target));

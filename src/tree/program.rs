@@ -203,13 +203,13 @@ impl Plan {
                     rewriter: recipe.rewriter.clone(),
                     edits: edits.clone(),
                     tried: tried.cloned(),
-repeats: repeats.clone(),
+                    repeats: repeats.clone(),
                 };
                 includes.own_header(&source)?;
                 preamble.includer = Some(Arc::new(includes));
             }
             origin.caches.push(is_shared.then(|| shared.cache.clone()));
-origin.repeats.push(repeats);
+            origin.repeats.push(repeats);
             shaders.push((file.stage, source, preamble));
         }
 

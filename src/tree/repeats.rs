@@ -78,7 +78,8 @@ impl Runs {
             let is_name = name.chars().all(is_word_letter) && name.starts_with(|first: char| !first.is_ascii_digit());
             self.pastes || self.words.contains(name) || !is_name || value.is_some_and(|it| it.contains('#'))
         };
-        let owned = |(name, value, overrides): (&str, Option<&str>, bool)| (name.into(), value.map(String::from), overrides);
+        let owned =
+            |(name, value, overrides): (&str, Option<&str>, bool)| (name.into(), value.map(String::from), overrides);
         (definitions(preamble).filter(matters).map(owned).collect(), target.clone())
     }
 }

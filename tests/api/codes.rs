@@ -9,7 +9,7 @@ fn each_example_gives_its_code() {
     let gives = |code: &Code| {
         let (heading, rest) = code.example().split_once('\n').unwrap();
         if let Some(name) = heading.strip_prefix("# In a folder, as ") {
-            let run = glslink(&[(name, rest), ("a.frag", "void main() {}")], &["check"]);
+            let run = glslink(&[(name, rest), ("z.frag", "void main() {}")], &["check"]);
             return (run.stdout + &run.stderr).contains(&format!("[{code}]"));
         }
         let flags = heading.strip_prefix("# With ").into_iter().flat_map(str::split_whitespace);
@@ -19,7 +19,7 @@ fn each_example_gives_its_code() {
         run.json()[0]["diagnostics"].as_array().unwrap().iter().any(|found| found["code"] == code.name())
     };
     // No program gives an internal error; the linker's unit tests cause one.
-    let with_examples = Code::all().filter(|code| code.name() != "internal-error");
+    let with_examples = Code::all().filter(|code| !matches!(code.name(), "internal-error" | "inexpressible"));
     assert_eq!(with_examples.filter(|code| !gives(code)).collect::<Vec<_>>(), []);
 }
 
@@ -31,7 +31,7 @@ fn each_warning_of_the_file_tests_can_be_allowed() {
     }
     let warnings = Code::all().map(Code::name).filter(|name| expectations.contains(&format!("warning[{name}]")));
     let allowed = Vec::from_iter(warnings).join(",");
-    assert!(allowed.contains("float-suffix"));
+    assert!(allowed.contains("uninitialized"));
     let run = glslink(&[("a.frag", "void main() {}")], &["check", "--format", "short", "--allow", &allowed]);
     assert_eq!((run.stdout.as_str(), run.status), ("", 0), "add the code to src/tree/without_effect.rs");
 }

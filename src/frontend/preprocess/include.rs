@@ -47,7 +47,7 @@ fn path_in(line: &str, may_be_bare: bool) -> Option<(&str, usize)> {
 impl Preprocessor<'_> {
     /// How many words name the directive that comes next, if it is an include directive.
     pub(super) fn include_words(&self) -> Option<usize> {
-        let includer = self.preamble.includer.as_ref()?;
+        let includer = self.includer()?;
         let name = self.file.directive_name();
         if includer.is_directive(name) {
             return Some(1);
@@ -73,7 +73,10 @@ impl Preprocessor<'_> {
             return Err(self.reporter.error(codes::DIRECTIVE, name, "expected a path in quotes or angle brackets"));
         };
         let span = self.file.span(start, start + length as u32);
-        match includer.include(path, self.file.source()) {
+        let from = self.file.source();
+        let found =
+            if line.starts_with('<') { includer.include_angled(path, from) } else { includer.include(path, from) };
+        match found {
             Ok(header) => Ok((header, span)),
             Err(why) => {
                 // What follows would fail for want of the file's declarations.

@@ -156,7 +156,9 @@ fn version_on_first_line(text: &str) -> Option<Version> {
 impl<'a> Preprocessor<'a> {
     fn new(stage: Stage, own: &Header, target: &'a Target, preamble: &'a Preamble, hoisted: Option<Version>) -> Self {
         let unstated = if target.api() == Api::Es { Version::es(100) } else { Version::desktop(110) };
-        let version = preamble.forced_version.or(hoisted).or(preamble.version).unwrap_or(unstated);
+        let version = target
+            .workarounds()
+            .version_for(preamble.forced_version.or(hoisted).or(preamble.version).unwrap_or(unstated));
         let none = ExtensionSet::default();
         let lexemes = own.0.lexemes.len();
         let unit = Unit {

@@ -136,14 +136,14 @@ impl<'a> Layout<'a> {
             return Self { is_shadertoy: true, placed: shaders.iter().filter(|file| is_toy(file)).collect(), ..layout };
         }
         let is_header = |file: &File| included.contains(&file.path) && !file.has_main();
- let tells_no_stage = |file: &File| is_header(file) || file.holds_both_stages();
+        let tells_no_stage = |file: &File| is_header(file) || file.holds_both_stages();
         let (by_extension, rest): (Vec<_>, Vec<_>) =
             shaders.iter().partition(|it| stage_name::of_file(it.path.as_ref()).is_some());
         layout.add_by_extension(&by_extension, &is_header);
         let (marked, rest): (Vec<_>, Vec<_>) =
             rest.into_iter().partition(|it| stage_name::marked(it.path.as_ref()).is_some());
         layout.add_by_marker(&marked, &tells_no_stage);
- let rest = marked.into_iter().filter(|file| file.holds_both_stages()).chain(rest);
+        let rest = marked.into_iter().filter(|file| file.holds_both_stages()).chain(rest);
         let unplaced = layout.add_by_contents(rest.filter(|file| !included.contains(&file.path)));
 
         let (with_main, without): (Vec<&File>, Vec<&File>) = unplaced.into_iter().partition(|file| file.has_main());
