@@ -20,6 +20,7 @@
 mod build;
 mod choose;
 mod config;
+mod description;
 mod error;
 mod file_source;
 mod files;
@@ -29,6 +30,7 @@ mod includes;
 mod init;
 mod iris;
 mod listing;
+mod members;
 mod memo;
 mod open;
 mod options;

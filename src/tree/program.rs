@@ -26,6 +26,8 @@ use crate::{Preamble, Source, Stage, Target};
 /// The rules that a preset adds.
 pub enum Engine {
     Plain,
+    /// Nothing describes the tree. A file with only a `mainImage` is taken for Shadertoy's.
+    Unknown,
     Iris(iris::Pack),
     Shadertoy,
 }
@@ -223,7 +225,11 @@ impl Plan {
             ..LinkOptions::default()
         };
         match &shared.engine {
-            Engine::Plain => {}
+            Engine::Unknown if matches!(&shaders[..], [(Stage::Fragment, only, _)] if shadertoy::is_lone(only.text())) =>
+            {
+                shadertoy::complete(&mut shaders);
+            }
+            Engine::Plain | Engine::Unknown => {}
             Engine::Shadertoy if self.is_header => {}
             Engine::Shadertoy => shadertoy::complete(&mut shaders),
             Engine::Iris(pack) => {

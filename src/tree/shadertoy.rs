@@ -41,6 +41,16 @@ pub fn defines_main_image(text: &str) -> bool {
     text.contains("mainImage") && DEFINITION.is_match(text)
 }
 
+pub fn defines_main(text: &str) -> bool {
+    static DEFINITION: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"void\s+main\s*\(").expect("a valid expression"));
+    DEFINITION.is_match(text)
+}
+
+/// Whether a file has a `mainImage`, and no way to get a `main` that calls it.
+pub fn is_lone(text: &str) -> bool {
+    defines_main_image(text) && !defines_main(text) && !text.contains("#include")
+}
+
 /// Wraps the fragment shaders of a program, and gives it a vertex shader if it has none.
 pub fn complete(shaders: &mut Vec<(Stage, Source, Preamble)>) {
     static PRELUDE: LazyLock<Header> = LazyLock::new(|| {

@@ -2,9 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use super::description::is_described;
 use super::files::{Files, folder_of};
-use super::open::{Tree, is_described};
+use super::open::Tree;
 use super::stage_name;
 use crate::Diagnostic;
 use crate::diagnostics::{Location, codes};
@@ -30,16 +32,18 @@ pub fn in_folder(tree: &Tree, folder: &Path, improvised: &HashSet<PathBuf>) -> V
     taken.extend(improvised.iter().cloned());
     let mut recipes = HashSet::new();
     for (_, recipe) in tree.programs.iter().flat_map(|program| &program.0.shaders) {
-        if recipes.insert(std::sync::Arc::as_ptr(recipe)) {
+        if recipes.insert(Arc::as_ptr(recipe)) {
             taken.extend(recipe.preludes.iter().chain(&recipe.epilogues).cloned());
         }
     }
     // The preludes of the variants that are not checked are taken too.
-    let written = tree.config.layers().flat_map(|layer| layer.prelude.iter().flatten().chain(&layer.epilogue));
-    taken.extend(written.map(|path| files.name(&tree.root.join(path.get_ref()))));
+    let written =
+        tree.description.config.layers().flat_map(|layer| layer.prelude.iter().flatten().chain(&layer.epilogue));
+    taken.extend(written.map(|path| files.name(&tree.description.root.join(path.get_ref()))));
 
-    let walk = files.walk(&tree.root, usize::MAX, &|below| !is_described(files, below) && !files.is_generated(below));
-    let paths = walk.files.iter().map(|file| files.name(&tree.root.join(file)));
+    let walk = files
+        .walk(&tree.description.root, usize::MAX, &|below| !is_described(files, below) && !files.is_generated(below));
+    let paths = walk.files.iter().map(|file| files.name(&tree.description.root.join(file)));
     let mut left: Vec<PathBuf> = paths.filter(|path| !taken.contains(path)).collect();
     let is_suspect =
         |path: &Path| !tree.excluded.contains(path) && files.is_inside(path, folder) && is_shader(files, path);
@@ -58,7 +62,7 @@ pub fn in_folder(tree: &Tree, folder: &Path, improvised: &HashSet<PathBuf>) -> V
 
 /// Those of the candidates whose names stand in an include of one of `unread`, or of a file that those name.
 fn included_files(tree: &Tree, candidates: &[PathBuf], mut unread: Vec<PathBuf>) -> HashSet<PathBuf> {
-    let configured = tree.config.layers().flat_map(|layer| layer.include_directives.iter().flatten());
+    let configured = tree.description.config.layers().flat_map(|layer| layer.include_directives.iter().flatten());
     let directives: Vec<&str> = configured.map(String::as_str).chain(["include", "import"]).collect();
     let mut by_name = HashMap::<&str, Vec<&PathBuf>>::new();
     for path in candidates {

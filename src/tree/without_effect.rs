@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::config::Layer;
+use super::description::Description;
 use super::open::Tree;
 use super::settings::Settings;
 use crate::diagnostics::{Code, codes};
@@ -67,11 +68,11 @@ pub fn of_tree(tree: &Tree) -> Vec<Diagnostic> {
 
 impl Finder<'_> {
     fn warn(&mut self, message: impl Into<String>, span: Range<usize>) {
-        self.found.push(Diagnostic::warning(codes::NO_EFFECT, message).at(self.tree.file.place(span)));
+        self.found.push(Diagnostic::warning(codes::NO_EFFECT, message).at(self.tree.description.file.place(span)));
     }
 
     fn check_lists(&mut self) {
-        let config = &self.tree.config;
+        let config = &self.tree.description.config;
         for code in &config.allow {
             if let Some(message) = why_not_allowed(code.get_ref().0, config.deny.iter().map(|it| it.get_ref().0)) {
                 self.warn(message, code.span());
@@ -80,7 +81,7 @@ impl Finder<'_> {
     }
 
     fn check_tables(&mut self) {
-        let Tree { config, members, .. } = self.tree;
+        let Tree { description: Description { config, .. }, members, .. } = self.tree;
         let mut stages = HashSet::new();
         let mut paired = HashSet::new();
         for member in members {
@@ -94,7 +95,10 @@ impl Finder<'_> {
         for (index, table) in config.programs.iter().map(|table| table.get_ref()).enumerate() {
             self.check_stages(&table.source, |stage| stages.contains(&(Some(index), stage)));
             if let Some(path) = &table.default_vertex
-                && !paired.contains(&(Some(index), &self.tree.shared.files.name(&self.tree.root.join(path.get_ref()))))
+                && !paired.contains(&(
+                    Some(index),
+                    &self.tree.shared.files.name(&self.tree.description.root.join(path.get_ref())),
+                ))
             {
                 self.warn(
                     "`default-vertex` has no effect: no program of this table lacks a vertex shader",
@@ -113,7 +117,7 @@ impl Finder<'_> {
     }
 
     fn check_replaced_keys(&mut self) {
-        let config = &self.tree.config;
+        let config = &self.tree.description.config;
         for layer in config.layers() {
             if let Some(version) = &layer.version
                 && (layer.force_version.is_some() || config.source.force_version.is_some())
@@ -142,7 +146,7 @@ impl Finder<'_> {
 
     /// Options and overrides are for macros of the shaders, so one that no shader names is most likely misspelled.
     fn check_macro_names(&mut self) {
-        let Tree { config, programs, shared, .. } = self.tree;
+        let Tree { description: Description { config, .. }, programs, shared, .. } = self.tree;
         let mut names: Vec<_> =
             config.options.keys().chain(config.layers().flat_map(|it| it.overrides.keys())).collect();
         if names.is_empty() || config.layers().any(|layer| !layer.replace.is_empty() || layer.filter.is_some()) {

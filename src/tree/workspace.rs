@@ -7,17 +7,19 @@ use std::sync::Arc;
 use indexmap::{IndexMap, IndexSet};
 
 use super::config::{FILE_NAME, Preset};
+use super::description::{Description, Scope, is_described};
 use super::error::{Error, Result};
 use super::file_source::FileSource;
 use super::files::{Files, folder_of, or_dot};
 use super::find::{self, ShaderFile, Shaders};
-use super::open::{Member, Scope, Tree, is_described};
+use super::members::Member;
+use super::open::Tree;
 use super::options::option_named;
 use super::policy::Policy;
-use super::program::{Engine, Program};
+use super::program::Program;
 use super::settings::Settings;
-use super::{stage_name, unchecked, without_effect};
-use crate::frontend::explore::Set;
+use super::{shadertoy, stage_name, unchecked, without_effect};
+use crate::diagnostics::codes;
 use crate::{Diagnostic, Stage, Status};
 
 /// The trees of one run. It reads each file once, so a change needs a new workspace.
@@ -49,7 +51,8 @@ impl Workspace {
         if let Some(index) = self.trees.get_index_of(&key) {
             return Ok(index);
         }
-        let tree = Tree::open(&self.files, &self.settings, &key.0, scope, None)?;
+        let description = Description::read(&self.files, &self.settings, &key.0, scope, None)?;
+        let tree = Tree::open(&self.files, &self.settings, description)?;
         Ok(self.trees.insert_full(key, tree).0)
     }
 
@@ -78,8 +81,8 @@ impl Workspace {
         let mut is_empty = true;
         for index in self.trees_of(&folder)? {
             let tree = &self.trees[index];
-            if self.files.is_inside(&tree.root, &folder) {
-                self.folders.insert((index, tree.root.clone()));
+            if self.files.is_inside(&tree.description.root, &folder) {
+                self.folders.insert((index, tree.description.root.clone()));
                 is_empty &= tree.members.is_empty();
                 programs.extend_from_slice(&tree.programs);
             } else {
@@ -88,13 +91,15 @@ impl Workspace {
                 is_empty &= programs.is_empty();
             }
         }
-        if is_empty {
-            let folder = or_dot(&folder).display();
-            let advice = "`glslink init` finds shaders that are named in other ways";
-            let none = Error::Request(format!("{folder} holds no stage file, such as a .vert or a .frag; {advice}"));
-            return Err(self.unreadable().into_iter().next().unwrap_or(none));
+        if is_empty { Err(self.why_empty(&folder)) } else { Ok(programs) }
+    }
+
+    fn why_empty(&self, folder: &Path) -> Error {
+        let mut message = format!("{} holds no stage file, such as a .vert or a .frag", or_dot(folder).display());
+        if let Some(left) = self.warnings().iter().find(|found| found.code == codes::UNCHECKED_FILE) {
+            message += &format!("; {}, but `glslink init` may place them", left.message);
         }
-        Ok(programs)
+        self.unreadable().into_iter().next().unwrap_or(Error::Request(message))
     }
 
     fn in_subfolder(&mut self, index: usize, folder: &Path) -> Result<Vec<Program>> {
@@ -115,9 +120,7 @@ impl Workspace {
         tree.unreadable.extend(walk.unreadable);
         let found = find::by_stem(walk.files.iter().map(|file| folder.join(file)));
         self.improvised.extend(found.iter().flatten().map(|shader| shader.path.clone()));
-        tree.plan(
-            &found.into_iter().map(|shaders| Member { shaders, table: None, enabled: Set::ALL }).collect::<Vec<_>>(),
-        )
+        tree.plan(&Vec::from_iter(found.into_iter().map(Member::new)))
     }
 
     /// The programs that read one of these files, or look for it: those of the trees above the files, and of `folders`.
@@ -142,7 +145,7 @@ impl Workspace {
         }
         // One tree may have been reached by an absolute and by a relative path.
         let mut roots = HashSet::new();
-        trees.retain(|&index| roots.insert(self.files.real_path(&self.trees[index].root)));
+        trees.retain(|&index| roots.insert(self.files.real_path(&self.trees[index].description.root)));
 
         let wanted: HashSet<PathBuf> = files.iter().map(|file| self.files.real_path(file)).collect();
         let has_wanted = |paths: Vec<PathBuf>| paths.iter().any(|path| wanted.contains(&self.files.real_path(path)));
@@ -161,11 +164,9 @@ impl Workspace {
     /// The members of a tree that have a file as a stage.
     fn members_with<'a>(&'a self, tree: usize, file: &'a Path) -> impl Iterator<Item = &'a Member> {
         let tree = &self.trees[tree];
-        let is_header =
-            |member: &Member| member.table.is_some_and(|at| !tree.config.programs[at].get_ref().headers.is_empty());
-        tree.members
-            .iter()
-            .filter(move |member| !is_header(member) && member.shaders.iter().any(|it| self.is_same(&it.path, file)))
+        tree.members.iter().filter(move |member| {
+            !tree.is_header(member) && member.shaders.iter().any(|it| self.is_same(&it.path, file))
+        })
     }
 
     fn is_same(&self, a: &Path, b: &Path) -> bool {
@@ -178,17 +179,27 @@ impl Workspace {
         let mut shaders = member.map(|member| member.shaders.clone()).unwrap_or_default();
         shaders.retain(|shader| self.is_same(&shader.path, file) && stage.is_none_or(|stage| stage == shader.stage));
         if shaders.is_empty() {
-            let tree = &self.trees[tree];
-            let is_loose = tree.scope == Scope::LooseFiles;
-            let by_extension = stage_name::of_file(file).map(|(stage, _)| stage);
-            let by_marker = stage_name::marked(file).filter(|_| is_loose).map(|marked| marked.stage);
-            let by_preset = (is_loose && self.settings.preset == Some(Preset::Shadertoy)).then_some(Stage::Fragment);
-            // A pack keeps the bodies of its programs in files such as `program/sky.fsh`, which others include.
-            let by_name = by_extension.or(by_marker).filter(|_| !matches!(tree.shared.engine, Engine::Iris(_)));
-            let path = if is_loose { file.into() } else { self.files.name(file) };
-            shaders.extend(stage.or(by_preset).or(by_name).map(|stage| ShaderFile::new(stage, path)));
+            let description = &self.trees[tree].description;
+            let path = if description.scope == Scope::LooseFiles { file.into() } else { self.files.name(file) };
+            shaders.extend(stage.or_else(|| self.likely_stage(description, file)).map(|it| ShaderFile::new(it, path)));
         }
         shaders
+    }
+
+    /// The stage of a file that is in no program.
+    fn likely_stage(&self, description: &Description, file: &Path) -> Option<Stage> {
+        let by_extension = stage_name::of_file(file).map(|(stage, _)| stage);
+        let is_toy = || self.files.is_file(file) && self.files.text(file).is_ok_and(|it| shadertoy::is_lone(it.text()));
+        match (description.scope, description.preset) {
+            // A pack keeps the bodies of its programs in files such as `program/sky.fsh`, which others include.
+            (Scope::Folder, Some(Preset::Iris)) => None,
+            (Scope::Folder, _) => by_extension,
+            (Scope::LooseFiles, Some(Preset::Shadertoy)) => Some(Stage::Fragment),
+            (Scope::LooseFiles, _) => {
+                let by_name = by_extension.or_else(|| Some(stage_name::marked(file)?.stage));
+                by_name.or_else(|| (description.may_guess && is_toy()).then_some(Stage::Fragment))
+            }
+        }
     }
 
     /// Whether a file is a stage of a program, by its tree or by its name. Any other file is at most a header.
@@ -224,7 +235,7 @@ impl Workspace {
         let members = files.iter().flat_map(|file| self.members_with(tree, file));
         let table = members.min_by_key(|member| std::cmp::Reverse(shared_files(member))).and_then(|it| it.table);
         self.improvised.extend(shaders.iter().map(|shader| shader.path.clone()));
-        self.trees[tree].plan(&[Member { shaders, table, enabled: Set::ALL }])
+        self.trees[tree].plan(&[Member { table, ..Member::new(shaders) }])
     }
 
     /// Refuses an option or a variant of the settings that none of the trees opened so far has.
@@ -236,7 +247,7 @@ impl Workspace {
                 return Err(Error::Request(message.unwrap_or_else(|| format!("there is no option `{name}`"))));
             }
         }
-        let variants = self.trees.values().flat_map(|tree| tree.config.variants.keys());
+        let variants = self.trees.values().flat_map(|tree| tree.description.config.variants.keys());
         let known: IndexSet<&str> = variants.map(|name| name.get_ref().as_str()).collect();
         match self.settings.variants.iter().find(|name| !known.contains(name.as_str())) {
             Some(name) if known.is_empty() => {
@@ -270,7 +281,7 @@ impl Workspace {
         for (index, folder) in &self.folders {
             let tree = &self.trees[*index];
             add(&tree.policy, unchecked::in_folder(tree, folder, &self.improvised));
-            if *folder == tree.root {
+            if *folder == tree.description.root {
                 add(&tree.policy, without_effect::of_tree(tree));
             }
         }

@@ -9,7 +9,7 @@ use std::path::Path;
 use petgraph::graph::DiGraph;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
-const FOLDERS: [&str; 4] = ["cli", "capi", "spirv", "tree"];
+const FOLDERS: [&str; 4] = ["cli", "tree", "capi", "spirv"];
 
 /// A path from the crate's root, such as `["cli", "output"]`.
 type ModulePath = Vec<String>;

@@ -84,7 +84,7 @@ fn old_names_stay() {
 #[test]
 fn the_loader_declares_some_names_in_some_programs() {
     let vertex = "void main() { gl_Position = projectionMatrix * vec4(vaPosition, 1.0); }";
-    let entity = "void main() { gl_FragColor = vec4(entityId); }";
+    let entity = "void main() { gl_FragColor = vec4(entityId + currentRenderedItemId); }";
     let folder = pack(
         "",
         &[
@@ -97,7 +97,7 @@ fn the_loader_declares_some_names_in_some_programs() {
         ],
     );
     let errors = Vec::from_iter(folder.verdicts(&[]).iter().map(|line| line.matches(":1").count()));
-    assert_eq!(errors, [3, 0, 0]);
+    assert_eq!(errors, [4, 0, 0]);
 }
 
 #[test]

@@ -165,6 +165,9 @@ fn shadertoy_wraps_each_main_image() {
     let files = [("a.glsl", toy), ("b.frag", "\nvoid mainImage(out vec4 c, vec2 at) { c = vec4(1) * 2; }")];
     assert_eq!(verdicts("preset = 'shadertoy'", &files), ["a.glsl: ok", "b.frag: b.frag:2"]);
     assert_eq!(Folder::with(&files).verdicts(&["--preset", "shadertoy", "a.glsl"]), ["a.glsl: ok"]);
+    for arguments in [&[][..], &["a.glsl"]] {
+        assert_eq!(Folder::with(&files[..1]).verdicts(arguments), ["a.glsl: ok"]);
+    }
 }
 
 #[test]

@@ -84,6 +84,12 @@ fn a_file_that_no_program_takes_is_named_unless_it_is_included_or_excluded() {
     assert_eq!((run.status, folder.run(&["check", "--deny", "unchecked-file"]).status), (0, 1));
 }
 
+#[test]
+fn a_folder_without_a_program_names_the_shaders_that_it_has() {
+    let run = Folder::with(&[("sky_vs.glsl", MAIN)]).run(&["check"]);
+    assert!(run.status == 2 && run.stderr.contains("`sky_vs.glsl`, but `glslink init`"), "{}", run.stderr);
+}
+
 #[cfg(unix)]
 #[test]
 fn a_link_that_leads_nowhere_is_unreadable_input() {

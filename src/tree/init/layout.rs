@@ -2,9 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
-use std::sync::LazyLock;
 
-use regex_lite::Regex;
 use toml::Value;
 
 use crate::tree::listing::NAME;
@@ -33,8 +31,7 @@ pub fn directives(text: &str) -> impl Iterator<Item = (&str, &str)> {
 
 impl File {
     fn has_main(&self) -> bool {
-        static MAIN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"void\s+main\s*\(").expect("a valid expression"));
-        MAIN.is_match(self.source.text())
+        shadertoy::defines_main(self.source.text())
     }
 
     /// The macros in its conditions that are named after stages, such as `VERTEX_SHADER`.

@@ -15,10 +15,11 @@ use toml::Value;
 
 use self::layout::{File, Layout, joined};
 use self::sources::Survey;
+use super::description::{Description, Scope, is_described};
 use super::error::{Error, Result};
 use super::file_source::FileSource;
 use super::files::{Files, or_dot};
-use super::open::{Scope, Tree, is_described};
+use super::open::Tree;
 use super::settings::Settings;
 use super::{iris, unchecked};
 use crate::diagnostics::{Location, codes};
@@ -65,7 +66,10 @@ pub struct Draft {
 pub fn draft(source: Arc<dyn FileSource>, folder: &Path) -> Result<Draft> {
     let files = Arc::new(Files::new(source));
     let root = files.name(folder);
-    let open = |text: &str| Tree::open(&files, &Arc::new(Settings::default()), &root, Scope::Folder, Some(text));
+    let settings = Arc::new(Settings::default());
+    let open = |text: &str| {
+        Tree::open(&files, &settings, Description::read(&files, &settings, &root, Scope::Folder, Some(text))?)
+    };
     if files.is_file(&root.join(iris::PROPERTIES)) {
         let text = format!("preset = \"iris\"\n\n{HEADING}");
         return Ok(Draft { programs: open(&text)?.members.len(), text, notes: Vec::new() });

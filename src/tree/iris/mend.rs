@@ -21,7 +21,8 @@ const OLD_FUNCTIONS: [(&str, &[&str]); 6] = [
 /// A storage qualifier, a type and a name.
 type Declaration = [&'static str; 3];
 
-const ENTITY: [Declaration; 1] = [["uniform", "int", "entityId"]];
+const ENTITY: [Declaration; 3] =
+    [["uniform", "int", "entityId"], ["uniform", "int", "blockEntityId"], ["uniform", "int", "currentRenderedItemId"]];
 
 const CORE_ATTRIBUTES: [Declaration; 6] = [
     ["in", "vec3", "vaPosition"],
