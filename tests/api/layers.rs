@@ -3,7 +3,7 @@
 use std::path::Path;
 
 /// A folder, and the modules that it may not name.
-const FORBIDDEN: [(&str, &[&str]); 8] = [
+const FORBIDDEN: [(&str, &[&str]); 9] = [
     ("diagnostics", &["nir", "frontend", "linker", "st", "spirv", "glsl", "capi"]),
     ("target", &["nir", "frontend", "linker", "st", "spirv", "glsl", "capi"]),
     ("nir", &["frontend", "linker", "st", "spirv", "glsl", "capi"]),
@@ -12,6 +12,7 @@ const FORBIDDEN: [(&str, &[&str]); 8] = [
     ("st", &["spirv", "glsl", "capi"]),
     ("spirv", &["frontend", "linker", "glsl", "capi"]),
     ("glsl", &["spirv", "capi"]),
+    ("tree", &["st", "spirv", "glsl", "capi"]),
 ];
 
 /// The lines of code below a folder, each with its file.
@@ -40,6 +41,8 @@ fn no_layer_reaches_upwards() {
             words.windows(2).any(|pair| pair == ["crate", module])
                 || line.contains("crate::{") && words.contains(&module)
         };
+        // Trees stand on top of the library.
+        let modules = [modules, if folder == "tree" { &[] } else { &["tree"] }].concat();
         let lines = code(folder);
         assert!(!lines.is_empty());
         assert_eq!(lines.iter().find(|(_, line)| modules.iter().any(|module| names(line, module))), None);
