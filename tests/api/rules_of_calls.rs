@@ -285,3 +285,13 @@ fn the_workaround_zeroes_each_kind_of_variable() {
     let text = &translation.shaders[0].text;
     assert!(text.contains("o = vec4(3.0, 2.0, 4.0, 5.0);") && text.contains("more = 6.0;"), "{text}");
 }
+
+#[test]
+fn samplers_are_found_beside_a_phi_of_derefs() {
+    let mut gl = context("core");
+    let fragment = "uniform Data { vec4 near[4]; vec4 far[4]; }; uniform int i, j;
+        uniform sampler2D flat_map; uniform samplerCube cube_map; out vec4 color;
+        void main() { color = (i < j ? near[i] : far[j]) * texture(flat_map, vec2(0)) * texture(cube_map, vec3(1)); }";
+    bind_pipeline(&mut gl, "#version 410", &[(Stage::Fragment, fragment)]);
+    assert!(gl.draw_fault().unwrap().ends_with("both use texture unit 0"));
+}

@@ -74,7 +74,7 @@ fn arms_that_differ_only_in_their_element_merge_and_mean_the_same() {
 #[test]
 fn lowering_the_phis_puts_the_loads_back_and_means_the_same() {
     for (first, second, _) in MERGED {
-        let Linked { merged, mut linked } = program(first, second);
+        let Linked { merged, mut linked, .. } = program(first, second);
         run(&["lower_deref_phis"], &mut linked).unwrap();
         assert_eq!(deref_phis(&linked[1]), 0, "{first} / {second}\n{}", linked[1]);
         let compared = check(&behaviour(&merged), &linked).unwrap_or_else(|fault| panic!("{first}: {fault}"));

@@ -49,6 +49,17 @@ pub unsafe extern "C" fn glslink_set_framebuffer(
     unsafe { on(context, set) }.is_some()
 }
 
+/// Sets the draw's first instance, for a module that lists GLSLINK_STATE_BASE_INSTANCE.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn glslink_set_base_instance(context: *mut Handle, first: u32) -> bool {
+    let set = |handle: &mut Handle| {
+        handle.fixed_state.set_base_instance(first);
+        Ok(())
+    };
+    // SAFETY: the header's rule for contexts.
+    unsafe { on(context, set) }.is_some()
+}
+
 /// Writes four floats for each of `count` entries, such as those of a binding map: the contents of a state buffer.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn glslink_read_state(

@@ -23,6 +23,8 @@ pub const GLSLINK_BINDING_SAMPLER: u32 = 0x1702;
 pub const GLSLINK_BINDING_IMAGE: u32 = 0x8F3A;
 /// An input attachment: the draw buffer that the shader reads back. This is GL_FRAMEBUFFER.
 pub const GLSLINK_BINDING_FRAMEBUFFER: u32 = 0x8D40;
+/// A read-only storage buffer with a default block that passes the options' max_uniform_buffer_range.
+pub const GLSLINK_BINDING_STORAGE_UNIFORMS: u32 = 2;
 
 /// One stage of a variant. It stays valid until one of the programs that were in use is linked again or deleted.
 #[repr(C)]
@@ -174,6 +176,7 @@ fn location(owner: &mut Owner, location: &spirv::Location) -> Location {
 fn kind(kind: BindingKind) -> u32 {
     match kind {
         BindingKind::Uniforms => GLSLINK_BINDING_UNIFORMS,
+        BindingKind::StorageUniforms => GLSLINK_BINDING_STORAGE_UNIFORMS,
         BindingKind::State => GLSLINK_BINDING_STATE,
         BindingKind::UniformBlock => GLSLINK_BINDING_UNIFORM_BLOCK,
         BindingKind::StorageBlock => GLSLINK_BINDING_STORAGE_BLOCK,

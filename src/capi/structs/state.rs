@@ -4,7 +4,7 @@ use crate::nir::{State, StateValue};
 use crate::st::GlError::{InvalidEnum, InvalidValue};
 use crate::st::GlResult;
 
-/// One vec4 of state. All hold floats, except that GLSLINK_STATE_NUM_SAMPLES is an integer.
+/// One vec4 of state. All hold floats, except that GLSLINK_STATE_NUM_SAMPLES and GLSLINK_STATE_BASE_INSTANCE are integers.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct StateEntry {
@@ -168,6 +168,8 @@ pub const GLSLINK_STATE_RASTER_TEX_COORD: u32 = 65;
 pub const GLSLINK_STATE_DEFAULT_OUTER_LEVELS: u32 = 66;
 /// GL_PATCH_DEFAULT_INNER_LEVEL
 pub const GLSLINK_STATE_DEFAULT_INNER_LEVELS: u32 = 67;
+/// The draw's first instance, as an integer, where the module cannot ask the device.
+pub const GLSLINK_STATE_BASE_INSTANCE: u32 = 68;
 
 fn number_of(state: State) -> u32 {
     match state {
@@ -239,5 +241,6 @@ fn number_of(state: State) -> u32 {
         State::RasterTexCoord => GLSLINK_STATE_RASTER_TEX_COORD,
         State::DefaultOuterLevels => GLSLINK_STATE_DEFAULT_OUTER_LEVELS,
         State::DefaultInnerLevels => GLSLINK_STATE_DEFAULT_INNER_LEVELS,
+        State::BaseInstance => GLSLINK_STATE_BASE_INSTANCE,
     }
 }

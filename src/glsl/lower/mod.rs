@@ -3,7 +3,6 @@
 //! IO, samplers and images are lowered as for any driver, so the passes of a [`Key`] apply as they are. Uniforms and
 //! blocks stay variables, and so do the IO variables, for their names and qualifiers.
 
-mod deref_phis;
 mod integers;
 mod noperspective;
 mod textures;
@@ -173,7 +172,7 @@ fn lower_for_version(shader: &mut Shader, version: Version) -> Result<(), PassEr
     blocks.set(Modes::UBO, !is_native(version, feature::GPU_SHADER5));
     blocks.set(Modes::SSBO, !is_native(version, feature::GPU_SHADER5) || version.es);
 
-    let mut changed = deref_phis::split_deref_phis(shader)?;
+    let mut changed = lower::lower_deref_phis(shader, Modes::all())?;
     changed |= lower::lower_indirect_blocks(shader, blocks)?;
     if version.es {
         changed |= textures::lower_to_two_dimensions(shader)?;

@@ -55,8 +55,8 @@ fn element_name(sampler: &Resource, element: u32) -> String {
 /// The name of each sampler that the code reaches, such as `lights[*].maps[1]`.
 fn patterns(shader: &Shader) -> FxHashSet<String> {
     let code = shader.main();
-    let derefs = code.body().iter().copied().filter(|&value| code.deref_mode(value).is_some());
-    let samplers = derefs.filter(|&deref| code.deref_type(deref).as_sampler().is_some());
+    let is_sampler = |&value: &Value| code.op(value).deref_type().is_some_and(|ty| ty.as_sampler().is_some());
+    let samplers = code.body().iter().copied().filter(is_sampler);
     samplers.filter_map(|deref| pattern(shader, deref)).collect()
 }
 
