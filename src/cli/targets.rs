@@ -22,6 +22,12 @@ pub fn show(name: Option<&str>) -> Result<()> {
                 target.versions().map(|it| format!("{}{}", it.number, if it.es { "es" } else { "" })).collect();
             writeln!(out, "{:7} {kind:41} {}", target.name(), versions.join(" "))?;
         }
+        writeln!(out, "\nThe browsers' extensions follow a `+`, as in `webgl1+EXT_frag_depth` or `webgl2+all`:")?;
+        for target in Target::all() {
+            for extension in target.browser_extensions() {
+                writeln!(out, "{}+{extension}", target.name())?;
+            }
+        }
         return Ok(());
     };
     let target = find_target(Arc::new(Disk), name)?;

@@ -232,7 +232,7 @@ fn numeric_type(text: &str) -> Option<Keyword> {
         Scalar::Float if text.contains('x') => (feature::V120, FREE),
         Scalar::Uint if rows == b'1' => (feature::V130, FREE),
         Scalar::Uint => (INTEGERS, FREE),
-        Scalar::Double => (feature::DOUBLES, if columns == b'1' { TAKEN } else { FREE }),
+        Scalar::Double => (feature::DOUBLES, if columns == b'1' { TAKEN } else { (NEVER, 310) }),
         Scalar::Int64 | Scalar::Uint64 => (feature::INT64, FREE),
         _ => (ALWAYS, TAKEN),
     };

@@ -72,6 +72,12 @@ impl Reporter {
         self.0.borrow_mut()[index].severity = Severity::Error;
     }
 
+    /// As [`Reporter::escalate`], where the error has a code of its own.
+    pub fn escalate_to(&self, warning: PendingWarning, code: Code) {
+        self.escalate(warning);
+        self.0.borrow_mut()[warning.0].code = code;
+    }
+
     pub fn has_errors(&self) -> bool {
         self.0.borrow().iter().any(Diagnostic::is_error)
     }

@@ -1,4 +1,4 @@
-//! Stores of zero, for the workaround that gives every variable a first value.
+//! Stores of zero, for WebGL and the workaround, which give every variable a first value.
 
 use super::{Builtin, Constant, Function, Mode, Shader, TypeKind, Types, Value, Variable};
 use crate::Stage;
@@ -31,15 +31,16 @@ impl Function {
 }
 
 impl Shader {
-    /// Appends to `entry` a store of zero in each global and output that only this invocation writes.
-    pub(crate) fn zero_variables(&self, types: &Types, entry: &mut Function) {
+    /// Appends to `entry` a store of zero in each global and output that only this invocation writes. Of the
+    /// built-in outputs, only `builtins` get one.
+    pub(crate) fn zero_variables(&self, types: &Types, builtins: &[Builtin], entry: &mut Function) {
         let starts_at_zero = |variable: &Variable| match variable.mode {
             Mode::Global => true,
-            // Zero would be no harmless value for the other built-ins, such as `gl_SampleMask`.
+            // Zero would be no harmless value for some built-ins, such as `gl_SampleMask`.
             Mode::Output => {
                 self.stage != Stage::TessControl
                     && !variable.qualifiers.fetch
-                    && matches!(variable.builtin, None | Some(Builtin::FragColor))
+                    && variable.builtin.is_none_or(|builtin| builtins.contains(&builtin))
             }
             _ => false,
         };

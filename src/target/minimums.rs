@@ -1,4 +1,7 @@
 //! The strict targets: what each specification promises of every implementation.
+//!
+//! The values are those of the API's state tables, also where the language's built-in constants promise more, and
+//! where a later version promises less than an earlier one.
 
 use super::Api;
 use super::Limit::{self, *};
@@ -11,7 +14,7 @@ pub struct Specification {
     pub api: Api,
     /// The newest desktop and ES language versions; 0 for none.
     pub newest: (u16, u16),
-    /// Each list raises the limits of those before it. A limit that none names is 0.
+    /// Each list overrides those before it. A limit that none names is 0.
     pub minimums: &'static [&'static [Minimum]],
 }
 
@@ -130,13 +133,10 @@ const GL41: &[Minimum] = &[
 const COMPUTE: &[Minimum] = &[
     (1, &[AtomicCounterBufferBindings, CombinedAtomicCounterBuffers]),
     (8, &[ComputeAtomicCounters, CombinedAtomicCounters]),
-    (12, &[ComputeUniformBlocks]),
     (16, &[ComputeTextureImageUnits]),
     (32, &[AtomicCounterBufferSize]),
     (64, &[ComputeWorkGroupSizeZ]),
-    (512, &[ComputeUniformComponents]),
     (1024, &[UniformLocations]),
-    (12 * 4096 + 512, &[CombinedComputeUniformComponents]),
     (65535, &[ComputeWorkGroupCountX, ComputeWorkGroupCountY, ComputeWorkGroupCountZ]),
 ];
 
@@ -164,37 +164,40 @@ const GL43: &[Minimum] = &[
             TessEvaluationUniformBlocks,
             GeometryUniformBlocks,
             FragmentUniformBlocks,
+            ComputeUniformBlocks,
         ],
     ),
     (70, &[CombinedUniformBlocks]),
-    (72, &[UniformBufferBindings]),
+    (84, &[UniformBufferBindings]),
     (96, &[CombinedTextureImageUnits]),
+    (512, &[GeometryUniformComponents, ComputeUniformComponents]),
     (1024, &[ComputeWorkGroupInvocations, ComputeWorkGroupSizeX, ComputeWorkGroupSizeY]),
     (32768, &[ComputeSharedMemorySize]),
-    (
-        14 * 4096 + 1024,
-        &[CombinedVertexUniformComponents, CombinedFragmentUniformComponents, CombinedGeometryUniformComponents],
-    ),
+    (14 * 4096 + 512, &[CombinedGeometryUniformComponents, CombinedComputeUniformComponents]),
+    (14 * 4096 + 1024, &[CombinedVertexUniformComponents, CombinedFragmentUniformComponents]),
     (14 * 4096 + 1024, &[CombinedTessControlUniformComponents, CombinedTessEvaluationUniformComponents]),
     (1 << 24, &[ShaderStorageBlockSize]),
 ];
 
 const GL46: &[Minimum] = &[
     (8, &[CullDistances]),
-    (14, &[ComputeUniformBlocks]),
-    (84, &[UniformBufferBindings]),
-    (1024, &[ComputeUniformComponents]),
-    (14 * 4096 + 1024, &[CombinedComputeUniformComponents]),
+    (80, &[CombinedTextureImageUnits]),
+    (1024, &[GeometryUniformComponents, ComputeUniformComponents]),
+    (14 * 4096 + 1024, &[CombinedGeometryUniformComponents, CombinedComputeUniformComponents]),
     (1 << 27, &[ShaderStorageBlockSize]),
 ];
 
 const ES31: &[Minimum] = &[
     (1, &[ComputeAtomicCounterBuffers]),
     (4, COMPUTE_STORAGE),
+    (12, &[ComputeUniformBlocks]),
     (36, &[UniformBufferBindings]),
     (48, &[CombinedTextureImageUnits]),
     (128, &[ComputeWorkGroupInvocations, ComputeWorkGroupSizeX, ComputeWorkGroupSizeY]),
+    (256, &[FragmentUniformVectors]),
+    (1024, &[FragmentUniformComponents, ComputeUniformComponents]),
     (16384, &[ComputeSharedMemorySize]),
+    (12 * 4096 + 1024, &[CombinedFragmentUniformComponents, CombinedComputeUniformComponents]),
     (1 << 27, &[ShaderStorageBlockSize]),
 ];
 
@@ -208,16 +211,7 @@ const ES32: &[Minimum] = &[
     (64, &[GeometryInputComponents, GeometryOutputComponents]),
     (72, &[UniformBufferBindings]),
     (96, &[CombinedTextureImageUnits]),
-    (256, &[GeometryOutputVertices, FragmentUniformVectors]),
-    (
-        1024,
-        &[
-            FragmentUniformComponents,
-            ComputeUniformComponents,
-            GeometryUniformComponents,
-            GeometryTotalOutputComponents,
-        ],
-    ),
+    (256, &[GeometryOutputVertices]),
+    (1024, &[GeometryUniformComponents, GeometryTotalOutputComponents]),
     (2048, &[TessControlTotalOutputComponents]),
-    (12 * 4096 + 1024, &[CombinedFragmentUniformComponents, CombinedComputeUniformComponents]),
 ];

@@ -4,6 +4,7 @@ mod extensions;
 mod limits;
 mod minimums;
 mod version;
+mod webgl;
 mod workarounds;
 
 use smol_str::{SmolStr, format_smolstr};
@@ -12,6 +13,7 @@ pub use extensions::Extension;
 pub(crate) use extensions::ExtensionSet;
 pub use limits::Limit;
 pub use version::Version;
+pub(crate) use webgl::WebGl;
 pub use workarounds::Workarounds;
 
 /// A flavour of OpenGL.
@@ -34,7 +36,7 @@ pub struct Target {
     /// The newest desktop and ES language versions; 0 for none.
     newest: (u16, u16),
     strict: bool,
-    webgl: bool,
+    webgl: Option<WebGl>,
     limits: [i32; Limit::ALL.len()],
     extensions: ExtensionSet,
     workarounds: Workarounds,
@@ -53,7 +55,7 @@ impl Target {
             api,
             newest: (desktop, 320),
             strict: false,
-            webgl: false,
+            webgl: None,
             limits: limits::GENEROUS,
             extensions: ExtensionSet::ALL,
             workarounds: Workarounds::default(),
@@ -70,7 +72,8 @@ impl Target {
         for &(value, which) in minimums.iter().copied().flatten() {
             which.iter().for_each(|&limit| limits[limit as usize] = value);
         }
-        let (webgl, extensions) = (name.starts_with("webgl"), ExtensionSet::default());
+        let webgl = WebGl::named(name);
+        let extensions = ExtensionSet::default();
         let workarounds = Workarounds::default();
         Self { name: SmolStr::new_static(name), api, newest, strict: true, webgl, limits, extensions, workarounds }
     }
@@ -100,8 +103,16 @@ impl Target {
     }
 
     /// The built-in target of this name, such as `core`.
+    ///
+    /// A WebGL target takes [the browsers' extensions](Self::browser_extensions), each after a `+`, as in
+    /// `webgl1+OES_standard_derivatives` or `webgl2+all`.
     pub fn named(name: &str) -> Option<Self> {
-        Self::all().find(|target| target.name == name)
+        let mut parts = name.split('+');
+        let base = parts.next()?;
+        let base = Self::all().find(|target| target.name == base)?;
+        let mut target = parts.try_fold(base, Self::with_browser_extension)?;
+        target.set_name(name);
+        Some(target)
     }
 
     /// The generous target that a `#version` implies.
@@ -134,7 +145,16 @@ impl Target {
     }
 
     pub(crate) fn is_webgl(&self) -> bool {
+        self.webgl.is_some()
+    }
+
+    pub(crate) fn webgl(&self) -> Option<WebGl> {
         self.webgl
+    }
+
+    /// Whether variables without an initialiser start at zero, as WebGL guarantees.
+    pub(crate) fn zeroes_variables(&self) -> bool {
+        self.is_webgl() || self.workarounds.zero_variables
     }
 
     /// The language versions that compile, oldest first, desktop before ES.

@@ -26,10 +26,21 @@ struct TargetFile {
 }
 
 fn built_in(name: &str) -> Result<Target> {
-    Target::named(name).ok_or_else(|| {
+    Target::named(name).ok_or_else(|| Error::Request(why_unknown(name)))
+}
+
+fn why_unknown(name: &str) -> String {
+    let mut parts = name.split('+');
+    let Some(base) = parts.next().and_then(Target::named) else {
         let names: Vec<_> = Target::all().map(|target| target.name().to_owned()).collect();
-        Error::Request(format!("there is no target `{name}`; name a .toml file or one of {}", names.join(", ")))
-    })
+        return format!("there is no target `{name}`; name a .toml file or one of {}", names.join(", "));
+    };
+    let offered: Vec<_> = base.browser_extensions().collect();
+    if offered.is_empty() {
+        return format!("only WebGL targets take a `+`; give `{}` its extensions in a target file", base.name());
+    }
+    let unknown = parts.find(|part| base.clone().with_browser_extension(part).is_none()).unwrap_or(name);
+    format!("`{}` has no shader extension `{unknown}`; name `all` or one of {}", base.name(), offered.join(", "))
 }
 
 /// The built-in target of this name, or the one that the `.toml` file at this path describes.

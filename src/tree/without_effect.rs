@@ -13,9 +13,11 @@ use crate::{Diagnostic, Stage};
 /// The codes that are a warning on some target, or under some preset. A test holds the list.
 const WARNINGS: &[Code] = &[
     codes::CONTINUED_COMMENT,
+    codes::DEAD_UNDEFINED_CALL,
     codes::ERROR_DIRECTIVE,
     codes::EXTENSION_USED,
     codes::FLOAT_SUFFIX,
+    codes::GLOBAL_INITIALIZER,
     codes::INTEGER_OVERLOAD,
     codes::LINE_CONTINUATION,
     codes::MISSING_RETURN,
@@ -23,9 +25,11 @@ const WARNINGS: &[Code] = &[
     codes::RECTANGLE_WITHOUT_EXTENSION,
     codes::STRAY_SEMICOLON,
     codes::TOTAL_OUTPUT_COMPONENTS,
+    codes::UINT_KEYWORD,
     codes::UNAVAILABLE,
     codes::UNBALANCED_CONDITIONAL,
     codes::UNCHECKED_FILE,
+    codes::UNIFORM_NAME_TOO_LONG,
     codes::UNINITIALIZED,
     codes::UNSUPPORTED_EXTENSION,
     codes::UNUSED_OUTPUT,

@@ -46,7 +46,7 @@ codes! {
     UNAVAILABLE "unavailable", "GLSL 4.60, 3.3",
         "A shader can use only what its version and its enabled extensions have.",
         "[fragment shader]\n#version 120\nvoid main() { int x = 5 % 2; }\n";
-    WRONG_STAGE "wrong-stage", "GLSL 4.60, 2",
+    WRONG_STAGE "wrong-stage", "GLSL 4.60, 4.3, 6.4 and 8",
         "Some statements, qualifiers and functions belong to certain stages.",
         "[vertex shader]\n#version 330\nvoid main() { discard; }\n";
     RESERVED_NAME "reserved-name", "GLSL 4.60, 3.6 and 3.7",
@@ -61,7 +61,7 @@ codes! {
     REDECLARED "redeclared", "GLSL 4.60, 4.2 and 6.1",
         "A scope declares a name once. Declarations of one function must agree, and only one has a body.",
         "[fragment shader]\n#version 330\nfloat x;\nint x;\nvoid main() {}\n";
-    BUILTIN_REDECLARATION "builtin-redeclaration", "GLSL 4.60, 7.1",
+    BUILTIN_REDECLARATION "builtin-redeclaration", "GLSL 4.60, 3.7, 4.4.1, 4.4.2 and 7.5",
         "Only some built-ins can be redeclared, with their own type and storage, and some only before their first \
          use.",
         "[fragment shader]\n#version 330\nin vec3 gl_FragCoord;\nvoid main() {}\n";
@@ -80,7 +80,7 @@ codes! {
     NOT_ASSIGNABLE "not-assignable", "GLSL 4.60, 5.8",
         "Only a variable that can be written, or a part of one, can be assigned to.",
         "[fragment shader]\n#version 330\nuniform float u;\nvoid main() { u = 1.0; }\n";
-    INDEX "index", "GLSL 4.60, 5.7",
+    INDEX "index", "GLSL 4.60, 4.1.9, 5.5 and 5.6",
         "An index is an integer, and a constant one must be inside its array, matrix or vector.",
         "[fragment shader]\n#version 330\nvoid main() { vec2 v = vec2(0.0); v[2]; }\n";
     SWIZZLE "swizzle", "GLSL 4.60, 5.5",
@@ -99,7 +99,7 @@ codes! {
     CONSTRUCTOR "constructor", "GLSL 4.60, 5.4 and 4.1.11",
         "A constructor or initialiser list needs enough values for its type, and none to spare.",
         "[fragment shader]\n#version 330\nvoid main() { vec4(1.0, 2.0); }\n";
-    INITIALIZER "initializer", "GLSL 4.60, 4.3",
+    INITIALIZER "initializer", "GLSL 4.60, 4.3 and 4.3.2",
         "A `const` variable needs an initialiser. An input, output or shared variable cannot have one.",
         "[fragment shader]\n#version 330\nconst float x;\nvoid main() {}\n";
     STRUCTURE "structure", "GLSL 4.60, 4.1.8",
@@ -108,7 +108,7 @@ codes! {
     OPAQUE "opaque", "GLSL 4.60, 4.1.7",
         "Samplers, images and counters are only uniforms and `in` parameters, which are indexed or passed on.",
         "[fragment shader]\n#version 330\nvoid main() { sampler2D s; }\n";
-    QUALIFIER "qualifier", "GLSL 4.60, 4.3 and 4.11",
+    QUALIFIER "qualifier", "GLSL 4.60, 4.3 and 4.12",
         "A qualifier must suit what it qualifies, and not repeat or contradict another.",
         "[fragment shader]\n#version 330\nflat uniform float u;\nvoid main() {}\n";
     PRECISION "precision", "GLSL ES 3.20, 4.7",
@@ -128,7 +128,7 @@ codes! {
     NOT_FLAT "not-flat", "GLSL 4.60, 4.3.4",
         "A fragment input that holds integers or doubles must be `flat`.",
         "[fragment shader]\n#version 330\nin int id;\nvoid main() {}\n";
-    VERTEX_ARRAY "vertex-array", "GLSL 4.60, 4.3.4 and 4.4.1",
+    VERTEX_ARRAY "vertex-array", "GLSL 4.60, 4.3.4, 4.3.6, 4.4.1 and 4.4.2",
         "Per-vertex inputs and outputs are arrays, whose size is the number of vertices.",
         "[geometry shader]\n#version 330\nlayout(triangles) in;\nin vec3 normal[2];\nvoid main() {}\n";
     BLOCK "block", "GLSL 4.60, 4.3.9",
@@ -143,7 +143,7 @@ codes! {
     LAYOUT_LIMIT "layout-limit", "GLSL 4.60, 4.4 and 7.3",
         "Bindings, locations, streams and sizes must be within the target's limits.",
         "[compute shader]\n#version 430\nlayout(local_size_x = 100000) in;\nvoid main() {}\n";
-    FUNCTION_DECLARATION "function-declaration", "GLSL 4.60, 6.1",
+    FUNCTION_DECLARATION "function-declaration", "GLSL 4.60, 4.2 and 6.1",
         "Functions are declared at global scope, and `main` takes and returns nothing.",
         "[fragment shader]\n#version 330\nint main() { return 0; }\n";
     NO_MATCHING_OVERLOAD "no-matching-overload", "GLSL 4.60, 6.1",
@@ -153,13 +153,13 @@ codes! {
         "Where no overload fits exactly, one must fit better than all the others.",
         "[fragment shader]\n#version 330\nvoid f(float a, int b) {}\nvoid f(int a, float b) {}\n\
          void main() { f(1, 1); }\n";
-    BUILTIN_ARGUMENT "builtin-argument", "GLSL 4.60, 8.11 and 8.13.2",
+    BUILTIN_ARGUMENT "builtin-argument", "GLSL 4.60, 8.11 and 8.14.2",
         "Atomic functions need buffer or shared memory, and interpolation functions an input.",
         "[fragment shader]\n#version 430\nvoid main() { int n = 0; atomicAdd(n, 1); }\n";
-    RECURSION "recursion", "GLSL 4.60, 6.1",
+    RECURSION "recursion", "GLSL 4.60, 6.1.1",
         "No function may call itself, directly or through others.",
         "[fragment shader]\n#version 330\nvoid f() { f(); }\nvoid main() {}\n";
-    RETURN "return", "GLSL 4.60, 6.4",
+    RETURN "return", "GLSL 4.60, 6.1 and 6.4",
         "`return` gives a value exactly when its function has a result, and such a function needs one.",
         "[fragment shader]\n#version 330\nfloat f() { return; }\nvoid main() {}\n";
     MISPLACED_JUMP "misplaced-jump", "GLSL 4.60, 6.4",
@@ -177,7 +177,7 @@ codes! {
         "A subroutine has the signature of each of its types, and only subroutine uniforms have such a type.",
         "[fragment shader]\n#version 400\nsubroutine float Shade();\n\
          subroutine(Shade) int dark() { return 0; }\nvoid main() {}\n";
-    MIXED_OUTPUTS "mixed-outputs", "GLSL 1.50, 7.2",
+    MIXED_OUTPUTS "mixed-outputs", "GLSL 4.60, 7.1.7",
         "A shader writes `gl_FragColor`, `gl_FragData` or outputs of its own, but only one of the three.",
         "[fragment shader]\n#version 130\nout vec4 colour;\n\
          void main() { colour = vec4(1.0); gl_FragColor = colour; }\n";
@@ -214,10 +214,20 @@ codes! {
         "Before GLSL 1.40, `sampler2DRect` needs `GL_ARB_texture_rectangle`. Drivers let it pass, so it is an \
          error only on strict targets.",
         "[fragment shader]\n#version 120\nuniform sampler2DRect picture;\nvoid main() {}\n";
+    UINT_KEYWORD "uint-keyword", "GLSL 1.30, 3.6",
+        "`uint` came in GLSL 1.30, and `GL_EXT_gpu_shader4` has only `unsigned int`. Drivers let it pass under that \
+         extension, so it is an error only on strict targets.",
+        "[fragment shader]\n#version 120\n#extension GL_EXT_gpu_shader4 : require\nuint n;\nvoid main() {}\n";
+    GLOBAL_INITIALIZER "global-initializer", "WebGL 1.0, \"GLSL ES Global Variable Initialization\"",
+        "WebGL lets the initialiser of a global in GLSL ES 1.00 read uniforms and other globals. OpenGL ES and GLSL ES \
+         3.00 do not.",
+        "# With --target webgl1\n[require]\nGL ES >= 2.0\n[vertex shader]\nuniform float time;\n\
+         float twice = 2.0 * time;\nvoid main() {}\n";
     INCLUDE_CYCLE "include-cycle", "docs/trees.md",
         "A file must not include itself, directly or through others, unless a guard ends the cycle.",
         "# In a folder, as a.frag\n#include \"a.frag\"\n";
-    WEBGL "webgl", "WebGL 1.0, 4.3",
-        "WebGL restricts names and the nesting of structures, and WebGL 1 also loops and indices.",
+    WEBGL "webgl", "WebGL 1.0, 4.3 and 6; WebGL 2.0, \"Differences Between WebGL and OpenGL ES 3.0\"",
+        "WebGL restricts names, the length of tokens, `defined` and the nesting of structures; in GLSL ES 1.00 loops and \
+         indices; and in WebGL 2 the layout of blocks, texel offsets, `gl_FragData`, `?:` and `,`.",
         "# With --target webgl1\n[require]\nGL ES >= 2.0\n[fragment shader]\nvoid main() { while (false) {} }\n";
 }

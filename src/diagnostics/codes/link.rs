@@ -11,9 +11,10 @@ codes! {
     VERSION_MISMATCH "version-mismatch", "GLSL ES 3.20, 1.5",
         "A GLSL ES shader links only with shaders of the same version.",
         program!("GL ES >= 3.0" "vertex" "#version 300 es\nvoid main() {}" "fragment" "#version 100\nvoid main() {}");
-    STAGE_COMBINATION "stage-combination", "OpenGL 4.6, 7.3",
+    STAGE_COMBINATION "stage-combination", "OpenGL 4.6, 7.3; OpenGL ES 3.2, 7.3",
         "A compute shader stands alone. Unless the program is separable, tessellation and geometry shaders need a \
-         vertex shader, a control shader needs an evaluation shader, and OpenGL ES needs a vertex and a fragment shader.",
+         vertex shader, a control shader needs an evaluation shader, and OpenGL ES needs a vertex and a fragment \
+         shader. It also takes only one shader for each stage.",
         program!("GL ES >= 3.0\nGLSL ES >= 3.00" "vertex" "void main() {}");
     MISSING_MAIN "missing-main", "GLSL 4.60, 6.1",
         "Exactly one shader of each stage must define `main`.",
@@ -22,6 +23,10 @@ codes! {
         "A function that is called must be defined by a shader of the same stage, and each subroutine uniform needs a \
          function of its type.",
         "[fragment shader]\nvec4 shade();\nvoid main() { gl_FragColor = shade(); }\n";
+    DEAD_UNDEFINED_CALL "dead-undefined-call", "GLSL 4.60, 6.1",
+        "A function that is called must be defined. Drivers let it pass where the call folds away, so there it is an error \
+         only on strict targets.",
+        "[fragment shader]\nvec4 debug();\nvoid main() { if (false) gl_FragColor = debug(); }\n";
     FUNCTION_DEFINED_TWICE "function-defined-twice", "GLSL 4.60, 4.2",
         "Only one shader of a stage may define a function of a given name and parameter types.",
         "[fragment shader]\nvoid main() {}\n[fragment shader]\nvoid main() {}\n";
@@ -54,25 +59,26 @@ codes! {
         "Declarations of one global must not state different layout, interpolation or invariance qualifiers.",
         program!("GLSL >= 4.30" "vertex" "layout(location = 0) uniform vec4 tint;\nvoid main() {}"
             "fragment" "layout(location = 1) uniform vec4 tint;\nvoid main() {}");
-    STORAGE_MISMATCH "storage-mismatch", "GLSL 4.60, 4.3.9",
-        "A global name has one storage qualifier, and is in the same block or in none wherever it is declared.",
+    STORAGE_MISMATCH "storage-mismatch", "GLSL 4.60, 4.2 and 4.3.9; WebGL 1.0, \"Uniform and attribute name collisions\"",
+        "A global name has one storage qualifier, and is in the same block or in none wherever it is declared. In \
+         WebGL an attribute that is used cannot have the name of a uniform.",
         program!("GLSL >= 1.50" "vertex" "uniform Look { vec4 tint; };\nvoid main() {}" "fragment" "uniform vec4 tint;\nvoid main() {}");
     PRECISION_MISMATCH "precision-mismatch", "GLSL ES 3.20, 9.2",
         "A uniform must have the same precision in every stage. The default precision of `int` differs between stages.",
         program!("GL ES >= 3.0\nGLSL ES >= 3.00" "vertex" "uniform int mode;\nvoid main() {}" "fragment" "uniform int mode;\nvoid main() {}");
-    INITIALIZER_MISMATCH "initializer-mismatch", "GLSL 4.60, 4.3",
+    INITIALIZER_MISMATCH "initializer-mismatch", "GLSL 4.60, 4.2",
         "If several declarations of a global have initialisers, all must be constant and of one value.",
         program!("GLSL >= 1.50" "vertex" "uniform float gain = 1.0;\nvoid main() {}" "fragment" "uniform float gain = 2.0;\nvoid main() {}");
     BLOCK_MISMATCH "block-mismatch", "GLSL 4.60, 4.3.9",
         "Blocks of one name and interface must have the same members, in order, with the same types and layout, and the \
          same array size.",
         program!("GLSL >= 1.50" "vertex" "uniform Look { vec4 tint; } a;\nvoid main() {}" "fragment" "uniform Look { vec3 tint; } a;\nvoid main() {}");
-    ARRAY_SIZE_MISMATCH "array-size-mismatch", "GLSL 4.60, 4.1.9",
+    ARRAY_SIZE_MISMATCH "array-size-mismatch", "GLSL 4.60, 4.2, 4.4.1 and 4.4.2",
         "An array's size must suit every constant index in every shader. An array over vertices must have the size that \
          the stage's layout gives it.",
         program!("GLSL >= 1.50" "vertex" "uniform vec4 lights[2];\nvoid main() {}"
             "fragment" "uniform vec4 lights[];\nout vec4 colour;\nvoid main() { colour = lights[2]; }");
-    BUILTIN_REDECLARATION_MISMATCH "builtin-redeclaration-mismatch", "GLSL 4.60, 7.1.8 and 4.4.1.3",
+    BUILTIN_REDECLARATION_MISMATCH "builtin-redeclaration-mismatch", "GLSL 4.60, 4.4.1, 4.4.2 and 7.5; OpenGL 4.6, 7.4.1",
         "If one shader redeclares `gl_PerVertex`, `gl_FragCoord` or `gl_FragDepth`, all that share it must do so alike. A \
          separable program must redeclare `gl_PerVertex`.",
         program!("GLSL >= 1.50" "fragment" "layout(origin_upper_left) in vec4 gl_FragCoord;\nvoid main() {}"
@@ -109,7 +115,7 @@ codes! {
     INVARIANCE_MISMATCH "invariance-mismatch", "GLSL 4.10, 4.6.1; GLSL ES 1.00, 4.6.4",
         "Before GLSL 4.20 and GLSL ES 3.00, an output and its input must both be `invariant`, or neither.",
         program!("GLSL >= 3.30" "vertex" "invariant out vec2 uv;\nvoid main() {}" "fragment" "in vec2 uv;\nvoid main() {}");
-    LOCATION_OVERLAP "location-overlap", "GLSL 4.60, 4.4.1, 4.4.3 and 4.4.6",
+    LOCATION_OVERLAP "location-overlap", "GLSL 4.60, 4.4.1, 4.4.3 and 4.4.7",
         "Uniforms cannot share a location, nor atomic counters an offset. Inputs or outputs can share a location only in \
          different components, and if their component types and interpolation agree.",
         program!("GLSL >= 4.30" "vertex" "layout(location = 0) uniform vec4 a[2];\nvoid main() {}"
@@ -118,11 +124,18 @@ codes! {
         "A GLSL ES fragment shader with more than one output must give each a location.",
         program!("GL ES >= 3.0\nGLSL ES >= 3.00" "vertex" "void main() {}"
             "fragment" "out lowp vec4 a, b;\nvoid main() { a = b = vec4(1.0); }");
+    UNIFORM_NAME_TOO_LONG "uniform-name-too-long", "WebGL 1.0, \"Maximum Uniform and Attribute Location Lengths\"",
+        "`getUniformLocation` takes names of at most 256 characters in WebGL 1, and 1024 in WebGL 2. A member with a longer \
+         name, counted from the uniform's own, cannot be set.",
+        concat!("# With --target webgl1\n", program!("GL ES >= 2.0"
+            "vertex" "#define N a_very_long_name_that_comes_back_once_more_at_each_level_of_the_structures_that_follow_it\n\
+                struct A { vec4 N; };\nstruct B { A N; };\nuniform B N;\nvoid main() { gl_Position = N.N.N; }"
+            "fragment" "void main() {}"));
     FEEDBACK_VARYING "feedback-varying", "OpenGL 4.6, 11.1.2.1",
         "Each name given for transform feedback must be an output of the last stage before the rasterizer, or an element or \
          member of one, and may be captured once.",
         program!("GLSL >= 3.30\nFEEDBACK INTERLEAVED speed" "vertex" "out vec3 velocity;\nvoid main() {}");
-    FEEDBACK_LAYOUT "feedback-layout", "GLSL 4.60, 4.4.2.1",
+    FEEDBACK_LAYOUT "feedback-layout", "GLSL 4.60, 4.4.2",
         "The outputs that go to one feedback buffer must be of one stream, must not overlap, and must fit its stride.",
         program!("GLSL >= 4.40" "vertex" "layout(xfb_offset = 0) out vec4 a;\nvoid main() {}" "vertex" "layout(xfb_offset = 8) out vec4 b;");
     LIMIT_EXCEEDED "limit-exceeded", "OpenGL 4.6, 7.3 and 23",

@@ -67,6 +67,10 @@ impl Formal {
     const fn new(ty: Type, passing: Passing) -> Self {
         Self { ty, passing, source: TexSources::empty() }
     }
+
+    pub fn is_texel_offset(&self) -> bool {
+        self.source == TexSources::OFFSET
+    }
 }
 
 /// Why a shader cannot use an overload.

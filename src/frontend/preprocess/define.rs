@@ -252,6 +252,9 @@ impl Preprocessor<'_> {
             let message = format!("`{text}` is the implementation's, and cannot be undefined");
             return Err(self.reporter.error(codes::RESERVED_NAME, name, message));
         }
+        if text == "defined" && self.target.is_webgl() {
+            return Err(self.reporter.error(codes::WEBGL, name, "in WebGL `defined` cannot be a macro's name"));
+        }
         self.note_macro_reference(name);
         self.redefine(name, Definition::None);
         Ok(())

@@ -84,8 +84,11 @@ impl Preprocessor<'_> {
 
     pub(super) fn offers(&self, extension: Extension) -> bool {
         let needs_compatibility = matches!(extension, Extension::ARB_compatibility | Extension::EXT_gpu_shader4);
+        // Drivers offer it in every version.
+        let is_too_early = extension == Extension::ARB_gpu_shader_int64 && self.unit.language.version.number < 400;
         self.target.supports(extension)
             && extension.exists_in(self.unit.language.version)
+            && !(is_too_early && self.target.is_strict())
             && (!needs_compatibility || self.target.api() == Api::Compatibility)
     }
 
@@ -96,6 +99,7 @@ impl Preprocessor<'_> {
             self.distrust_rest();
         } else if let Some(code) = self.unit.tokens.first().map(|token| token.span)
             && !self.preamble.hoist_extensions
+            && !rest.last().is_some_and(|behaviour| self.may_come_late(behaviour))
         {
             let is_error = !self.target.workarounds().late_extension;
             let late = Diagnostic::leniency(is_error, codes::LATE_EXTENSION, "`#extension` must come before all code");
@@ -130,6 +134,7 @@ impl Preprocessor<'_> {
             let offered = self.offers(extension);
             self.unit.language.enabled.set(extension, enabled && offered);
             self.unit.language.quiet.set(extension, quiet && offered);
+            self.unit.disabled.set(extension, !enabled);
         }
         Ok(())
     }
@@ -140,9 +145,11 @@ impl Preprocessor<'_> {
         let message = format!("the target `{}` does not have `{name}` in {version}", self.target.name());
         self.reporter.add(Diagnostic::leniency(required, codes::UNSUPPORTED_EXTENSION, message), token);
         let known = Extension::ALL.iter().filter(|extension| extension.exists_in(version));
-        let is_optional = Extension::named(name).is_some_and(|it| it.exists_in(version) && !self.target.supports(it));
+        let optional = Extension::named(name).filter(|&it| it.exists_in(version) && !self.target.supports(it));
         self.reporter.help(|| {
-            if is_optional {
+            if let Some(asked) = optional.and_then(|extension| self.target.browser_extension_for(extension)) {
+                Some(format!("if your page asks for it with `getExtension`, add `+{asked}` to the target's name"))
+            } else if optional.is_some() {
                 Some("if your devices have it, add it to `extensions` in a target file; see `glslink targets`".into())
             } else {
                 suggest(name, known.map(|extension| extension.name()))

@@ -198,6 +198,9 @@ impl Preprocessor<'_> {
             }
             self.pending.extend_from_slice(tokens);
         }
+        if self.is_in_condition {
+            self.check_no_defined_in_replacement(name, bottom);
+        }
         if let Some(replacement) = self.pending.get_mut(bottom..) {
             if let Some(first) = replacement.first_mut() {
                 first.flags = first.flags & Flags::UNEXPANDABLE | name.flags;

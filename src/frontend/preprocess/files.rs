@@ -129,6 +129,11 @@ impl OpenFile {
         self.header.0.source.string_and_line_at(offset.saturating_sub(self.base) as usize)
     }
 
+    pub fn first_token_longer_than(&self, bytes: usize) -> Option<Span> {
+        let is_long = |at: &&Lexeme| at.kind != Kind::OpenComment && (at.end - at.start) as usize > bytes;
+        self.header.0.lexemes.iter().find(is_long).map(|token| self.span(token.start, token.end))
+    }
+
     pub fn is_on_first_line(&self, offset: u32) -> bool {
         self.header.0.source.line_at(offset.saturating_sub(self.base) as usize).0 == 0
     }
@@ -194,6 +199,7 @@ impl<'a> Preprocessor<'a> {
             self.stopped = true;
             self.distrust_rest();
         }
+        self.check_token_lengths();
     }
 
     /// Ends the current file, and with the last one the input.
@@ -217,6 +223,7 @@ impl<'a> Preprocessor<'a> {
     fn check_continuations(&mut self) {
         let lexed = &self.file.header.0;
         if !self.is_as_in_c()
+            && !self.target.is_webgl()
             && !self.unit.language.has(since(420, 300, &[Extension::ARB_shading_language_420pack]))
             && let Some(offset) = lexed.first_continuation()
         {

@@ -19,6 +19,7 @@ mod files;
 mod fingerprint;
 mod include;
 mod text;
+mod webgl;
 
 use rustc_hash::FxHashSet;
 
@@ -46,6 +47,8 @@ pub struct Unit {
     /// The start of the shader's own text.
     pub start: Span,
     pub invariant_all: bool,
+    /// The extensions that a directive has turned off, as against those that none has turned on.
+    pub disabled: ExtensionSet,
     /// Whether an error made the tokens end before the shader does.
     pub is_cut_short: bool,
     /// The token from which on declarations may be missing, because of an error.
@@ -167,6 +170,7 @@ impl<'a> Preprocessor<'a> {
             language: Language { stage, version, enabled: none, quiet: none },
             start: Span::default(),
             invariant_all: false,
+            disabled: none,
             is_cut_short: false,
             incomplete_from: None,
             removed_functions: FxHashSet::default(),

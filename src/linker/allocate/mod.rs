@@ -125,7 +125,7 @@ impl Allocation {
         (!reporter.has_errors()).then_some(allocator.allocation)
     }
 
-    fn place_attributes_and_colours(&self, symbols: &Symbols, MergedStage { shader, variables }: &mut MergedStage) {
+    fn place_attributes_and_colours(&self, symbols: &Symbols, MergedStage { shader, variables, .. }: &mut MergedStage) {
         for (&global, assigned) in &self.io_locations {
             if let Some(&id) = variables.get(&global)
                 && shader.variables.get(id).is_some()

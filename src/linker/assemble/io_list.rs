@@ -45,7 +45,7 @@ impl<'a> IoList<'a> {
         let mut active = Vec::new();
         let mut by_variable = FxHashMap::default();
         for mode in MODES {
-            let MergedStage { shader, variables } = outer_stage(stages, mode);
+            let MergedStage { shader, variables, .. } = outer_stage(stages, mode);
             for (id, _) in symbols.of_stage(shader.stage, mode).filter(|&(id, _)| activity.is_active(id)) {
                 active.push(id);
                 if let Some(variable) = variables.get(&id).and_then(|&variable| shader.variables.get(variable)) {

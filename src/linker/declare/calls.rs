@@ -10,7 +10,9 @@
 //! ```
 //!
 //! A call through a subroutine uniform has an edge to every function of that subroutine type. A cycle is recursion,
-//! which is an error even where `main` never reaches it. A missing definition is one only where it does.
+//! which is an error even where `main` never reaches it. A missing definition is one only where it does, and
+//! drivers let even that pass if the call folds away. So such a prototype stands as its own, empty definition, under a
+//! warning that becomes the error unless the optimiser removes every call.
 
 use indexmap::IndexMap;
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -21,9 +23,9 @@ use super::prototypes::match_prototypes;
 use super::stage::{DeclaredObject, ObjectId};
 use super::subroutines::{Subroutine, number_subroutines};
 use crate::Stage;
-use crate::diagnostics::codes;
+use crate::diagnostics::{Diagnostic, codes};
 use crate::linker::ids::entries;
-use crate::linker::reporter::{Reporter, SourceSpan};
+use crate::linker::reporter::{PendingWarning, Reporter, SourceSpan};
 use crate::nir::interface::{Object, Signature};
 use crate::nir::side_table::{Id, impl_id};
 use crate::nir::{FuncId, Function, Op, SideTable, Type, Types};
@@ -90,6 +92,13 @@ pub struct CallGraph<'a> {
     pub roots: Vec<NodeId>,
     /// The functions that the roots reach, callees first.
     pub reachable: Vec<NodeId>,
+    pub undefined: Vec<UndefinedFunction>,
+}
+
+/// A function that reachable code calls, and that no object defines.
+pub struct UndefinedFunction {
+    pub prototype: NodeId,
+    pub warning: PendingWarning,
 }
 
 impl<'a> Functions<'a> {
@@ -158,7 +167,7 @@ impl<'a> Functions<'a> {
         reachable
     }
 
-    fn report_undefined(&self, reachable: &[NodeId], reporter: &Reporter) {
+    fn report_undefined(&self, reachable: &[NodeId], reporter: &Reporter) -> Vec<UndefinedFunction> {
         let mut first_calls = IndexMap::<NodeId, SourceSpan, FxBuildHasher>::default();
         for caller in reachable.iter().map(|&id| &self.nodes[id]) {
             for &(function, span) in &caller.signature.calls {
@@ -167,13 +176,16 @@ impl<'a> Functions<'a> {
                 }
             }
         }
+        let mut undefined = Vec::new();
         for (id, call) in first_calls {
             let prototype = &self.nodes[id];
             let name = &prototype.signature.name;
             let message = format!("function `{name}` is called, but no shader of the stage defines it");
-            let error = call.error(codes::FUNCTION_NEVER_DEFINED, message);
-            reporter.add(error.with_related(prototype.span().locate(), "declared here"));
+            let warning = call.attach(Diagnostic::warning(codes::DEAD_UNDEFINED_CALL, message));
+            let warning = reporter.add_pending(warning.with_related(prototype.span().locate(), "declared here"));
+            undefined.push(UndefinedFunction { prototype: id, warning });
         }
+        undefined
     }
 }
 
@@ -187,7 +199,7 @@ impl<'a> CallGraph<'a> {
         let nodes = collect_nodes(objects);
         let definitions = match_prototypes(&nodes, objects, types, reporter);
         let subroutines = number_subroutines(&nodes, &definitions, objects, types, reporter);
-        let functions = Functions { nodes, definitions, subroutines };
+        let mut functions = Functions { nodes, definitions, subroutines };
 
         let nodes = functions.nodes.values();
         let initializers = nodes.iter().filter(|node| node.is_initializer() && !node.code.body().is_empty());
@@ -200,9 +212,13 @@ impl<'a> CallGraph<'a> {
             }
         }
 
-        let reachable = functions.order(&functions.edges(objects, types), &roots, reporter);
-        functions.report_undefined(&reachable, reporter);
-        Self { functions, roots, reachable }
+        let mut reachable = functions.order(&functions.edges(objects, types), &roots, reporter);
+        let undefined = functions.report_undefined(&reachable, reporter);
+        for function in &undefined {
+            functions.definitions[function.prototype] = Some(function.prototype);
+        }
+        reachable.splice(..0, undefined.iter().map(|function| function.prototype));
+        Self { functions, roots, reachable, undefined }
     }
 
     pub fn main(&self) -> Option<&Node<'a>> {

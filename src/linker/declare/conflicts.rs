@@ -3,10 +3,12 @@
 use smol_str::SmolStr;
 
 use super::symbols::{Block, Global, Scope, Symbols, noun};
+use crate::Target;
 use crate::diagnostics::{Code, codes};
 use crate::linker::compare::{self, Difference, Mismatch, Strictness};
 use crate::nir::Mode;
 use crate::nir::interface::{Initializer, Object};
+use crate::target::Version;
 
 pub(super) fn block_difference(symbols: &Symbols, new: &Block, old: &Block) -> Option<Difference> {
     let types = &symbols.types;
@@ -50,6 +52,7 @@ fn describe_instance(symbols: &Symbols, block: &Block) -> String {
 /// How the declaration in `object` disagrees with those before it. `both_use` is whether both sides use the global.
 pub(super) fn global_mismatch(
     symbols: &Symbols,
+    target: &Target,
     object: &Object,
     new: &Global,
     old: &Global,
@@ -64,8 +67,7 @@ pub(super) fn global_mismatch(
     let code = |own: Code| if new.block.is_some() { codes::BLOCK_MISMATCH } else { own };
 
     let version = object.interface.version;
-    // GLSL ES 1.00 programs in the wild rely on a default precision not mattering where a uniform is not used.
-    let precision_matters = version.es && new.mode == Mode::Uniform && (version.number > 100 || both_use);
+    let precision_matters = must_match_in_precision(target, version, new.mode, both_use);
     let strictness = Strictness { struct_names: true, precision: precision_matters };
     // An unsized member of a storage block takes its size from the buffer, so it matches no sized one of another stage.
     let types = if new.mode == Mode::Ssbo && !old.declared_in.contains(object.ir.stage) {
@@ -79,10 +81,21 @@ pub(super) fn global_mismatch(
     if precision_matters && let Some(difference) = compare::precision(&new.qualifiers, &old.qualifiers) {
         return Some(difference.with_code(code(codes::PRECISION_MISMATCH)));
     }
-    if let Some(difference) = qualifier_difference(symbols, version.es, new, old) {
+    if let Some(difference) = qualifier_difference(symbols, target, version, new, old) {
         return Some(difference.with_code(code(codes::GLOBAL_QUALIFIER_MISMATCH)));
     }
     Some(initializer_difference(new, old)?.with_code(code(codes::INITIALIZER_MISMATCH)))
+}
+
+fn must_match_in_precision(target: &Target, version: Version, mode: Mode, both_use: bool) -> bool {
+    match mode {
+        _ if !version.es => false,
+        // GLSL ES 1.00 programs in the wild rely on a default precision not mattering where a uniform is not used.
+        Mode::Uniform => version.number > 100 || both_use || target.is_strict(),
+        // GLSL ES 3.10 dropped this rule, and drivers follow it in 3.00 too.
+        Mode::Ubo => version.number == 300 && target.is_strict(),
+        _ => false,
+    }
 }
 
 fn storage_difference(symbols: &Symbols, new: &Global, old: &Global) -> Option<Difference> {
@@ -100,12 +113,20 @@ fn storage_difference(symbols: &Symbols, new: &Global, old: &Global) -> Option<D
     Some(Difference::new(describe(new, old), describe(old, new)))
 }
 
-fn qualifier_difference(symbols: &Symbols, es: bool, new: &Global, old: &Global) -> Option<Difference> {
+fn qualifier_difference(
+    symbols: &Symbols,
+    target: &Target,
+    version: Version,
+    new: &Global,
+    old: &Global,
+) -> Option<Difference> {
     let here = &new.qualifiers;
     let there = &old.qualifiers;
     match new.mode {
         Mode::Ubo | Mode::Ssbo => compare::member_layout(&symbols.types, new.ty, here, there)
-            .or_else(|| if es { None } else { compare::access(here, there) }),
+            // WebGL compares the order of matrices even where a member has none.
+            .or_else(|| compare::flag("row_major", here.row_major, there.row_major).filter(|_| target.is_webgl()))
+            .or_else(|| compare::access(here, there).filter(|_| !version.es || target.is_strict())),
         Mode::Input | Mode::Output => io_qualifier_difference(new, old),
         _ => compare::stated_layout("location", here.location, there.location)
             .or_else(|| compare::stated_layout("binding", here.binding, there.binding))

@@ -219,7 +219,8 @@ impl<'a> Declarer<'a, '_> {
         let Some(id) = self.symbols.named(other_scope, new.name) else { return };
         let old = &self.symbols.globals[id];
         if old.declared_in.contains(self.stage())
-            && let Some(Mismatch { code, difference }) = global_mismatch(self.symbols, self.object, new, old, false)
+            && let Some(Mismatch { code, difference }) =
+                global_mismatch(self.symbols, self.target, self.object, new, old, false)
         {
             self.reporter.conflict(new.span, old.span, code, difference.describe("global", new.name, ELSEWHERE));
         }
@@ -229,7 +230,8 @@ impl<'a> Declarer<'a, '_> {
         let symbols = &*self.symbols;
         let old = &symbols.globals[id];
         let both_use = old.uses.any() && declaration.usage.first().is_some();
-        let mismatch = if old.broken { None } else { global_mismatch(symbols, self.object, new, old, both_use) };
+        let mismatch =
+            if old.broken { None } else { global_mismatch(symbols, self.target, self.object, new, old, both_use) };
         if let Some(Mismatch { code, difference }) = &mismatch {
             let message = difference.describe(noun(new.mode), &symbols.full_name(new), ELSEWHERE);
             self.reporter.conflict(new.span, old.span, *code, message);

@@ -127,6 +127,13 @@ impl<'a> Declared<'a> {
         ends.into_iter().filter(|end| end.are_varyings())
     }
 
+    /// Makes an error of each call of an undefined function, without asking whether it folds away.
+    pub fn reject_undefined_calls(&self) {
+        for function in self.stages.iter().flat_map(|stage| &stage.calls.undefined) {
+            self.reporter.escalate_to(function.warning, codes::FUNCTION_NEVER_DEFINED);
+        }
+    }
+
     pub fn limit(&self, limit: Limit) -> u32 {
         limit_of(self.target, limit)
     }

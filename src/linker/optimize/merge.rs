@@ -4,18 +4,24 @@ use rustc_hash::FxHashMap;
 
 use crate::linker::declare::{DeclaredObject, DeclaredStage, GlobalId, Node, NodeId, ObjectId, Scope, TypeImporter};
 use crate::linker::ids::entries;
+use crate::linker::reporter::PendingWarning;
 use crate::linker::rules::Checked;
 use crate::nir::side_table::Id;
 use crate::nir::{
-    Alu, FuncId, Function, Mode, Op, Operands, Properties, Rewrite, Scalar, Shader, SideTable, Type, Types, Value,
-    VarId, Variable,
+    Alu, Builtin, FuncId, Function, Mode, Op, Operands, Properties, Rewrite, Scalar, Shader, SideTable, Type, Types,
+    Value, VarId, Variable,
 };
 
 /// A stage's IR, and the variable that each global got in it. A pass may since have removed that variable.
 pub struct MergedStage {
     pub shader: Shader,
     pub variables: FxHashMap<GlobalId, VarId>,
+    /// For each function that is called and never defined, the output that stands in for its body.
+    pub call_marks: Vec<(PendingWarning, VarId)>,
 }
+
+/// The built-in outputs that WebGL starts at zero.
+const ZEROED_IN_WEBGL: &[Builtin] = &[Builtin::Position, Builtin::FragColor, Builtin::FragData, Builtin::FragDepth];
 
 /// All the stages get the same table of types, which extends that of the symbols.
 pub(super) fn merge_stages(checked: &Checked) -> Vec<MergedStage> {
@@ -108,14 +114,32 @@ impl<'a, 'b> Merger<'a, 'b> {
         if self.checked.declared.options.keep_names {
             entry.keep_names();
         }
-        if self.checked.declared.target.workarounds().zero_variables {
-            self.shader.zero_variables(self.types, &mut entry);
+        let target = self.checked.declared.target;
+        if target.zeroes_variables() {
+            let builtins = if target.is_webgl() { ZEROED_IN_WEBGL } else { &[Builtin::FragColor] };
+            self.shader.zero_variables(self.types, builtins, &mut entry);
         }
+        let call_marks = self.mark_undefined_functions();
         for &root in &calls.roots {
             entry.emit_void(self.call_of(root), &[]);
         }
         self.shader.functions[0] = entry;
-        MergedStage { shader: self.shader, variables: self.variables }
+        MergedStage { shader: self.shader, variables: self.variables, call_marks }
+    }
+
+    /// Makes each undefined function write an output of its own, which no pass can remove unless it removes the call.
+    fn mark_undefined_functions(&mut self) -> Vec<(PendingWarning, VarId)> {
+        let mut marks = Vec::new();
+        for undefined in &self.stage.calls.undefined {
+            let mark = self.shader.variables.add(Variable::new("gl_called", Type::UINT, Mode::Output));
+            let id = self.function_ids[undefined.prototype].expect("an undefined function is reachable");
+            let function = &mut self.shader.functions[id.index()];
+            let deref = function.deref_var(&self.shader.variables, mark);
+            let one = function.uint(1);
+            function.store(deref, one);
+            marks.push((undefined.warning, mark));
+        }
+        marks
     }
 
     fn call_of(&self, callee: NodeId) -> Op {

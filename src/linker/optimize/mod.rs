@@ -12,6 +12,7 @@ use super::declare::{Declared, StageIo};
 use super::failure::run_on;
 use super::rules::Checked;
 use crate::Stage;
+use crate::diagnostics::codes;
 use crate::nir::{Mode, Modes, PassError, PassResult, Shader, VarId, lower, opt};
 use crate::target::Limit;
 
@@ -36,8 +37,11 @@ impl<'a> Optimized<'a> {
         let declared = &checked.declared;
         let mut stages = merge::merge_stages(checked);
         for stage in &mut stages {
-            let result = run_on(&mut stage.shader, |shader| optimize_stage(shader, declared.options.optimize));
+            // Whether a program links must not depend on whether it is optimised.
+            let optimize = declared.options.optimize || !stage.call_marks.is_empty();
+            let result = run_on(&mut stage.shader, |shader| optimize_stage(shader, optimize));
             if declared.report_failure(result).is_some() {
+                reject_undefined_calls(declared, stage);
                 reject_undefined_reads(checked, stage);
             }
         }
@@ -98,8 +102,23 @@ fn remove_unplaced_varyings(shader: &mut Shader) -> Result<(), PassError> {
     Ok(())
 }
 
+/// Makes an error of each warning about a function that has no definition, if the optimised code still calls it.
+fn reject_undefined_calls(declared: &Declared, MergedStage { shader, call_marks, .. }: &mut MergedStage) {
+    if call_marks.is_empty() {
+        return;
+    }
+    let used = shader.used_variables();
+    for &(warning, mark) in call_marks.iter() {
+        if used[mark.index()] {
+            declared.reporter.escalate_to(warning, codes::FUNCTION_NEVER_DEFINED);
+        } else if shader.variables.get(mark).is_some() {
+            shader.variables.remove(mark);
+        }
+    }
+}
+
 /// Makes an error of each warning about an input that nothing writes, if the optimised code still reads it.
-fn reject_undefined_reads(checked: &Checked, MergedStage { shader, variables }: &MergedStage) {
+fn reject_undefined_reads(checked: &Checked, MergedStage { shader, variables, .. }: &MergedStage) {
     let Some(boundary) = checked.boundaries.iter().find(|boundary| boundary.consumer == shader.stage) else { return };
     if boundary.undefined_inputs.is_empty() {
         return;

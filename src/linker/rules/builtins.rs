@@ -7,7 +7,7 @@ use crate::linker::declare::{Block, Declared, DeclaredStage, Global, Scope, noun
 use crate::linker::reporter::SourceSpan;
 use crate::nir::interface::{Declaration, Object};
 use crate::nir::{Builtin, Mode};
-use crate::target::Limit;
+use crate::target::{Limit, Version};
 
 impl<'a> Declared<'a> {
     /// The first write of a built-in output.
@@ -153,9 +153,7 @@ impl<'a> Declared<'a> {
             self.match_builtin_invariance(producer, Builtin::Position, Builtin::FragCoord);
             self.match_builtin_invariance(producer, Builtin::PointSize, Builtin::PointCoord);
         }
-        if !self.version.es {
-            self.match_per_vertex(producer.stage, consumer);
-        }
+        self.match_per_vertex(producer.stage, consumer);
     }
 
     fn match_colour(&self, producer: Stage, front: Builtin, back: Builtin) {
@@ -219,14 +217,14 @@ impl<'a> Declared<'a> {
             Some(span.error(codes::BUILTIN_REDECLARATION_MISMATCH, message))
         };
         let error = || undeclared_use(producer, Mode::Output).or_else(|| undeclared_use(consumer, Mode::Input));
-        if self.options.separable && self.version.number >= 150 && output.is_none() {
+        if self.options.separable && self.version.at_least(150, Version::NEVER) && output.is_none() {
             if let Some(error) = error() {
                 let help = "a separable program must redeclare it, as in `out gl_PerVertex { vec4 gl_Position; };`";
                 self.reporter.add(error.with_help(help));
             }
         } else if let Some(redeclared) = output.or(input)
             && consumer != Stage::Fragment
-            && !self.is_complete(redeclared)
+            && (self.target.is_strict() || !self.is_complete(redeclared))
             && let Some(error) = error()
         {
             self.reporter.add(error.with_related(redeclared.span.locate(), "the neighbouring stage redeclares it"));

@@ -10,7 +10,8 @@ mod stages;
 mod uniforms;
 mod unused;
 mod varyings;
-mod webgl;
+mod webgl_names;
+mod webgl_packing;
 
 use feedback::Feedback;
 use slots::VaryingSlots;
@@ -33,6 +34,7 @@ impl<'a> Checked<'a> {
     pub fn new(declared: Declared<'a>) -> Option<Self> {
         declared.check_stage_set();
         for stage in declared.stages() {
+            declared.check_shader_count(stage);
             declared.check_stage_layout(stage);
             declared.check_builtins(stage);
             declared.check_uniform_locations(Scope::Stage(stage.stage));
@@ -45,8 +47,13 @@ impl<'a> Checked<'a> {
         let neighbours = declared.stages().windows(2).filter(|pair| pair[1].stage != Stage::Compute);
         let boundaries: Vec<_> = neighbours.map(|pair| Boundary::between(&declared, &pair[0], pair[1].stage)).collect();
         let feedback = Feedback::plan(&declared);
-        if declared.target.is_webgl() {
-            declared.check_webgl_packing();
+        if let Some(version) = declared.target.webgl() {
+            declared.check_webgl_packing(&boundaries);
+            declared.check_webgl_names(version);
+        }
+        // A program that fails anyway never reaches the optimiser, which alone could excuse such a call.
+        if declared.target.is_strict() || declared.reporter.has_errors() {
+            declared.reject_undefined_calls();
         }
         if declared.reporter.has_errors() {
             return None;

@@ -31,6 +31,16 @@ impl Declared<'_> {
         }
     }
 
+    /// OpenGL ES attaches at most one shader of each stage to a program.
+    pub(super) fn check_shader_count(&self, stage: &DeclaredStage) {
+        let mut starts = stage.compiled().map(SourceSpan::start_of);
+        if let (Api::Es, Some(first), Some(second)) = (self.target.api(), starts.next(), starts.next()) {
+            let message = format!("in OpenGL ES a program can have only one {} shader", stage.stage);
+            let error = second.error(codes::STAGE_COMBINATION, message);
+            self.reporter.add(error.with_related(first.locate(), "the other shader"));
+        }
+    }
+
     /// Whether a program that is not separable needs `partner` if it has `stage`.
     fn needs(&self, stage: Stage, partner: Stage) -> bool {
         let is_es_api = self.target.api() == Api::Es;

@@ -205,11 +205,13 @@ impl<'a> Matcher<'a> {
                 return Some(difference.with_code(codes::VARYING_QUALIFIER_MISMATCH));
             }
         }
-        let is_invariant_by_pragma = here.invariant && self.producer.invariant_all();
-        if version.at_least(420, 300) || in_block || is_invariant_by_pragma {
+        if version.at_least(420, 300) || in_block {
             return None;
         }
-        Some(compare::flag("invariant", here.invariant, there.invariant)?.with_code(codes::INVARIANCE_MISMATCH))
+        // Drivers let the pragma serve an input that is `invariant`, but do not make it demand one.
+        let follows_pragma = here.invariant || version.es && self.declared.target.is_strict();
+        let is_invariant = there.invariant || follows_pragma && self.producer.invariant_all();
+        Some(compare::flag("invariant", here.invariant, is_invariant)?.with_code(codes::INVARIANCE_MISMATCH))
     }
 
     fn type_difference(&self, output: &Global, input: &Global) -> Option<Difference> {

@@ -11,7 +11,7 @@ use crate::frontend::analysis::{DeclarationKind, Key};
 use crate::frontend::check::context::{Context, Described};
 use crate::frontend::check::globals::{BlockHeader, Declared, is_buffer, is_per_vertex};
 use crate::frontend::check::names::{self, BindingId, Entity};
-use crate::frontend::check::type_rules;
+use crate::frontend::check::{type_rules, webgl};
 use crate::frontend::keywords::Words;
 use crate::frontend::language as feature;
 use crate::frontend::parse::at;
@@ -91,7 +91,7 @@ impl Declarations<'_, '_> {
         let mut qualifiers = Qualifiers::default();
         if is_buffer(mode) {
             qualifiers = *self.defaults.blocks(mode);
-            qualifiers.packing.get_or_insert(Packing::Shared);
+            qualifiers.packing.get_or_insert(webgl::default_packing(self.cx));
             qualifiers.access = list.access();
         }
         varying::apply_words(self.cx, &list, mode, &mut qualifiers)?;
@@ -293,7 +293,7 @@ fn check_instance_type(cx: &mut Context<'_>, header: &BlockHeader, ty: Type, at:
     let per_vertex = is_per_vertex(cx.stage(), mode, qualifiers.patch);
     let rank = type_rules::dimensions(&cx.types, ty).count();
     type_rules::check_inner_sizes(cx, ty, at)?;
-    let may_lack_size = per_vertex || !cx.is_es() && mode != Mode::Output;
+    let may_lack_size = per_vertex || !cx.is_es() && mode == Mode::Input;
     if !may_lack_size && matches!(cx.types.as_array(ty), Some((_, None))) {
         bail!(cx, UNSIZED_ARRAY, at, "the array of blocks needs a size");
     }

@@ -7,7 +7,9 @@ use smallvec::SmallVec;
 use smol_str::StrExt;
 
 use super::Declarations;
+use crate::Stage;
 use crate::frontend::check::context::Context;
+use crate::frontend::check::webgl;
 use crate::frontend::language::{self as feature, ALWAYS, Feature, NEVER, only_with, since};
 use crate::frontend::parse::at;
 use crate::frontend::report::{Checked, Reported};
@@ -196,8 +198,12 @@ impl Declarations<'_, '_> {
             (Some(_), _, Some(_)) => bail!(self.cx, LAYOUT, here, "`{written}` takes no value"),
             _ => bail!(self.cx, LAYOUT, here, "`{written}` is not a layout qualifier"),
         };
+        // Geometry shaders have `triangles` too.
+        let is_tessellated = self.cx.stage() == Stage::TessEvaluation && matches!(id, LayoutId::Primitive(_));
+        let needed = if is_tessellated { feature::TESSELLATION } else { needed };
         self.globals.interface.has_xfb_qualifiers |= name.starts_with("xfb_");
         self.cx.require(needed, here, format_args!("the layout qualifier `{written}`"))?;
+        webgl::check_layout_name(self.cx, here)?;
         Ok(id)
     }
 

@@ -10,7 +10,7 @@ use crate::frontend::check::context::Context;
 use crate::frontend::check::expressions::Operand;
 use crate::frontend::check::globals::{Declared, is_per_vertex};
 use crate::frontend::check::names::{Binding, BindingId, ReadOnly, Role, Storage};
-use crate::frontend::check::type_rules;
+use crate::frontend::check::{type_rules, webgl};
 use crate::frontend::keywords::{Word, Words};
 use crate::frontend::language::{self as feature, Feature, NEVER, since};
 use crate::frontend::parse::at;
@@ -100,6 +100,9 @@ impl Declarations<'_, '_> {
         if list.precision().is_some() {
             self.precision_of(list, ty, at)?;
         }
+        if self.cx.is_es() || self.cx.target.is_strict() {
+            self.check_unused_qualifiers(list, ty)?;
+        }
         // `layout(binding = 0, offset = 8) uniform atomic_uint;` moves the next offset of its binding.
         if ty == Type::ATOMIC_UINT && !list.layout.is_empty() {
             let mode = self.storage_mode(list)?;
@@ -108,6 +111,17 @@ impl Declarations<'_, '_> {
             uniform::place_counters(self.cx, self.defaults, &mut qualifiers, 0, at)?;
         }
         Ok(())
+    }
+
+    /// What is wrong on a variable is wrong without one too, though desktop drivers do not look.
+    fn check_unused_qualifiers(&mut self, list: &QualifierList, ty: Type) -> Checked<()> {
+        let mode = self.storage_mode(list)?;
+        let mut qualifiers = Qualifiers::default();
+        varying::apply_words(self.cx, list, mode, &mut qualifiers)?;
+        if !matches!(mode, Mode::Input | Mode::Output) {
+            return uniform::apply_layout(self.cx, list, ty, mode, &mut qualifiers);
+        }
+        list.layout.iter().try_for_each(|entry| varying::apply_layout(self.cx, entry, mode, &mut qualifiers))
     }
 
     /// Declares the variable of a loop's condition, and gives its value.
@@ -157,6 +171,9 @@ impl Declarations<'_, '_> {
             Some(Err(reported)) => return Err(reported),
             None => {
                 check_without_initializer(self.cx, &declared)?;
+                if self.cx.target.zeroes_variables() && matches!(mode, Mode::Local | Mode::Global | Mode::Output) {
+                    self.expressions().spell_out(ty, name)?;
+                }
                 None
             }
         };
@@ -198,7 +215,7 @@ impl Declarations<'_, '_> {
         let local = &mut self.code.locals[id.index()];
         local.precise = qualifiers.precise;
         local.precision = qualifiers.precision;
-        if !is_initialized && self.cx.target.workarounds().zero_variables {
+        if !is_initialized && self.cx.target.zeroes_variables() {
             let deref = self.code.deref_local(id);
             self.code.store_zero(&self.cx.types, deref);
         }
@@ -264,6 +281,9 @@ impl Declarations<'_, '_> {
             _ if value.constant => return Ok(value),
             Mode::Constant if is_global || !self.cx.has(feature::PACK_420) => "a `const` variable",
             Mode::Uniform => "a uniform",
+            Mode::Global if webgl::relaxes_global_initializers(self.cx) => {
+                return webgl::check_global_initializer(self.cx, self.names, self.globals, here).map(|()| value);
+            }
             Mode::Global if self.cx.is_es() => "a global",
             _ => return Ok(value),
         };

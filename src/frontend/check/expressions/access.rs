@@ -108,7 +108,19 @@ impl Expressions<'_, '_> {
                 self.check_dynamic_index(base.ty, &array, index.at)?;
             }
         }
+        if known.is_none() && self.cx.target.is_webgl() {
+            self.check_index_in_webgl(base, element, index.at)?;
+        }
         Ok((element, known))
+    }
+
+    fn check_index_in_webgl(&mut self, base: &Operand, element: Type, at: TokenRange) -> Checked<()> {
+        let array = self.indexed_array(base);
+        let declaration = array.binding.and_then(|id| self.globals.declaration(&self.names[id]));
+        if array.is_whole && declaration.is_some_and(|it| it.name == "gl_FragData") {
+            webgl::check_frag_data_index(self.cx, at)?;
+        }
+        webgl::check_index(self.cx, self.names, array.mode, element, at)
     }
 
     fn indexed_array(&self, base: &Operand) -> IndexedArray {
@@ -146,7 +158,9 @@ impl Expressions<'_, '_> {
         let is_block = binding.is_some_and(|binding| matches!(binding.role, Role::Block(_)));
         let is_sized_by_linker =
             array.is_whole && binding.is_some_and(|it| it.read_only == Some(ReadOnly::OtherVertex));
-        let is_sized_by_buffer = array.mode == Some(Mode::Ssbo) && !is_block;
+        let is_sized_by_buffer = array.mode == Some(Mode::Ssbo)
+            && !is_block
+            && binding.is_none_or(|member| self.globals.is_last_member(member));
         if matches!(cx.types.as_array(ty), Some((_, None))) && !is_sized_by_linker && !is_sized_by_buffer {
             bail!(cx, UNSIZED_ARRAY, at, "an array without a size takes only constant indices");
         }
@@ -159,7 +173,7 @@ impl Expressions<'_, '_> {
             Some(Mode::Output) if cx.stage() == Stage::Fragment && cx.target.is_strict() && cx.has(feature::V130) => {
                 (feature::DESKTOP, "fragment outputs")
             }
-            mode => return webgl::check_index(cx, self.names, mode, element, at),
+            _ => return Ok(()),
         };
         cx.require(needed, at, format_args!("indices into arrays of {what} that are not constant"))
     }
@@ -275,7 +289,7 @@ impl Expressions<'_, '_> {
             bail!(cx, NO_SUCH_MEMBER, name, "the only method is `length`");
         }
         if base.ty.numeric().is_some() {
-            cx.require(feature::PACK_420_OR_ES31, name, "`length` of a vector or matrix")?;
+            cx.require(feature::PACK_420, name, "`length` of a vector or matrix")?;
         }
         match (cx.types.element(base.ty), base.place()) {
             (None, _) => bail!(cx, NO_SUCH_MEMBER, name, "{} has no length", cx.show(base.ty)),

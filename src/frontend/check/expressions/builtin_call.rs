@@ -14,6 +14,7 @@ use crate::frontend::builtins::matrix::columns_from;
 use crate::frontend::builtins::{self, Call, Candidate, Candidates, Columns, Family, Obstacle, Passing};
 use crate::frontend::check::context::{Context, Described};
 use crate::frontend::check::functions::show_signature;
+use crate::frontend::check::webgl;
 use crate::frontend::language::{self as feature, NEVER};
 use crate::frontend::report::Checked;
 use crate::frontend::token::{Kind, TokenRange};
@@ -30,6 +31,20 @@ fn choose(
     let rank = |(index, it): (usize, &Candidate)| Some((index, overload::rank(cx, it.parameters(), given)?));
     let viable: SmallVec<[(usize, Ranks); 4]> = admitted.filter_map(rank).collect();
     overload::resolve(&viable, true).chosen()
+}
+
+/// Whether a variable's tokens have a `.` outside its indices.
+fn selects_member(cx: &Context<'_>, variable: TokenRange) -> bool {
+    let mut depth = 0;
+    for token in &cx.unit.tokens[variable.indices()] {
+        match token.kind {
+            Kind::LeftBracket => depth += 1,
+            Kind::RightBracket => depth -= 1,
+            Kind::Dot if depth == 0 => return true,
+            _ => {}
+        }
+    }
+    false
 }
 
 impl Expressions<'_, '_> {
@@ -110,7 +125,13 @@ impl Expressions<'_, '_> {
             let operand = &argument.operand;
             values.push(match formal.passing {
                 Passing::Value | Passing::Constant | Passing::Stream => {
-                    self.builtin_argument(argument, formal.ty, formal.passing)?
+                    let columns = self.builtin_argument(argument, formal.ty, formal.passing)?;
+                    if formal.is_texel_offset()
+                        && let Some(&offset) = self.code.constant(columns[0])
+                    {
+                        webgl::check_texel_offset(self.cx, offset, operand.at)?;
+                    }
+                    columns
                 }
                 Passing::Out => {
                     outputs.push((self.writable(operand)?, formal.ty, operand));
@@ -213,6 +234,9 @@ impl Expressions<'_, '_> {
         };
         if place.swizzle.is_some() && self.cx.kind_at(operand.at.end - 1) == Some(Kind::Word) {
             self.cx.require(feature::since(440, NEVER, &[]), operand.at, "interpolation of a swizzle")?;
+        }
+        if self.cx.is_es() && selects_member(self.cx, operand.at) {
+            self.cx.require(feature::DESKTOP, operand.at, "interpolation of a member")?;
         }
         self.note_read(operand)?;
         Ok(place.deref)

@@ -267,7 +267,8 @@ impl Expressions<'_, '_> {
                 Direction::Out => self.temporary(ty).deref,
                 _ => self.pass_in(formal, argument, &mut operands)?,
             };
-            if direction == Direction::Out && self.cx.target.workarounds().zero_variables {
+            if direction == Direction::Out && self.cx.target.zeroes_variables() {
+                self.spell_out(ty, at)?;
                 self.code.store_zero(&self.cx.types, parameter);
             }
             if direction != Direction::In {

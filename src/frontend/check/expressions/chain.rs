@@ -29,6 +29,7 @@ impl Expressions<'_, '_> {
                 }
                 ExprData::Ternary(condition, yes, no) => {
                     links.push(Link::Choice(self.begin_choice(condition, yes, at(rest))));
+                    self.functions.current.branches += 1;
                     rest = no;
                 }
                 _ => break,
@@ -40,7 +41,10 @@ impl Expressions<'_, '_> {
                 Link::Assignment { target, operator, at } => {
                     target.and_then(|target| self.assignment(target, operator, result?, at))
                 }
-                Link::Choice(open) => self.end_choice(*open, result),
+                Link::Choice(open) => {
+                    self.functions.current.branches -= 1;
+                    self.end_choice(*open, result)
+                }
             };
             // The caller records the whole.
             if !links.is_empty() {

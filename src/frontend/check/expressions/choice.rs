@@ -28,6 +28,14 @@ pub struct OpenChoice {
 }
 
 impl Expressions<'_, '_> {
+    /// Evaluates an operand that may be skipped.
+    fn in_branch<T>(&mut self, evaluate: impl FnOnce(&mut Self) -> T) -> T {
+        self.functions.current.branches += 1;
+        let result = evaluate(self);
+        self.functions.current.branches -= 1;
+        result
+    }
+
     /// `&&` if `is_and`, else `||`.
     pub(super) fn short_circuit(
         &mut self,
@@ -45,7 +53,7 @@ impl Expressions<'_, '_> {
         let needs_right = if is_and { left.first() } else { self.code.alu(Alu::Not, &[left.first()]) };
         self.code.begin_if(needs_right);
         let before_right = self.code.mark();
-        let right = self.condition(right)?;
+        let right = self.in_branch(|this| this.condition(right))?;
 
         let constant = left.constant && right.constant;
         let operator = if is_and { Alu::And } else { Alu::Or };
@@ -72,7 +80,7 @@ impl Expressions<'_, '_> {
         let test = condition.as_ref().map_or_else(|_| self.code.bool(false), Operand::first);
         self.code.begin_if(test);
 
-        let yes = self.value(yes);
+        let yes = self.in_branch(|this| this.value(yes));
         let mut result = None;
         if let Ok(yes) = &yes
             && self.is_copied_aggregate(yes.ty)

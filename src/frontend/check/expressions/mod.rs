@@ -291,11 +291,16 @@ impl Expressions<'_, '_> {
     }
 
     /// Counts the scalars of an aggregate that is about to be spelled out one by one.
-    fn spell_out(&mut self, ty: Type, at: TokenRange) -> Checked<()> {
+    pub fn spell_out(&mut self, ty: Type, at: TokenRange) -> Checked<()> {
         self.evaluation.spelled_out += u64::from(self.cx.types.components(ty));
         let limit = limits::EXPANDED_COMPONENTS;
         if self.evaluation.spelled_out > limit {
-            bail!(self.cx, TOO_COMPLEX, at, "constant and compared aggregates exceed the limit of {limit} scalars");
+            bail!(
+                self.cx,
+                TOO_COMPLEX,
+                at,
+                "constant, compared and zeroed aggregates exceed the limit of {limit} scalars"
+            );
         }
         Ok(())
     }

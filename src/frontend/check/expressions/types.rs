@@ -23,10 +23,7 @@ impl Expressions<'_, '_> {
             Word::Type(ty) => {
                 let is_rectangle = ty.as_sampler().is_some_and(|it| it.dim == Dim::Rect && it.texel.is_float());
                 if is_rectangle && !self.cx.has(keywords::RECTANGLES) {
-                    let version = self.cx.version();
-                    let message =
-                        format!("{} needs `#extension GL_ARB_texture_rectangle` in {version}", self.cx.show(ty));
-                    self.cx.leniency(codes::RECTANGLE_WITHOUT_EXTENSION, name, message);
+                    self.rectangle_without_extension(ty, name)?;
                 }
                 Ok(ty)
             }
@@ -52,6 +49,17 @@ impl Expressions<'_, '_> {
         }
         let base = self.named_type(at(&specifier.ty))?;
         self.with_type_dimensions(base, specifier)
+    }
+
+    /// A driver that has `ARB_texture_rectangle` starts each shader with it enabled.
+    fn rectangle_without_extension(&mut self, ty: Type, name: TokenRange) -> Checked<()> {
+        let cx = &mut *self.cx;
+        if cx.unit.disabled.contains(Extension::ARB_texture_rectangle) {
+            return Err(cx.unavailable(keywords::RECTANGLES, name, &cx.show(ty)));
+        }
+        let message = format!("{} needs `#extension GL_ARB_texture_rectangle` in {}", cx.show(ty), cx.version());
+        cx.leniency(codes::RECTANGLE_WITHOUT_EXTENSION, name, message);
+        Ok(())
     }
 
     /// The type that `S` or `S[2]` names, if `S` is one. The parser takes both for expressions.

@@ -19,6 +19,13 @@ pub struct BlockHeader {
 }
 
 impl Globals {
+    /// Whether a binding is the last member of a block.
+    pub fn is_last_member(&self, binding: &Binding) -> bool {
+        let Role::Declaration(index) = binding.role else { return false };
+        let block = self.interface.declarations[index].block;
+        block.is_some_and(|block| self.interface.blocks[block].members.end == index + 1)
+    }
+
     /// Adds a block whose type is `ty`, with the instance's dimensions. Gives the instance's binding.
     pub fn add_block(
         &mut self,

@@ -4,9 +4,11 @@ use smol_str::SmolStr;
 
 use super::{BlockHeader, Declared, Globals, is_per_vertex};
 use crate::Stage;
+use crate::diagnostics::codes;
 use crate::frontend::builtins::{self, Length, Predeclared, Shape};
 use crate::frontend::check::context::Context;
 use crate::frontend::check::names::{Binding, BindingId, Entity, Names, ReadOnly, Role, Storage};
+use crate::frontend::language as feature;
 use crate::frontend::report::Checked;
 use crate::frontend::token::TokenRange;
 use crate::nir::{Builtin, Field, Interpolation, Mode, Precision, Qualifiers, Scalar, Struct, Type};
@@ -21,6 +23,11 @@ impl Globals {
     fn predeclare(&mut self, cx: &mut Context<'_>, names: &mut Names, name: TokenRange) -> Option<Entity> {
         let text = cx.name(name);
         let entity = match text.as_str() {
+            "uint" if cx.has(feature::GPU_SHADER4) => {
+                let message = "`GL_EXT_gpu_shader4` calls this type `unsigned int`".into();
+                cx.leniency(codes::UINT_KEYWORD, name, message);
+                Entity::Type(Type::UINT)
+            }
             _ if !text.starts_with("gl_") => return None,
             "gl_in" => Entity::Variable(self.vertex_block(cx, names, Mode::Input, name)?),
             "gl_out" => Entity::Variable(self.vertex_block(cx, names, Mode::Output, name)?),

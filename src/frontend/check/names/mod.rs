@@ -189,7 +189,9 @@ pub fn check_name(cx: &mut Context<'_>, name: TokenRange) -> Checked<()> {
         bail!(cx, RESERVED_NAME, name, "`{text}` has the reserved prefix `gl_`");
     }
     let limit = limits::ES_IDENTIFIER;
-    if cx.is_es() && text.len() > limit {
+    // Desktop GLSL lets a driver refuse longer names. WebGL's preprocessor has refused them already.
+    let is_limited = (cx.is_es() || cx.target.is_strict()) && !cx.target.is_webgl();
+    if is_limited && text.len() > limit {
         bail!(cx, TOO_COMPLEX, name, "the name is longer than {limit} characters");
     }
     webgl::check_name(cx, name)

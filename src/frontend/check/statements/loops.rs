@@ -5,23 +5,29 @@ use glsl_lang::ast::{self, ConditionData, ForInitStatementData, IterationStateme
 use super::Statements;
 use crate::frontend::check::webgl;
 use crate::frontend::parse::at;
-use crate::frontend::report::Checked;
 use crate::nir::Value;
 
 impl Statements<'_, '_> {
-    pub(super) fn iteration(&mut self, iteration: &ast::IterationStatement) -> Checked<()> {
+    pub(super) fn iteration(&mut self, iteration: &ast::IterationStatement) {
         let was_reachable = self.is_reachable;
         let condition = match &iteration.content {
-            IterationStatementData::While(condition, body) => self.tested_loop(Some(condition), None, body),
-            IterationStatementData::DoWhile(body, condition) => self.do_while(body, condition),
+            IterationStatementData::While(condition, body) => self.tested_loop(iteration, Some(condition), None, body),
+            IterationStatementData::DoWhile(body, condition) => {
+                self.check_form(iteration);
+                self.do_while(body, condition)
+            }
             IterationStatementData::For(start, rest, body) => {
                 self.for_start(start);
-                self.tested_loop(rest.condition.as_ref(), rest.post_expr.as_deref(), body)
+                self.tested_loop(iteration, rest.condition.as_ref(), rest.post_expr.as_deref(), body)
             }
         };
         let has_break = self.end_jump_target().has_break;
         self.is_reachable = was_reachable && (has_break || !self.checker.code.is_true(condition));
-        webgl::check_loop(&mut self.checker.cx, &self.checker.names, iteration)
+    }
+
+    fn check_form(&mut self, iteration: &ast::IterationStatement) {
+        // After an error the body is still checked.
+        let _ = webgl::check_loop(&mut self.checker.cx, &mut self.checker.names, iteration);
     }
 
     fn for_start(&mut self, start: &ast::ForInitStatement) {
@@ -36,6 +42,7 @@ impl Statements<'_, '_> {
     /// Builds all but the end of a loop that tests first, and gives its condition.
     fn tested_loop(
         &mut self,
+        iteration: &ast::IterationStatement,
         condition: Option<&ast::Condition>,
         step: Option<&ast::Expr>,
         body: &ast::Statement,
@@ -50,9 +57,7 @@ impl Statements<'_, '_> {
         // The step is checked where it stands, before the body's declarations can hide a name, but runs after.
         let before_step = self.checker.code.mark();
         self.effect(step);
-        if let Some(step) = step {
-            webgl::freeze_loop_index(&self.checker.cx, &mut self.checker.names, step);
-        }
+        self.check_form(iteration);
         let step = self.checker.code.detach(before_step);
 
         // The body shares the loop's scope.

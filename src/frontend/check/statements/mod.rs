@@ -38,8 +38,8 @@ impl<'c, 'a> Statements<'c, 'a> {
     }
 
     pub fn function_body(mut self, body: &ast::CompoundStatement) -> Ending {
-        // Only in GLSL ES 1.00 may the body hide a parameter.
-        if self.checker.cx.version().number == 100 {
+        // Only in GLSL ES 1.00 may the body hide a parameter, and WebGL's conformance suite forbids it there too.
+        if self.checker.cx.version().number == 100 && !self.checker.cx.target.is_webgl() {
             self.scoped(|this| this.list(&body.statement_list));
         } else {
             self.list(&body.statement_list);
@@ -84,7 +84,7 @@ impl<'c, 'a> Statements<'c, 'a> {
             StatementData::CaseLabel(label) => {
                 bail!(self.checker.cx, SWITCH, at(label), "a label must stand directly inside a `switch`")
             }
-            StatementData::Iteration(iteration) => self.scoped(|this| this.iteration(iteration))?,
+            StatementData::Iteration(iteration) => self.scoped(|this| this.iteration(iteration)),
             StatementData::Jump(jump) => self.jump(jump)?,
             StatementData::Compound(compound) => self.scoped(|this| this.list(&compound.statement_list)),
         }

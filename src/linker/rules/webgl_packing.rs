@@ -3,12 +3,13 @@
 
 use std::cmp::Reverse;
 
+use super::varyings::Boundary;
 use crate::Stage;
 use crate::diagnostics::codes;
 use crate::linker::declare::{Declared, Global};
 use crate::linker::leaves;
 use crate::nir::layout::Rules;
-use crate::nir::{Mode, Types};
+use crate::nir::{Builtin, Mode, Types};
 use crate::target::Limit;
 
 /// A variable with more leaves than this fits no grid.
@@ -22,12 +23,24 @@ struct Rectangle {
 }
 
 impl Declared<'_> {
-    pub(super) fn check_webgl_packing(&self) {
+    pub(super) fn check_webgl_packing(&self, boundaries: &[Boundary]) {
         self.check_uniform_grid(Stage::Vertex, Limit::VertexUniformVectors);
         self.check_uniform_grid(Stage::Fragment, Limit::FragmentUniformVectors);
-        let inputs = self.symbols.generic(Stage::Fragment, Mode::Input).map(|(_, input)| input);
-        let read: Vec<_> = inputs.filter(|input| input.uses.read.is_some()).collect();
-        self.check_grid("varyings", Limit::VaryingVectors, &read);
+        self.check_varying_grid(boundaries);
+    }
+
+    /// It holds the varyings that both stages use, and the built-in inputs that the fragment shader does.
+    fn check_varying_grid(&self, boundaries: &[Boundary]) {
+        let globals = &self.symbols.globals;
+        let connections = boundaries.iter().flat_map(|boundary| &boundary.connections);
+        let fed = connections.filter(|it| globals[it.output].uses.any()).map(|it| &globals[it.input]);
+        let builtins =
+            [Builtin::FragCoord, Builtin::FrontFacing, Builtin::PointCoord].into_iter().filter_map(|builtin| {
+                let find = |mode| self.symbols.builtin(Stage::Fragment, mode, builtin);
+                find(Mode::Input).or_else(|| find(Mode::SystemValue))
+            });
+        let used: Vec<_> = fed.chain(builtins).filter(|input| input.uses.any()).collect();
+        self.check_grid("varyings", Limit::VaryingVectors, &used);
     }
 
     fn check_uniform_grid(&self, stage: Stage, limit: Limit) {
@@ -62,9 +75,13 @@ fn rectangles(types: &Types, variables: &[&Global]) -> Vec<Rectangle> {
     for variable in variables {
         leaves::walk(types, "", variable.ty, 0, Rules::STD140, &mut |leaf| {
             let Some(numeric) = leaf.ty.numeric() else { return };
-            // A `mat2` takes two whole rows.
-            let width = if numeric.columns > 1 && numeric.rows == 2 { 4 } else { numeric.rows.into() };
-            rectangles.push(Rectangle { width, height: u32::from(numeric.columns) * leaf.elements() });
+            // A matrix counts as the square one that holds it (GLSL ES 3.00, 11), and a `mat2` takes two whole rows.
+            let (width, height) = match (numeric.columns, numeric.rows.max(numeric.columns)) {
+                (1, lanes) => (lanes, 1),
+                (_, 2) => (4, 2),
+                (_, size) => (size, size),
+            };
+            rectangles.push(Rectangle { width: width.into(), height: u32::from(height) * leaf.elements() });
         });
     }
     rectangles
