@@ -66,7 +66,7 @@ pub struct Programs {
     /// are all stage files together; `-` is standard input [default: .]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
-    /// What to link for: a name from `glslink targets`, or a .toml file. May repeat [default: by #version]
+    /// What to link for: a name from `glslink targets`, such as gl33 or webgl2+all, or a .toml file. May repeat [default: by #version]
     #[arg(long, value_name = "TARGET")]
     pub target: Vec<String>,
     /// The stage of the files that are named, whatever their extensions

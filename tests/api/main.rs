@@ -20,6 +20,7 @@ mod spirv;
 mod steps;
 mod support;
 mod sweeps;
+mod targets;
 mod trees;
 mod variants;
 mod watching;

@@ -184,7 +184,7 @@ codes! {
     UNINITIALIZED "uninitialized", "GLSL 4.60, 4.3",
         "A local variable is undefined until something writes it.",
         "[fragment shader]\n#version 330\nout vec4 colour;\nvoid main() { float x; colour = vec4(x); }\n";
-    MISSING_RETURN "missing-return", "GLSL 4.60, 6.1",
+    MISSING_RETURN "missing-return", "GLSL ES 1.00, 6.1",
         "A function that ends without `return` gives an undefined value.",
         "[fragment shader]\n#version 330\nfloat f(bool b) { if (b) return 1.0; }\nvoid main() {}\n";
     FLOAT_SUFFIX "float-suffix", "GLSL 1.10, 4.1.4",

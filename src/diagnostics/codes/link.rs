@@ -27,7 +27,7 @@ codes! {
         "A function that is called must be defined. Drivers let it pass where the call folds away, so there it is an error \
          only on strict targets.",
         "[fragment shader]\nvec4 debug();\nvoid main() { if (false) gl_FragColor = debug(); }\n";
-    FUNCTION_DEFINED_TWICE "function-defined-twice", "GLSL 4.60, 4.2",
+    FUNCTION_DEFINED_TWICE "function-defined-twice", "GLSL 4.60, 4.2; GLSL ES 1.00, 4.2.7",
         "Only one shader of a stage may define a function of a given name and parameter types.",
         "[fragment shader]\nvoid main() {}\n[fragment shader]\nvoid main() {}\n";
     PROTOTYPE_MISMATCH "prototype-mismatch", "GLSL 4.60, 6.1",
@@ -55,7 +55,7 @@ codes! {
     GLOBAL_TYPE_MISMATCH "global-type-mismatch", "GLSL 4.60, 4.2",
         "All declarations of a global in one stage, and of a uniform in the whole program, must have the same type.",
         program!("GLSL >= 1.50" "vertex" "uniform vec4 tint;\nvoid main() {}" "fragment" "uniform vec3 tint;\nvoid main() {}");
-    GLOBAL_QUALIFIER_MISMATCH "global-qualifier-mismatch", "GLSL 4.60, 4.4",
+    GLOBAL_QUALIFIER_MISMATCH "global-qualifier-mismatch", "GLSL 4.60, 4.3.5, 4.4 and 4.5",
         "Declarations of one global must not state different layout, interpolation or invariance qualifiers.",
         program!("GLSL >= 4.30" "vertex" "layout(location = 0) uniform vec4 tint;\nvoid main() {}"
             "fragment" "layout(location = 1) uniform vec4 tint;\nvoid main() {}");

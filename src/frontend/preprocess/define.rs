@@ -246,8 +246,9 @@ impl Preprocessor<'_> {
         self.expect_bare(rest)?;
         let text = self.spelling(name);
         let version = self.unit.language.version;
+        let has_reserved_underscores = version.number <= 300 && text.contains("__") && !self.target.is_webgl();
         if text.starts_with("GL_") && !self.is_as_in_c()
-            || version.es && (self.predefined(name).is_some() || version.number <= 300 && text.contains("__"))
+            || version.es && (self.predefined(name).is_some() || has_reserved_underscores)
         {
             let message = format!("`{text}` is the implementation's, and cannot be undefined");
             return Err(self.reporter.error(codes::RESERVED_NAME, name, message));

@@ -131,7 +131,8 @@ fn qualifier_difference(
         _ => compare::stated_layout("location", here.location, there.location)
             .or_else(|| compare::stated_layout("binding", here.binding, there.binding))
             .or_else(|| compare::stated_layout("offset", here.offset, there.offset))
-            .or_else(|| compare::format(here, there)),
+            .or_else(|| compare::format(here, there))
+            .or_else(|| compare::access(here, there).filter(|_| version.es && target.is_strict())),
     }
 }
 

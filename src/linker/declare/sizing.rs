@@ -47,7 +47,8 @@ impl Sizer<'_, '_> {
             return;
         }
         let largest_index = global.uses.largest_index;
-        if global.mode == Mode::Ssbo && self.symbols.is_unsized(global.ty) && largest_index.is_none() {
+        let is_sized_by_indices = largest_index.is_some() && !global.uses.has_dynamic_index;
+        if global.mode == Mode::Ssbo && self.symbols.is_unsized(global.ty) && !is_sized_by_indices {
             let message = format!("`{}` has no size, and only a storage block's last member may lack one", global.name);
             self.reporter.error(global.span, codes::ARRAY_SIZE_MISMATCH, message);
         }

@@ -45,6 +45,8 @@ pub struct Uses<'a> {
     pub read: Option<SourceSpan<'a>>,
     pub written: Option<SourceSpan<'a>>,
     pub largest_index: Option<LargestIndex<'a>>,
+    /// Whether an index into the outermost dimension is not a constant expression.
+    pub has_dynamic_index: bool,
     pub stages: Stages,
 }
 
@@ -58,6 +60,7 @@ impl<'a> Uses<'a> {
         {
             self.largest_index = Some(LargestIndex { index, span: in_object(span) });
         }
+        self.has_dynamic_index |= usage.dynamic_index.is_some();
         if usage.first().is_some() {
             self.stages |= object.ir.stage.into();
         }

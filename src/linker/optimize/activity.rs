@@ -1,11 +1,16 @@
 //! Which globals are active: those that the optimised IR uses, or as an upper bound those that the source does.
 
+use std::cell::LazyCell;
+
+use rustc_hash::FxHashSet;
+
 use super::merge::MergedStage;
 use crate::Stage;
-use crate::linker::declare::{GlobalId, Scope, Symbols};
+use crate::linker::declare::{DeclaredStage, GlobalId, Scope, Symbols};
 use crate::linker::ids::entries;
 use crate::linker::rules::Checked;
 use crate::linker::{StageLink, Stages};
+use crate::nir::side_table::Id;
 use crate::nir::{Function, Mode, Op, Shader, SideTable, Value};
 
 /// As many elements as an array has.
@@ -41,19 +46,21 @@ impl Activity {
         self.elements_read[id].max(1)
     }
 
-    /// What is active whatever the code does: captured outputs, the built-ins and located varyings that the last
-    /// stage writes, and uniforms that have an initialiser to query.
+    /// What is active whatever the code does: captured outputs, the built-ins that the last stage writes, the located
+    /// varyings that it writes and that `main` can reach, and uniforms that have an initialiser to query.
     pub(super) fn regardless_of_code(checked: &Checked) -> Self {
         let globals = &checked.declared.symbols.globals;
         let last = checked.declared.last_stage().stage;
         let mut stages = SideTable::filled(globals.bound(), Stages::default());
         let mut elements_read = SideTable::filled(globals.bound(), 0);
+        // Few programs end in located varyings, and only they pay for this walk.
+        let is_reached = LazyCell::new(|| reached_globals(checked.declared.last_stage(), globals.bound()));
         for (id, global) in entries(globals) {
             let is_initialised = global.mode == Mode::Uniform && global.initial_scalars().is_some();
             let is_located_varying =
                 global.mode == Mode::Output && global.location().is_some() && last != Stage::Fragment;
             let is_written_last = global.uses.written.is_some() && global.scope == Scope::Stage(last);
-            let is_result = is_written_last && (global.builtin.is_some() || is_located_varying);
+            let is_result = is_written_last && (global.builtin.is_some() || is_located_varying && is_reached[id]);
             if is_initialised || is_result || checked.is_captured(id) {
                 stages[id] = global.declared_in;
                 elements_read[id] = ALL_ELEMENTS;
@@ -138,6 +145,25 @@ impl Activity {
             self.stages[id] |= origin.into();
         }
     }
+}
+
+/// Which globals the functions that `main` reaches name.
+fn reached_globals(stage: &DeclaredStage, count: usize) -> SideTable<GlobalId, bool> {
+    let mut named = FxHashSet::default();
+    for node in stage.calls.reachable.iter().map(|&id| &stage.calls.functions.nodes[id]) {
+        for &value in node.code.body() {
+            if let Op::DerefVar(variable, _) = node.code.op(value) {
+                named.insert((node.object_id.to_index(), variable));
+            }
+        }
+    }
+    let mut is_reached = SideTable::filled(count, false);
+    for (object_id, declared) in entries(&stage.objects) {
+        for (declaration, &global) in declared.object.interface.declarations.iter().zip(&declared.globals) {
+            is_reached[global] |= declaration.variable.is_some_and(|it| named.contains(&(object_id.to_index(), it)));
+        }
+    }
+    is_reached
 }
 
 /// How many leading elements of a whole array its user can reach.

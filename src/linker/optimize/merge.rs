@@ -16,7 +16,7 @@ use crate::nir::{
 pub struct MergedStage {
     pub shader: Shader,
     pub variables: FxHashMap<GlobalId, VarId>,
-    /// For each function that is called and never defined, the output that stands in for its body.
+    /// For each function that is called and never defined, the variable that its stand-in body writes.
     pub call_marks: Vec<(PendingWarning, VarId)>,
 }
 
@@ -127,11 +127,12 @@ impl<'a, 'b> Merger<'a, 'b> {
         MergedStage { shader: self.shader, variables: self.variables, call_marks }
     }
 
-    /// Makes each undefined function write an output of its own, which no pass can remove unless it removes the call.
+    /// Makes each undefined function write a variable of its own. Others may read shared memory at any time, so no
+    /// pass can remove the write unless it removes the call.
     fn mark_undefined_functions(&mut self) -> Vec<(PendingWarning, VarId)> {
         let mut marks = Vec::new();
         for undefined in &self.stage.calls.undefined {
-            let mark = self.shader.variables.add(Variable::new("gl_called", Type::UINT, Mode::Output));
+            let mark = self.shader.variables.add(Variable::new("gl_called", Type::UINT, Mode::Shared));
             let id = self.function_ids[undefined.prototype].expect("an undefined function is reachable");
             let function = &mut self.shader.functions[id.index()];
             let deref = function.deref_var(&self.shader.variables, mark);

@@ -13,7 +13,7 @@ use super::failure::run_on;
 use super::rules::Checked;
 use crate::Stage;
 use crate::diagnostics::codes;
-use crate::nir::{Mode, Modes, PassError, PassResult, Shader, VarId, lower, opt};
+use crate::nir::{Builtin, Mode, Modes, PassError, PassResult, Shader, VarId, Variable, lower, opt};
 use crate::target::Limit;
 
 /// A program whose stages are inlined and optimised, and whose varyings have their final slots.
@@ -103,13 +103,18 @@ fn remove_unplaced_varyings(shader: &mut Shader) -> Result<(), PassError> {
 }
 
 /// Makes an error of each warning about a function that has no definition, if the optimised code still calls it.
+///
+/// A driver that lets such a call pass judges the folded code. So the excuse also fails where the code that folds away
+/// takes a required write of `gl_Position` with it.
 fn reject_undefined_calls(declared: &Declared, MergedStage { shader, call_marks, .. }: &mut MergedStage) {
     if call_marks.is_empty() {
         return;
     }
     let used = shader.used_variables();
+    let is_position = |(id, output): (VarId, &Variable)| output.builtin == Some(Builtin::Position) && used[id.index()];
+    let lacks_position = declared.requires_position(shader.stage) && !shader.variables.iter().any(is_position);
     for &(warning, mark) in call_marks.iter() {
-        if used[mark.index()] {
+        if used[mark.index()] || lacks_position {
             declared.reporter.escalate_to(warning, codes::FUNCTION_NEVER_DEFINED);
         } else if shader.variables.get(mark).is_some() {
             shader.variables.remove(mark);

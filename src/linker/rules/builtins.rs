@@ -36,8 +36,13 @@ impl<'a> Declared<'a> {
         }
     }
 
+    /// Whether a stage must write `gl_Position`.
+    pub fn requires_position(&self, stage: Stage) -> bool {
+        stage == Stage::Vertex && !self.version.es && self.version.number < 140
+    }
+
     fn check_position(&self, stage: &DeclaredStage) {
-        let required = stage.stage == Stage::Vertex && !self.version.es && self.version.number < 140;
+        let required = self.requires_position(stage.stage);
         let has_main = stage.calls.functions.nodes.values().iter().any(|node| node.signature.name == "main");
         if required && has_main && self.first_write(Stage::Vertex, Builtin::Position).is_none() {
             let message = format!("a {} vertex shader must write `gl_Position`", self.version);

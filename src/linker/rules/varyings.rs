@@ -20,6 +20,7 @@ use crate::linker::compare::{self, Difference, Mismatch, Strictness};
 use crate::linker::declare::{Block, Declared, DeclaredStage, Global, GlobalId, Scope, StatedLocation, Symbols};
 use crate::linker::reporter::PendingWarning;
 use crate::nir::Mode;
+use crate::target::Version;
 
 /// An output, and an input that it feeds.
 #[derive(Clone, Copy)]
@@ -217,8 +218,10 @@ impl<'a> Matcher<'a> {
     fn type_difference(&self, output: &Global, input: &Global) -> Option<Difference> {
         let types = &self.symbols.types;
         let input_type = self.symbols.vertex_type(input);
-        // Drivers let a structure's name differ, but not an array's element type.
-        let strictness = Strictness { struct_names: types.as_array(input_type).is_some(), precision: false };
+        // Drivers let a structure's name differ, but not an array's element type. GLSL ES 3.00 lets neither.
+        let is_strict_es_300 = self.declared.version == Version::es(300) && self.declared.target.is_strict();
+        let struct_names = types.as_array(input_type).is_some() || is_strict_es_300;
+        let strictness = Strictness { struct_names, precision: false };
         compare::type_difference(types, input_type, self.symbols.vertex_type(output), strictness)
     }
 

@@ -13,6 +13,7 @@ use crate::frontend::check::builder::Builder;
 use crate::frontend::check::expressions::mixed;
 use crate::frontend::check::functions::{Body, Entry, Formal, Prototype};
 use crate::frontend::check::names::{self, Binding, BindingId, Entity, ReadOnly, Role, Storage};
+use crate::frontend::check::webgl;
 use crate::frontend::keywords::Words;
 use crate::frontend::language as feature;
 use crate::frontend::limits;
@@ -68,6 +69,9 @@ impl Declarations<'_, '_> {
             bail!(self.cx, FUNCTION_DECLARATION, name, "a function cannot be declared inside another");
         }
         let header = self.function_header(node)?;
+        for &parameter in header.parameter_names.iter().flatten() {
+            webgl::check_name(self.cx, parameter)?;
+        }
         if !header.qualifiers.words.contains(Words::SUBROUTINE) {
             self.declare_function(&header, false)?;
             return Ok(());
@@ -216,7 +220,10 @@ impl Declarations<'_, '_> {
             // After an error here, it is still a function that can be called.
             let _ = self.implement_subroutines(id, header);
         }
-        if let Some(position) = header.parameter_names.iter().position(Option::is_none) {
+        // The specifications allow it, but Mesa does not.
+        if !self.cx.target.is_strict()
+            && let Some(position) = header.parameter_names.iter().position(Option::is_none)
+        {
             let unnamed = at(&node.parameters[position]);
             error!(self.cx, FUNCTION_DECLARATION, unnamed, "a definition must name its parameters");
         }

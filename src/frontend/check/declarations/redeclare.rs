@@ -18,7 +18,7 @@ use crate::nir::{Builtin, Field, Mode, Type};
 use crate::target::Extension;
 
 /// What allows a built-in that is not an array to be redeclared.
-fn redeclarable(cx: &Context<'_>, declaration: &Declaration) -> Option<Feature> {
+fn redeclarable(declaration: &Declaration) -> Option<Feature> {
     use Builtin::*;
     match declaration.builtin? {
         _ if declaration.qualifiers.fetch => Some(feature::FRAMEBUFFER_FETCH),
@@ -27,11 +27,7 @@ fn redeclarable(cx: &Context<'_>, declaration: &Declaration) -> Option<Feature> 
         FrontColor | BackColor | FrontSecondaryColor | BackSecondaryColor => {
             Some(since(130, NEVER, &[Extension::EXT_gpu_shader4]))
         }
-        Position | PointSize if cx.target.is_strict() => {
-            Some(feature::only_with(&[Extension::EXT_separate_shader_objects]))
-        }
-        // Drivers take that extension for a part of GLSL ES 3.10.
-        Position | PointSize => Some(since(NEVER, 310, &[Extension::EXT_separate_shader_objects])),
+        Position | PointSize => Some(feature::only_with(&[Extension::EXT_separate_shader_objects])),
         _ => None,
     }
 }
@@ -94,8 +90,7 @@ impl Declarations<'_, '_> {
         let text = cx.name(name);
         let old = self.names[id].ty;
         let declaration = self.globals.declaration(&self.names[id]).filter(|it| it.block.is_none());
-        let needed =
-            if is_open_array { Some(feature::ALWAYS) } else { declaration.and_then(|it| redeclarable(cx, it)) };
+        let needed = if is_open_array { Some(feature::ALWAYS) } else { declaration.and_then(redeclarable) };
         let (Some(declaration), Some(needed)) = (declaration, needed) else {
             bail!(cx, BUILTIN_REDECLARATION, name, "`{text}` cannot be redeclared here");
         };

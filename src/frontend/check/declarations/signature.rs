@@ -46,6 +46,9 @@ impl Declarations<'_, '_> {
         // A subroutine may state its index.
         allowed.set(Words::LAYOUT, !qualifiers.subroutine_types.is_empty());
         qualifiers.allow_only(self.cx, allowed, "a return type")?;
+        if matches!(node.ty.ty.ty.content, TypeSpecifierNonArrayData::Struct(_)) {
+            self.cx.require(since(110, 300, &[]), specifier, "definitions of structures in return types")?;
+        }
         let result = self.type_specifier(&node.ty.ty)?;
         let precision = self.precision_of(&qualifiers, result, specifier)?;
         type_rules::check_whole_use(self.cx, result, specifier, "functions that return arrays")?;

@@ -158,9 +158,10 @@ impl Expressions<'_, '_> {
         let is_block = binding.is_some_and(|binding| matches!(binding.role, Role::Block(_)));
         let is_sized_by_linker =
             array.is_whole && binding.is_some_and(|it| it.read_only == Some(ReadOnly::OtherVertex));
-        let is_sized_by_buffer = array.mode == Some(Mode::Ssbo)
-            && !is_block
-            && binding.is_none_or(|member| self.globals.is_last_member(member));
+        // Under the extension, it is the linker that refuses any other member.
+        let may_end_block =
+            !cx.version().at_least(430, 310) || binding.is_none_or(|it| self.globals.is_last_member(it));
+        let is_sized_by_buffer = array.mode == Some(Mode::Ssbo) && !is_block && may_end_block;
         if matches!(cx.types.as_array(ty), Some((_, None))) && !is_sized_by_linker && !is_sized_by_buffer {
             bail!(cx, UNSIZED_ARRAY, at, "an array without a size takes only constant indices");
         }

@@ -57,6 +57,9 @@ impl Expressions<'_, '_> {
         if cx.unit.disabled.contains(Extension::ARB_texture_rectangle) {
             return Err(cx.unavailable(keywords::RECTANGLES, name, &cx.show(ty)));
         }
+        if cx.target.is_strict() && cx.target.supports(Extension::ARB_texture_rectangle) {
+            return Ok(());
+        }
         let message = format!("{} needs `#extension GL_ARB_texture_rectangle` in {}", cx.show(ty), cx.version());
         cx.leniency(codes::RECTANGLE_WITHOUT_EXTENSION, name, message);
         Ok(())
