@@ -99,6 +99,7 @@ const FREE: (u16, u16) = (NEVER, NEVER);
 const TAKEN: (u16, u16) = (110, 100);
 
 const MEMORY: Feature = since(420, 310, &[ARB_shader_image_load_store, ARB_shader_storage_buffer_object]);
+const NOPERSPECTIVE: Feature = since(130, NEVER, &[EXT_gpu_shader4, NV_shader_noperspective_interpolation]);
 const LAYOUT: Feature = since(
     140,
     300,
@@ -117,6 +118,8 @@ const LAYOUT: Feature = since(
         ARB_tessellation_shader,
         ARB_uniform_buffer_object,
         EXT_separate_shader_objects,
+        OVR_multiview,
+        OVR_multiview2,
     ],
 );
 pub const RECTANGLES: Feature = since(140, NEVER, &[ARB_texture_rectangle]);
@@ -170,7 +173,7 @@ pub fn keyword(text: &str) -> Option<Keyword> {
         "patch" => (qualifier(Words::PATCH), feature::TESSELLATION, (NEVER, 300)),
         "smooth" => (qualifier(Words::SMOOTH), feature::V130, FREE),
         "flat" => (qualifier(Words::FLAT), INTEGERS, (130, 100)),
-        "noperspective" => (qualifier(Words::NOPERSPECTIVE), since(130, NEVER, &[EXT_gpu_shader4]), (130, 300)),
+        "noperspective" => (qualifier(Words::NOPERSPECTIVE), NOPERSPECTIVE, (130, 300)),
         "invariant" => (qualifier(Words::INVARIANT), since(120, 100, &[]), FREE),
         "precise" => (qualifier(Words::PRECISE), feature::GPU_SHADER5, (NEVER, 310)),
         "coherent" => (qualifier(Words::COHERENT), MEMORY, (420, 300)),

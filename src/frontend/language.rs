@@ -69,13 +69,15 @@ pub const ATOMIC_COUNTERS: Feature = since(420, 310, &[ARB_shader_atomic_counter
 pub const SUBROUTINES: Feature = since(400, NEVER, &[ARB_shader_subroutine]);
 pub const SAMPLE_INTERPOLATION: Feature = since(400, 320, &[ARB_gpu_shader5, OES_shader_multisample_interpolation]);
 pub const SAMPLES: Feature = since(400, 320, &[ARB_sample_shading, OES_sample_variables]);
-pub const CLIP_DISTANCES: Feature = since(130, NEVER, &[EXT_clip_cull_distance]);
-pub const CULL_DISTANCES: Feature = since(450, NEVER, &[ARB_cull_distance, EXT_clip_cull_distance]);
+pub const CLIP_DISTANCES: Feature = since(130, NEVER, &[EXT_clip_cull_distance, ANGLE_clip_cull_distance]);
+pub const CULL_DISTANCES: Feature =
+    since(450, NEVER, &[ARB_cull_distance, EXT_clip_cull_distance, ANGLE_clip_cull_distance]);
 pub const VIEWPORTS: Feature = since(410, NEVER, &[ARB_viewport_array, OES_viewport_array]);
 pub const FRAG_COORD_LAYOUT: Feature = since(150, NEVER, &[ARB_fragment_coord_conventions]);
 pub const DEPTH_LAYOUT: Feature =
     since(420, NEVER, &[AMD_conservative_depth, ARB_conservative_depth, EXT_conservative_depth]);
 pub const ADVANCED_BLENDING: Feature = since(NEVER, 320, &[KHR_blend_equation_advanced]);
+pub const MULTIVIEW: Feature = only_with(&[OVR_multiview, OVR_multiview2]);
 pub const FRAMEBUFFER_FETCH: Feature = only_with(&[EXT_shader_framebuffer_fetch]);
 
 pub fn image_format(format: ImageFormat) -> Feature {

@@ -15,6 +15,8 @@ use crate::target::{Extension, ExtensionSet, Version};
 pub struct Dialect {
     /// With the extensions that are needed so far.
     language: Language,
+    /// Those that the source enables, which its devices are known to have.
+    of_source: ExtensionSet,
     refusal: Option<Error>,
 }
 
@@ -28,20 +30,20 @@ pub fn is_native(version: Version, feature: Feature) -> bool {
     language(Stage::Vertex, version, ExtensionSet::default()).has(feature)
 }
 
-/// Ranks highest the extension that most devices have, and that brings least else.
-fn preference(extension: Extension) -> (Option<usize>, bool) {
+/// Ranks highest the source's own extension, and then the one that most devices have. One that brings much else is last.
+fn preference(extension: Extension, of_source: ExtensionSet) -> (bool, bool, Option<usize>) {
     use Extension::*;
     let vendor = ["GL_OES_", "GL_EXT_", "GL_ARB_"].iter().position(|start| extension.name().starts_with(start));
     let is_broad = matches!(
         extension,
         ARB_gpu_shader5 | ARB_compute_shader | ARB_ES3_1_compatibility | EXT_gpu_shader4 | OES_EGL_image_external
     );
-    (vendor.filter(|_| !is_broad), !is_broad)
+    (!is_broad, !is_broad && of_source.contains(extension), vendor.filter(|_| !is_broad))
 }
 
 impl Dialect {
-    pub fn new(stage: Stage, version: Version) -> Self {
-        Self { language: language(stage, version, ExtensionSet::default()), refusal: None }
+    pub fn new(stage: Stage, version: Version, of_source: ExtensionSet) -> Self {
+        Self { language: language(stage, version, ExtensionSet::default()), of_source, refusal: None }
     }
 
     pub fn version(&self) -> Version {
@@ -69,7 +71,8 @@ impl Dialect {
     /// Turns on an extension if a feature needs one. Returns whether the dialect now has the feature.
     fn acquire(&mut self, feature: Feature) -> bool {
         if !self.language.has(feature)
-            && let Some(extension) = feature.extensions_in(self.version()).max_by_key(|&it| preference(it))
+            && let Some(extension) =
+                feature.extensions_in(self.version()).max_by_key(|&it| preference(it, self.of_source))
         {
             for &enabled in implied_by(extension).iter().chain([&extension]) {
                 self.language.enabled.set(enabled, true);
@@ -91,9 +94,21 @@ impl Dialect {
         }
     }
 
-    /// Requires a built-in function, and gives the first of its names that can be had.
+    /// The dialect as it would be with those of the source's extensions that this version has.
+    fn as_source(&self) -> Language {
+        let mut enabled = self.language.enabled;
+        for extension in self.of_source.iter().filter(|extension| extension.exists_in(self.version())) {
+            enabled.set(extension, true);
+        }
+        language(self.language.stage, self.version(), enabled)
+    }
+
+    /// Requires a built-in function, and gives the name that the source could use, or else the first that can be had.
     pub fn require_call<'a>(&mut self, names: &[&'a str], arguments: &[Type]) -> &'a str {
-        for name in names {
+        let is_of_source =
+            |name: &&&str| matches!(vocabulary::support_for_call(name, arguments, &self.as_source()), Support::Has);
+        let preferred = if names.len() > 1 { names.iter().find(is_of_source) } else { None };
+        for name in preferred.into_iter().chain(names) {
             // An overload may need several features, and names one at a time.
             loop {
                 match vocabulary::support_for_call(name, arguments, &self.language) {
@@ -109,7 +124,11 @@ impl Dialect {
 
     /// Requires a built-in variable, and gives its name.
     pub fn require_builtin(&mut self, builtin: Builtin, mode: Mode, per_vertex: bool) -> &'static str {
-        let spellings: Vec<_> = vocabulary::builtin_spellings(builtin, mode, per_vertex, self.language).collect();
+        let mut spellings: Vec<_> = vocabulary::builtin_spellings(builtin, mode, per_vertex, self.language).collect();
+        if spellings.len() > 1 {
+            let source = self.as_source();
+            spellings.sort_by_key(|&(_, feature)| !source.has(feature));
+        }
         let present = spellings.iter().find(|&&(_, feature)| self.language.has(feature));
         if let Some((name, _)) = present.or_else(|| spellings.iter().find(|&&(_, feature)| self.acquire(feature))) {
             return name;

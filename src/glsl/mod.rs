@@ -36,6 +36,7 @@ mod unit;
 pub use error::Error;
 pub use map::{Attribute, InitialValue, Map, Renamed, Setting, StateUniform, SubroutineUniform};
 
+use self::dialect::Dialect;
 use self::interface::Interface;
 use self::names::Names;
 use self::unit::Unit;
@@ -119,7 +120,8 @@ fn write_program(
     let mut interface = Interface::new(program, stages, key, options.version, names);
     let mut shaders = Vec::with_capacity(stages.len());
     for (position, shader) in stages.iter().enumerate() {
-        let mut unit = Unit::new(shader, options.version, names);
+        let dialect = Dialect::new(shader.stage, options.version, program.extensions);
+        let mut unit = Unit::new(shader, dialect, names);
         let globals = interface.declare(&mut unit, position);
         let body = body::write(&mut unit, &globals);
         let mut shader = unit.finish(&body)?;

@@ -42,11 +42,11 @@ impl From<Expression> for Argument {
 }
 
 impl<'a> Unit<'a> {
-    pub fn new(shader: &'a Shader, version: Version, names: &'a mut Names) -> Self {
+    pub fn new(shader: &'a Shader, dialect: Dialect, names: &'a mut Names) -> Self {
         names.start_stage();
         Self {
             shader,
-            dialect: Dialect::new(shader.stage, version),
+            dialect,
             names,
             type_names: FxHashMap::default(),
             structure_names: FxHashSet::default(),

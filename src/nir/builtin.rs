@@ -43,6 +43,7 @@ builtins! {
     FragCoord FrontFacing PointCoord SampleID SamplePosition SampleMaskIn HelperInvocation
     NumWorkGroups WorkGroupID LocalInvocationID GlobalInvocationID LocalInvocationIndex
     SubGroupSize SubGroupInvocation SubGroupEqMask SubGroupGeMask SubGroupGtMask SubGroupLeMask SubGroupLtMask
+    ViewID
 }
 
 impl Builtin {
@@ -56,7 +57,7 @@ impl Builtin {
             Normal | TessCoord => ValueType::FLOAT.with_lanes(3),
             Layer | ViewportIndex | PrimitiveID | FragStencilRef | SampleMask | VertexID | InstanceID | BaseVertex
             | BaseInstance | DrawID | InvocationID | PatchVerticesIn | SampleID | SampleMaskIn
-            | LocalInvocationIndex | SubGroupSize | SubGroupInvocation => ValueType::INT,
+            | LocalInvocationIndex | SubGroupSize | SubGroupInvocation | ViewID => ValueType::INT,
             NumWorkGroups | WorkGroupID | LocalInvocationID | GlobalInvocationID => ValueType::INT.with_lanes(3),
             SubGroupEqMask | SubGroupGeMask | SubGroupGtMask | SubGroupLeMask | SubGroupLtMask => {
                 ValueType::new(Kind::Int64, 1)

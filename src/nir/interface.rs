@@ -54,6 +54,7 @@ pub(crate) struct LayoutSpans {
     pub spacing: Option<Span>,
     pub winding: Option<Span>,
     pub local_size: Option<Span>,
+    pub views: Option<Span>,
     pub xfb_strides: [Option<Span>; 4],
 }
 

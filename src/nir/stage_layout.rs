@@ -82,4 +82,6 @@ pub struct StageLayout {
     pub depth: Option<DepthLayout>,
     /// The `xfb_stride` of each buffer.
     pub xfb_strides: [Option<u32>; 4],
+    /// A vertex shader's `num_views`.
+    pub views: Option<u32>,
 }

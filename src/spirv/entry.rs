@@ -167,6 +167,7 @@ fn system_builtin(builtin: Builtin, vulkan: Vulkan) -> Option<(BuiltIn, Capabili
         Builtin::BaseVertex => (BuiltIn::BaseVertex, DrawParameters),
         Builtin::BaseInstance => (BuiltIn::BaseInstance, DrawParameters),
         Builtin::DrawID => (BuiltIn::DrawIndex, DrawParameters),
+        Builtin::ViewID => (BuiltIn::ViewIndex, Capability::MultiView),
         Builtin::PrimitiveID => (BuiltIn::PrimitiveId, Shader),
         Builtin::InvocationID => (BuiltIn::InvocationId, Shader),
         Builtin::PatchVerticesIn => (BuiltIn::PatchVertices, Shader),

@@ -64,6 +64,7 @@ impl Vulkan {
             SubgroupVoteKHR => "SPV_KHR_subgroup_vote",
             ShaderViewportIndexLayerEXT => "SPV_EXT_shader_viewport_index_layer",
             DrawParameters if self < Self::V1_1 => "SPV_KHR_shader_draw_parameters",
+            MultiView if self < Self::V1_1 => "SPV_KHR_multiview",
             SignedZeroInfNanPreserve if self < Self::V1_2 => "SPV_KHR_float_controls",
             UniformTexelBufferArrayDynamicIndexing | StorageTexelBufferArrayDynamicIndexing if self < Self::V1_2 => {
                 "SPV_EXT_descriptor_indexing"

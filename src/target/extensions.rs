@@ -1,5 +1,7 @@
 //! The shading-language extensions.
 
+use serde::{Deserialize, Serialize};
+
 use super::Version;
 
 const NEVER: u16 = Version::NEVER;
@@ -31,7 +33,8 @@ macro_rules! extensions {
     };
 }
 
-// The name, and the first desktop and ES versions that can enable it.
+// The name, and the first desktop and ES versions that can enable it. A new row goes last, so that the others keep
+// their discriminants.
 extensions! {
     AMD_conservative_depth 110 NEVER;
     AMD_gpu_shader_int64 110 NEVER;
@@ -137,6 +140,13 @@ extensions! {
     OES_texture_cube_map_array NEVER 310;
     OES_texture_storage_multisample_2d_array NEVER 310;
     OES_viewport_array NEVER 310;
+    ANGLE_base_vertex_base_instance NEVER 300;
+    ANGLE_base_vertex_base_instance_shader_builtin NEVER 300;
+    ANGLE_clip_cull_distance NEVER 300;
+    ANGLE_multi_draw NEVER 100;
+    NV_shader_noperspective_interpolation NEVER 300;
+    OVR_multiview 130 300;
+    OVR_multiview2 130 300;
 }
 
 impl Extension {
@@ -146,32 +156,52 @@ impl Extension {
     }
 }
 
+const WORDS: usize = Extension::ALL.len().div_ceil(64);
+
 /// A set of extensions.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct ExtensionSet(u128);
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct ExtensionSet([u64; WORDS]);
 
 impl ExtensionSet {
     pub const ALL: Self = Self::of(Extension::ALL);
 
     pub const fn of(extensions: &[Extension]) -> Self {
-        let (mut bits, mut index) = (0, 0);
+        let mut set = Self([0; WORDS]);
+        let mut index = 0;
         while index < extensions.len() {
-            bits |= 1 << extensions[index] as u32;
+            set.set(extensions[index], true);
             index += 1;
         }
-        Self(bits)
+        set
     }
 
+    /// The index of an extension's word, and its bit there.
+    const fn place(extension: Extension) -> (usize, u64) {
+        (extension as usize / 64, 1 << (extension as usize % 64))
+    }
+
+    #[inline]
     pub fn contains(self, extension: Extension) -> bool {
-        self.intersects(Self::of(&[extension]))
+        let (word, bit) = Self::place(extension);
+        self.0[word] & bit != 0
     }
 
+    #[inline]
     pub fn intersects(self, other: Self) -> bool {
-        self.0 & other.0 != 0
+        (0..WORDS).any(|word| self.0[word] & other.0[word] != 0)
     }
 
-    pub fn set(&mut self, extension: Extension, present: bool) {
-        self.0 = self.0 & !(1 << extension as u32) | u128::from(present) << extension as u32;
+    pub fn union(self, other: Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
+    }
+
+    pub const fn set(&mut self, extension: Extension, present: bool) {
+        let (word, bit) = Self::place(extension);
+        if present {
+            self.0[word] |= bit;
+        } else {
+            self.0[word] &= !bit;
+        }
     }
 
     pub fn iter(self) -> impl Iterator<Item = Extension> {

@@ -149,6 +149,7 @@ limits! {
     Viewports "GL_MAX_VIEWPORTS" 0x825B 16;
     MinProgramTexelOffset "GL_MIN_PROGRAM_TEXEL_OFFSET" 0x8904 -32;
     MinProgramTextureGatherOffset "GL_MIN_PROGRAM_TEXTURE_GATHER_OFFSET" 0x8E5E -32;
+    Views "GL_MAX_VIEWS_OVR" 0x9631 6;
 }
 
 /// Where the generous ES target differs from the desktop ones.

@@ -67,6 +67,8 @@ impl Target {
     /// A specification's minimum limits, with no extension and no leniency.
     fn strict(&minimums::Specification { name, api, newest, minimums }: &minimums::Specification) -> Self {
         let mut limits = [0; Limit::ALL.len()];
+        // The least that a device has if it has `OVR_multiview`.
+        limits[Limit::Views as usize] = 2;
         for &(value, which) in minimums.iter().copied().flatten() {
             which.iter().for_each(|&limit| limits[limit as usize] = value);
         }

@@ -12,6 +12,7 @@ pub fn precision(builtin: Builtin, version: Version) -> Option<Precision> {
     }
     Some(match builtin {
         SampleID => Precision::Low,
+        ViewID => Precision::Medium,
         PointCoord | SamplePosition | FragColor | FragData | SecondaryFragColor | SecondaryFragData => {
             Precision::Medium
         }

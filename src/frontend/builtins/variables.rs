@@ -243,6 +243,9 @@ const BEFORE_RASTER: &[Stage] = &[Stage::Vertex, Stage::TessEvaluation, Stage::G
 pub const ES_DRAW_BUFFERS: Feature = since(110, 300, &[EXT_draw_buffers]);
 const INSTANCE_ID: Feature = since(140, 300, &[ARB_draw_instanced, EXT_draw_instanced, EXT_gpu_shader4]);
 const DRAW_PARAMETERS: Feature = only_with(&[ARB_shader_draw_parameters]);
+/// ANGLE first had these variables in the extension of the draw calls, and then gave them one of their own.
+const DRAW_BASES: Feature =
+    since(460, NEVER, &[ANGLE_base_vertex_base_instance, ANGLE_base_vertex_base_instance_shader_builtin]);
 const VERTEX_VIEWPORT: Feature = only_with(&[AMD_vertex_shader_viewport_index, ARB_shader_viewport_layer_array]);
 const FRAGMENT_PRIMITIVE: Feature = since(150, 320, &[EXT_geometry_shader, OES_geometry_shader, EXT_gpu_shader4]);
 const FRAGMENT_LAYER: Feature =
@@ -285,14 +288,15 @@ static ROWS: &[Predeclared] = &[
     row("gl_VertexID", INT, VERTEX, SystemValue, Some(Builtin::VertexID), INTEGERS),
     row("gl_InstanceID", INT, VERTEX, SystemValue, Some(Builtin::InstanceID), INSTANCE_ID),
     row("gl_InstanceIDARB", INT, VERTEX, SystemValue, Some(Builtin::InstanceID), only_with(&[ARB_draw_instanced])),
-    row("gl_BaseVertex", INT, VERTEX, SystemValue, Some(Builtin::BaseVertex), since(460, NEVER, &[])),
+    row("gl_BaseVertex", INT, VERTEX, SystemValue, Some(Builtin::BaseVertex), DRAW_BASES),
     row("gl_BaseVertexARB", INT, VERTEX, SystemValue, Some(Builtin::BaseVertex), DRAW_PARAMETERS),
-    row("gl_BaseInstance", INT, VERTEX, SystemValue, Some(Builtin::BaseInstance), since(460, NEVER, &[])),
+    row("gl_BaseInstance", INT, VERTEX, SystemValue, Some(Builtin::BaseInstance), DRAW_BASES),
     row("gl_BaseInstanceARB", INT, VERTEX, SystemValue, Some(Builtin::BaseInstance), DRAW_PARAMETERS),
-    row("gl_DrawID", INT, VERTEX, SystemValue, Some(Builtin::DrawID), since(460, NEVER, &[])),
+    row("gl_DrawID", INT, VERTEX, SystemValue, Some(Builtin::DrawID), since(460, NEVER, &[ANGLE_multi_draw])),
     row("gl_DrawIDARB", INT, VERTEX, SystemValue, Some(Builtin::DrawID), DRAW_PARAMETERS),
     row("gl_Layer", INT, VERTEX, Output, Some(Builtin::Layer), only_with(&[AMD_vertex_shader_layer, ARB_shader_viewport_layer_array])),
     row("gl_ViewportIndex", INT, VERTEX, Output, Some(Builtin::ViewportIndex), VERTEX_VIEWPORT),
+    row("gl_ViewID_OVR", UINT, &[Stage::Vertex, Stage::Fragment], SystemValue, Some(Builtin::ViewID), MULTIVIEW),
     // Tessellation shaders.
     row("gl_PatchVerticesIn", INT, TESSELLATORS, SystemValue, Some(Builtin::PatchVerticesIn), ALWAYS),
     row("gl_PrimitiveID", INT, TESSELLATORS, SystemValue, Some(Builtin::PrimitiveID), ALWAYS),

@@ -71,9 +71,8 @@ fn system_value_sign(builtin: Builtin) -> Sign {
     use Builtin::*;
     match builtin {
         NumWorkGroups | WorkGroupID | LocalInvocationID | GlobalInvocationID | LocalInvocationIndex | SubGroupSize
-        | SubGroupInvocation | SubGroupEqMask | SubGroupGeMask | SubGroupGtMask | SubGroupLeMask | SubGroupLtMask => {
-            Sign::Unsigned
-        }
+        | SubGroupInvocation | SubGroupEqMask | SubGroupGeMask | SubGroupGtMask | SubGroupLeMask | SubGroupLtMask
+        | ViewID => Sign::Unsigned,
         _ => Sign::Signed,
     }
 }

@@ -64,6 +64,10 @@ fn input_entries(unit: &mut Unit, layout: &StageLayout) -> Vec<String> {
     if let Some([x, y, z]) = layout.local_size {
         entries.push(format!("local_size_x = {x}, local_size_y = {y}, local_size_z = {z}"));
     }
+    if let Some(views) = layout.views {
+        unit.dialect.require(feature::MULTIVIEW, "main", "`num_views`");
+        entries.push(format!("num_views = {views}"));
+    }
     if layout.post_depth_coverage {
         unit.dialect.require(feature::only_with(&[ARB_post_depth_coverage]), "main", "`post_depth_coverage`");
         entries.push("post_depth_coverage".into());

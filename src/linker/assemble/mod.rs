@@ -11,6 +11,7 @@ use super::failure::run_on;
 use super::optimize::{MergedStage, ProgramCode};
 use super::{LinkedProgram, LinkedStage};
 use crate::nir::{BlendSupport, PassResult, Shader, lower};
+use crate::target::ExtensionSet;
 
 /// Gives nothing if lowering makes a stage too large.
 pub fn assemble(allocated: Allocated) -> Option<LinkedProgram> {
@@ -42,7 +43,7 @@ fn assemble_with(allocated: Allocated, lower_io: fn(&mut Shader) -> PassResult) 
         let tables = std::mem::take(&mut allocation.tables[shader.stage as usize]);
         linked.push(LinkedStage { shader, tables });
     }
-    let objects = declared.stages().iter().flat_map(|stage| stage.compiled());
+    let objects = || declared.stages().iter().flat_map(|stage| stage.compiled());
     Some(LinkedProgram {
         stages: linked,
         resources: allocation.resources,
@@ -51,7 +52,8 @@ fn assemble_with(allocated: Allocated, lower_io: fn(&mut Shader) -> PassResult) 
         version: declared.version,
         separable: options.separable,
         varyings: links,
-        blend_support: objects.fold(BlendSupport::default(), |all, object| all.union(object.interface.blend_support)),
+        blend_support: objects().fold(BlendSupport::default(), |all, object| all.union(object.interface.blend_support)),
+        extensions: objects().fold(ExtensionSet::default(), |all, object| all.union(object.interface.extensions)),
         inactive_locations: allocation.inactive_locations,
         outer_varyings: if options.separable { outer::outer_varyings(declared) } else { Vec::new() },
     })

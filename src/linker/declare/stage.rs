@@ -103,6 +103,7 @@ impl LayoutMerger<'_> {
             spacing: self.agreed("spacing", |layout| layout.spacing, |spans| spans.spacing),
             winding: self.agreed("winding", |layout| layout.winding, |spans| spans.winding),
             local_size: self.agreed("local size", |layout| layout.local_size, |spans| spans.local_size),
+            views: self.agreed("view count", |layout| layout.views, |spans| spans.views),
             xfb_strides: std::array::from_fn(|buffer| {
                 self.agreed("feedback stride", |layout| layout.xfb_strides[buffer], |spans| spans.xfb_strides[buffer])
             }),

@@ -12,7 +12,7 @@ use self::pipeline::OuterVarying;
 use super::{Interface, Resources, StageLink};
 use crate::Stage;
 use crate::nir::{BlendSupport, Shader};
-use crate::target::Version;
+use crate::target::{ExtensionSet, Version};
 
 /// A program that linked.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -34,6 +34,8 @@ pub struct LinkedProgram {
     pub varyings: Vec<StageLink>,
     /// The advanced blend equations that a draw may use with its fragment stage.
     pub blend_support: BlendSupport,
+    /// The extensions that any of the shaders enables.
+    pub(crate) extensions: ExtensionSet,
     /// The locations that the source gives to uniforms that are not active. Setting one does nothing.
     pub(crate) inactive_locations: Vec<Range<u32>>,
     /// What a separable program declares at its two ends.
@@ -53,6 +55,7 @@ impl LinkedProgram {
             separable: false,
             varyings: Vec::new(),
             blend_support: BlendSupport::default(),
+            extensions: ExtensionSet::default(),
             inactive_locations: Vec::new(),
             outer_varyings: Vec::new(),
         }

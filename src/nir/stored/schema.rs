@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-use super::codec::{Coded, Damaged, Decoded, Reader, Writer};
+use super::codec::{Coded, Damaged, Decoded, Reader, Version, Writer};
 use super::cursor::Parsed;
 use super::notation::{Fields, Record, Spelled, Term};
 use super::tables::{
@@ -310,7 +310,7 @@ stored_enum!(Builtin "a built-in" {
     55 "GlobalInvocationID" GlobalInvocationID, 56 "LocalInvocationIndex" LocalInvocationIndex,
     57 "SubGroupSize" SubGroupSize, 58 "SubGroupInvocation" SubGroupInvocation, 59 "SubGroupEqMask" SubGroupEqMask,
     60 "SubGroupGeMask" SubGroupGeMask, 61 "SubGroupGtMask" SubGroupGtMask, 62 "SubGroupLeMask" SubGroupLeMask,
-    63 "SubGroupLtMask" SubGroupLtMask,
+    63 "SubGroupLtMask" SubGroupLtMask, 64 "ViewID" ViewID,
 });
 
 // The rest of a shader.
@@ -333,6 +333,8 @@ stored_struct!(StageLayout {
     pixel_center_integer: bool = false,
     depth: Option<DepthLayout> = None,
     xfb_strides: [Option<u32>; 4] = [None; 4],
+} since_version_2 {
+    views: Option<u32> = None,
 });
 
 stored_enum!(Primitive "a primitive" {

@@ -80,16 +80,25 @@ macro_rules! stored_enum {
 }
 
 /// A row is `field: Type`. The bytes are the fields, in the order of the rows.
+///
+/// A file of version 1 lacks the rows after `since_version_2`, which then take their defaults.
 macro_rules! coded_struct {
-    ($name:ident { $($field:ident: $ty:ty),* $(,)? }) => {
+    (
+        $name:ident { $($field:ident: $ty:ty),* $(,)? }
+        $(since_version_2 { $($later:ident: $later_ty:ty = $absent:expr,)* })?
+    ) => {
         impl Coded for $name {
             fn write(&self, writer: &mut Writer) {
                 $(<$ty>::write(&self.$field, writer);)*
+                $($(<$later_ty>::write(&self.$later, writer);)*)?
             }
 
             #[inline]
             fn read(reader: &mut Reader<'_>) -> Decoded<Self> {
-                Ok(Self { $($field: reader.read::<$ty>()?,)* })
+                Ok(Self {
+                    $($field: reader.read::<$ty>()?,)*
+                    $($($later: if reader.version == Version::One { $absent } else { reader.read::<$later_ty>()? },)*)?
+                })
             }
         }
     };
@@ -99,18 +108,25 @@ macro_rules! coded_struct {
 macro_rules! stored_struct {
     (@default) => { None };
     (@default $default:expr) => { Some($default) };
-    ($name:ident { $($field:ident: $ty:ty $(= $default:expr)?),* $(,)? }) => {
-        coded_struct!($name { $($field: $ty,)* });
+    (
+        $name:ident { $($field:ident: $ty:ty $(= $default:expr)?),* $(,)? }
+        $(since_version_2 { $($later:ident: $later_ty:ty = $absent:expr,)* })?
+    ) => {
+        coded_struct!($name { $($field: $ty,)* } $(since_version_2 { $($later: $later_ty = $absent,)* })?);
 
         impl Record for $name {
             fn to_fields(&self) -> Fields {
                 let mut fields = Fields::default();
                 $(fields.put(stringify!($field), &self.$field, stored_struct!(@default $($default)?));)*
+                $($(fields.put(stringify!($later), &self.$later, Some($absent));)*)?
                 fields
             }
 
             fn take_fields(fields: &mut Fields) -> Parsed<Self> {
-                Ok(Self { $($field: fields.take(stringify!($field), stored_struct!(@default $($default)?))?,)* })
+                Ok(Self {
+                    $($field: fields.take(stringify!($field), stored_struct!(@default $($default)?))?,)*
+                    $($($later: fields.take(stringify!($later), Some($absent))?,)*)?
+                })
             }
         }
     };

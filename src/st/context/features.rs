@@ -93,8 +93,9 @@ const LIMITS: &[(&str, Feature)] = &[
     ("DRAW_BUFFERS", since(110, 300, &[EXT_draw_buffers, EXT_blend_func_extended])),
     ("DUAL_SOURCE", DUAL_SOURCE),
     ("COLOR_ATTACHMENTS", since(130, 300, &[EXT_draw_buffers])),
-    ("CLIP_DISTANCES", since(130, NEVER, &[EXT_clip_cull_distance])),
-    ("CULL_DISTANCES", since(450, NEVER, &[ARB_cull_distance, EXT_clip_cull_distance])),
+    ("CLIP_DISTANCES", since(130, NEVER, &[EXT_clip_cull_distance, ANGLE_clip_cull_distance])),
+    ("CULL_DISTANCES", since(450, NEVER, &[ARB_cull_distance, EXT_clip_cull_distance, ANGLE_clip_cull_distance])),
+    ("VIEWS", since(NEVER, NEVER, &[OVR_multiview, OVR_multiview2])),
     ("VIEWPORTS", since(410, NEVER, &[ARB_viewport_array, OES_viewport_array])),
 ];
 

@@ -33,6 +33,7 @@ pub enum LayoutId {
     LocalSizeX(u32),
     LocalSizeY(u32),
     LocalSizeZ(u32),
+    Views(u32),
     Packing(Packing),
     RowMajor(bool),
     Format(ImageFormat),
@@ -97,6 +98,7 @@ fn with_value(name: &str) -> Option<(Constructor, Feature)> {
         "local_size_x" => (LayoutId::LocalSizeX, feature::COMPUTE),
         "local_size_y" => (LayoutId::LocalSizeY, feature::COMPUTE),
         "local_size_z" => (LayoutId::LocalSizeZ, feature::COMPUTE),
+        "num_views" => (LayoutId::Views, feature::MULTIVIEW),
         _ => return None,
     })
 }
@@ -204,7 +206,9 @@ impl Declarations<'_, '_> {
     fn layout_value(&mut self, entry: TokenRange, value: &ast::Expr) -> Checked<u32> {
         // A name, `=` and a number, without even parentheses.
         let is_literal = entry.indices().len() == 3 && self.cx.token(at(value)).kind == Kind::Number;
-        if !is_literal {
+        // On the desktop, `OVR_multiview` takes an expression in every version.
+        let takes_expression = !self.cx.is_es() && self.cx.name(entry).eq_ignore_ascii_case("num_views");
+        if !is_literal && !takes_expression {
             self.cx.require(feature::ENHANCED_LAYOUTS, at(value), "expressions in layout qualifiers")?;
         }
         let number = self.expressions().constant_integer(value, "a layout qualifier's value")?;

@@ -91,6 +91,10 @@ impl Declarations<'_, '_> {
                 settle(cx, &mut layout.input, &mut spans.input, it, at)?;
                 self.globals.set_vertex_count(cx, self.names, it.vertices(), at)?;
             }
+            (Stage::Vertex, Id::Views(count @ 1..)) => {
+                settle(cx, &mut layout.views, &mut spans.views, count, at)?;
+                cx.check_at_most(count, Limit::Views, at, "`num_views`")?;
+            }
             (Stage::Geometry, Id::Invocations(count @ 1..)) => {
                 settle(cx, &mut layout.invocations, &mut spans.invocations, count, at)?;
                 cx.check_at_most(count, Limit::GeometryShaderInvocations, at, "`invocations`")?;
@@ -106,7 +110,7 @@ impl Declarations<'_, '_> {
                 layout.early_fragment_tests = true;
                 layout.post_depth_coverage = true;
             }
-            (_, Id::Invocations(0) | Id::LocalSizeX(0) | Id::LocalSizeY(0) | Id::LocalSizeZ(0)) => {
+            (_, Id::Invocations(0) | Id::LocalSizeX(0) | Id::LocalSizeY(0) | Id::LocalSizeZ(0) | Id::Views(0)) => {
                 bail!(cx, LAYOUT, at, "`{}` cannot be 0", cx.name(at));
             }
             (stage, _) => return Err(entry.misplaced(cx, &format!("a {stage} shader's inputs as a whole"))),
