@@ -71,6 +71,7 @@ pub enum Control {
     Continue,
     Return,
     Discard,
+    Demote,
     Struct,
     Precision,
 }
@@ -105,11 +106,13 @@ const LAYOUT: Feature = since(
     300,
     &[
         AMD_conservative_depth,
+        ARB_bindless_texture,
         ARB_compute_shader,
         ARB_conservative_depth,
         ARB_explicit_attrib_location,
         ARB_explicit_uniform_location,
         ARB_fragment_coord_conventions,
+        ARB_fragment_shader_interlock,
         ARB_post_depth_coverage,
         ARB_separate_shader_objects,
         ARB_shader_atomic_counters,
@@ -118,11 +121,19 @@ const LAYOUT: Feature = since(
         ARB_tessellation_shader,
         ARB_uniform_buffer_object,
         EXT_separate_shader_objects,
+        EXT_shader_framebuffer_fetch_non_coherent,
         OVR_multiview,
         OVR_multiview2,
     ],
 );
 pub const RECTANGLES: Feature = since(140, NEVER, &[ARB_texture_rectangle]);
+
+pub const YUV_TEXTURE: Texture = Texture { dim: Dim::ExternalYuv, arrayed: false, shadow: false, texel: Scalar::Float };
+
+/// Whether it is the type of the colour standards in `EXT_YUV_target`, or one of its values.
+pub fn is_yuv_word(text: &str) -> bool {
+    matches!(text, "yuvCscStandardEXT" | "itu_601" | "itu_601_full_range" | "itu_709")
+}
 
 pub fn classify(text: &str, language: &Language) -> Word {
     let Version { es, number, .. } = language.version;
@@ -152,6 +163,7 @@ pub fn keyword(text: &str) -> Option<Keyword> {
         "continue" => control(Control::Continue),
         "return" => control(Control::Return),
         "discard" => control(Control::Discard),
+        "demote" => (Word::Control(Control::Demote), feature::DEMOTE, FREE),
         "struct" => control(Control::Struct),
         "switch" => (Word::Control(Control::Switch), feature::V130, TAKEN),
         "default" => (Word::Control(Control::Default), feature::V130, TAKEN),
@@ -188,6 +200,9 @@ pub fn keyword(text: &str) -> Option<Keyword> {
         "layout" => (qualifier(Words::LAYOUT), LAYOUT, FREE),
         "void" => (Word::Type(Type::VOID), ALWAYS, TAKEN),
         "atomic_uint" => (Word::Type(Type::ATOMIC_UINT), feature::ATOMIC_COUNTERS, (420, 300)),
+        "__samplerExternal2DY2YEXT" => (Word::Type(Type::sampler(YUV_TEXTURE)), feature::YUV_TARGET, FREE),
+        // The parser takes these for names, which the checker predeclares.
+        _ if is_yuv_word(text) => (Word::Name, feature::YUV_TARGET, FREE),
         "unsigned" => (Word::Unsigned, feature::GPU_SHADER4, TAKEN),
         "asm" | "class" | "union" | "enum" | "typedef" | "template" | "this" | "packed" | "goto" | "inline"
         | "noinline" | "public" | "static" | "extern" | "external" | "interface" | "long" | "short" | "half"

@@ -78,7 +78,28 @@ pub const DEPTH_LAYOUT: Feature =
     since(420, NEVER, &[AMD_conservative_depth, ARB_conservative_depth, EXT_conservative_depth]);
 pub const ADVANCED_BLENDING: Feature = since(NEVER, 320, &[KHR_blend_equation_advanced]);
 pub const MULTIVIEW: Feature = only_with(&[OVR_multiview, OVR_multiview2]);
-pub const FRAMEBUFFER_FETCH: Feature = only_with(&[EXT_shader_framebuffer_fetch]);
+pub const COHERENT_FETCH: Feature = only_with(&[EXT_shader_framebuffer_fetch]);
+pub const NONCOHERENT_FETCH: Feature = only_with(&[EXT_shader_framebuffer_fetch_non_coherent]);
+pub const FRAMEBUFFER_FETCH: Feature =
+    only_with(&[EXT_shader_framebuffer_fetch, EXT_shader_framebuffer_fetch_non_coherent]);
+pub const BINDLESS: Feature = only_with(&[ARB_bindless_texture]);
+pub const VARIABLE_GROUP_SIZE: Feature = only_with(&[ARB_compute_variable_group_size]);
+pub const INTERLOCK: Feature = only_with(&[ARB_fragment_shader_interlock]);
+pub const DEMOTE: Feature = only_with(&[EXT_demote_to_helper_invocation]);
+pub const YUV_TARGET: Feature = only_with(&[EXT_YUV_target]);
+pub const PATHS_IN_LINE: Feature = only_with(&[ARB_shading_language_include, GOOGLE_cpp_style_line_directive]);
+pub const SUBGROUP_BALLOT: Feature = only_with(&[KHR_shader_subgroup_ballot]);
+/// Each of the other subgroup extensions brings the basic one with it.
+pub const SUBGROUPS: Feature = only_with(&[
+    KHR_shader_subgroup_basic,
+    KHR_shader_subgroup_arithmetic,
+    KHR_shader_subgroup_ballot,
+    KHR_shader_subgroup_clustered,
+    KHR_shader_subgroup_quad,
+    KHR_shader_subgroup_shuffle,
+    KHR_shader_subgroup_shuffle_relative,
+    KHR_shader_subgroup_vote,
+]);
 
 pub fn image_format(format: ImageFormat) -> Feature {
     let in_es = ["rgba32", "rgba16f", "rgba16i", "rgba16ui", "rgba8", "r32"];

@@ -38,6 +38,8 @@ fn preference(extension: Extension, of_source: ExtensionSet) -> (bool, bool, Opt
         extension,
         ARB_gpu_shader5 | ARB_compute_shader | ARB_ES3_1_compatibility | EXT_gpu_shader4 | OES_EGL_image_external
     );
+    // Each of the others would bring the basic one too.
+    let vendor = if extension == KHR_shader_subgroup_basic { Some(0) } else { vendor };
     (!is_broad, !is_broad && of_source.contains(extension), vendor.filter(|_| !is_broad))
 }
 
@@ -66,6 +68,11 @@ impl Dialect {
         let Language { stage, version, .. } = self.language;
         let message = format!("{version} has no {what}");
         self.refusal.get_or_insert(Error::Inexpressible { stage, message, subject: subject.into() });
+    }
+
+    /// Records that the stage declares a handle of this sampler or image type.
+    pub fn refuse_handles(&mut self, subject: &str) {
+        self.refusal.get_or_insert(Error::bindless(self.language.stage, subject));
     }
 
     /// Turns on an extension if a feature needs one. Returns whether the dialect now has the feature.

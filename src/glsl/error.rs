@@ -32,6 +32,11 @@ pub enum Error {
 }
 
 impl Error {
+    pub(super) fn bindless(stage: Stage, subject: &str) -> Self {
+        let message = "the GLSL back end cannot follow bindless handles".into();
+        Self::Inexpressible { stage, message, subject: subject.into() }
+    }
+
     /// The stage that cannot be written.
     pub fn stage(&self) -> Option<Stage> {
         match self {

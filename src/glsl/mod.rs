@@ -97,6 +97,9 @@ pub fn translate(program: &LinkedProgram, key: &Key, options: &Options) -> Resul
     if !Options::supports(options.version) {
         return Err(Error::Version(options.version));
     }
+    if let Some(linked) = program.stages.iter().find(|linked| linked.shader.layout.bindless) {
+        return Err(Error::bindless(linked.shader.stage, "main"));
+    }
     let stages = lower::lower_program(program, key, options.version)?;
 
     // An extension may bring a keyword that is one of the program's names, and the text decides which it needs.

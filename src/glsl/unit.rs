@@ -81,6 +81,11 @@ impl<'a> Unit<'a> {
         let name = match types.kind(ty) {
             TypeKind::Struct(structure) => self.declare_structure(structure),
             TypeKind::Subroutine(_) => "uint".into(),
+            _ if ty.as_handle().is_some() => {
+                let name = types.display(ty).to_smolstr();
+                self.dialect.refuse_handles(&name);
+                name
+            }
             kind => {
                 let written = match kind {
                     TypeKind::Sampler(texture) => Type::sampler(flattened(texture, self.version())),

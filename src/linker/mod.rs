@@ -84,5 +84,6 @@ fn build(checked: &Checked) -> Option<LinkedProgram> {
 fn verdict_needs_optimizer(checked: &Checked) -> bool {
     checked.boundaries.iter().any(|boundary| !boundary.undefined_inputs.is_empty())
         || checked.declared.stages().iter().any(|stage| stage.calls.inlined_size() > SURELY_SMALL)
+        || optimize::restricts_views(&checked.declared)
         || !allocate::fits_as_declared(checked)
 }

@@ -43,7 +43,9 @@ builtins! {
     FragCoord FrontFacing PointCoord SampleID SamplePosition SampleMaskIn HelperInvocation
     NumWorkGroups WorkGroupID LocalInvocationID GlobalInvocationID LocalInvocationIndex
     SubGroupSize SubGroupInvocation SubGroupEqMask SubGroupGeMask SubGroupGtMask SubGroupLeMask SubGroupLtMask
-    ViewID
+    ViewID LocalGroupSize NumSubgroups SubgroupID LastFragColor LastFragDepth LastFragStencil
+    // The masks of `KHR_shader_subgroup_ballot`, which are four words and not one 64-bit number.
+    SubgroupEqMask SubgroupGeMask SubgroupGtMask SubgroupLeMask SubgroupLtMask
 }
 
 impl Builtin {
@@ -52,13 +54,19 @@ impl Builtin {
         use Builtin::*;
         match self {
             FogCoord | PointSize | ClipDistance | CullDistance | FogFragCoord | TessLevelOuter | TessLevelInner
-            | FragDepth => ValueType::FLOAT,
+            | FragDepth | LastFragDepth => ValueType::FLOAT,
             PointCoord | SamplePosition => ValueType::FLOAT.with_lanes(2),
             Normal | TessCoord => ValueType::FLOAT.with_lanes(3),
             Layer | ViewportIndex | PrimitiveID | FragStencilRef | SampleMask | VertexID | InstanceID | BaseVertex
             | BaseInstance | DrawID | InvocationID | PatchVerticesIn | SampleID | SampleMaskIn
-            | LocalInvocationIndex | SubGroupSize | SubGroupInvocation | ViewID => ValueType::INT,
-            NumWorkGroups | WorkGroupID | LocalInvocationID | GlobalInvocationID => ValueType::INT.with_lanes(3),
+            | LocalInvocationIndex | SubGroupSize | SubGroupInvocation | ViewID | NumSubgroups | SubgroupID
+            | LastFragStencil => ValueType::INT,
+            NumWorkGroups | WorkGroupID | LocalInvocationID | GlobalInvocationID | LocalGroupSize => {
+                ValueType::INT.with_lanes(3)
+            }
+            SubgroupEqMask | SubgroupGeMask | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask => {
+                ValueType::INT.with_lanes(4)
+            }
             SubGroupEqMask | SubGroupGeMask | SubGroupGtMask | SubGroupLeMask | SubGroupLtMask => {
                 ValueType::new(Kind::Int64, 1)
             }

@@ -310,6 +310,7 @@ impl Function {
             Op::LoadMemory(memory) => !matches!(memory.space, Space::Ssbo | Space::Shared | Space::Counter),
             Op::Image(image) => matches!(image.op, ImageOp::Size | ImageOp::Samples),
             Op::LoadOutput(_) | Op::LoadRegister(_) | Op::Counter(_) | Op::Subgroup(_) | Op::Clock | Op::Phi => false,
+            Op::Reduce(..) | Op::IsHelper => false,
             op => !(op.has_effects() || op.is_marker() || op.is_jump()),
         }
     }

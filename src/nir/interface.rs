@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-use super::{BlendSupport, Builtin, FuncId, Mode, Qualifiers, Shader, Type, VarId};
+use super::{BlendSupport, Builtin, Contents, FuncId, Mode, Qualifiers, Shader, Type, VarId};
 use crate::diagnostics::{SourceMap, Span};
 use crate::target::{ExtensionSet, Version};
 
@@ -42,6 +42,31 @@ pub(crate) struct Interface {
     pub blend_support: BlendSupport,
     /// Each call of `EmitStreamVertex` or `EndStreamPrimitive`, with its stream.
     pub stream_uses: Vec<(i32, Span)>,
+    /// Each declaration such as `layout(bindless_sampler) uniform;`.
+    pub handle_defaults: Vec<(HandleLayout, Span)>,
+}
+
+/// `bindless_sampler`, `bound_sampler`, `bindless_image` or `bound_image`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct HandleLayout {
+    pub is_bindless: bool,
+    pub of_images: bool,
+}
+
+impl HandleLayout {
+    pub fn qualifier(self) -> &'static str {
+        match (self.is_bindless, self.of_images) {
+            (true, false) => "bindless_sampler",
+            (false, false) => "bound_sampler",
+            (true, true) => "bindless_image",
+            (false, true) => "bound_image",
+        }
+    }
+
+    /// The kind of type that it applies to.
+    pub fn contents(self) -> Contents {
+        if self.of_images { Contents::IMAGE } else { Contents::SAMPLER }
+    }
 }
 
 /// Where each part of the IR's `StageLayout` was first stated.
@@ -53,8 +78,10 @@ pub(crate) struct LayoutSpans {
     pub invocations: Option<Span>,
     pub spacing: Option<Span>,
     pub winding: Option<Span>,
+    /// Of a fixed size, or of `local_size_variable`.
     pub local_size: Option<Span>,
     pub views: Option<Span>,
+    pub interlock: Option<Span>,
     pub xfb_strides: [Option<Span>; 4],
 }
 

@@ -43,8 +43,8 @@ pub(crate) use function::Operands;
 pub use function::{FuncId, Function, Local, LocalId};
 pub use info::{Distances, Info, SlotUse, Uses, Xfb, XfbOutput};
 pub use op::{
-    AtomicOp, Axis, Barrier, CounterOp, Grain, ImageAccess, ImageOp, InterpolateAt, Io, Memory, Op, Register, Space,
-    SubgroupOp, Tex, TexOp, TexSources,
+    AtomicOp, Axis, Barrier, CounterOp, Grain, ImageAccess, ImageOp, InterpolateAt, Invocations, Io, Memory, Op,
+    Reduction, Register, Space, SubgroupOp, Tex, TexOp, TexSources,
 };
 pub use pass::{AccessKinds, Contract, Lowered, Modes, Observer, PassError, PassResult, Properties};
 pub(crate) use phi::{PhiSource, PhiSources};
@@ -53,7 +53,7 @@ pub(crate) use regions::{OpenConstructs, Regions};
 pub use rewrite::Rewrite;
 pub use shader::Shader;
 pub(crate) use side_table::SideTable;
-pub use stage_layout::{DepthLayout, Primitive, Spacing, StageLayout, Winding};
+pub use stage_layout::{DepthLayout, Interlock, Primitive, Spacing, StageLayout, Winding};
 pub use state::{State, StateValue};
 pub use stored::{ParseError, ReadError, parse_stages};
 pub(crate) use types::Contents;

@@ -111,7 +111,7 @@ pub enum Op {
     EndPrimitive(u8),
     /// Waits, or orders memory accesses.
     Barrier(Barrier),
-    /// `[value, invocation if it reads one]` An operation across the invocations that run together.
+    /// `[value if it takes one, invocation or bit if it takes one]` An operation across the invocations that run together.
     Subgroup(SubgroupOp),
     /// A 64-bit counter of time.
     Clock,
@@ -119,6 +119,15 @@ pub enum Op {
     LoadRegister(Register),
     /// `[value, index]` Writes the lanes in the mask.
     StoreRegister(u8, Register),
+    /// `[value]` Combines the values of some of the subgroup's active invocations, lane by lane.
+    Reduce(Reduction, Invocations),
+    /// Makes this a helper invocation: it runs on for the sake of derivatives, but writes nothing more.
+    Demote,
+    /// Whether this is a helper invocation by now.
+    IsHelper,
+    /// `[deref]` The 64-bit handle in a sampler or image uniform. A texture or image instruction takes a handle in
+    /// place of a deref. Both need [`StageLayout::bindless`](super::StageLayout::bindless).
+    Handle,
 }
 
 impl Op {
@@ -196,6 +205,7 @@ impl Op {
             | Self::StoreRegister(..)
             | Self::MemoryAtomic(..)
             | Self::Discard
+            | Self::Demote
             | Self::EmitVertex(_)
             | Self::EndPrimitive(_)
             | Self::Barrier(_) => true,
@@ -257,15 +267,51 @@ choices! {
         Buffer "`memoryBarrierBuffer`",
         Image "`memoryBarrierImage`",
         Shared "`memoryBarrierShared`",
+        Subgroup "`subgroupBarrier`: waits for the subgroup, and orders all memory.",
+        SubgroupMemory "`subgroupMemoryBarrier`",
+        SubgroupBuffer "`subgroupMemoryBarrierBuffer`",
+        SubgroupImage "`subgroupMemoryBarrierImage`",
+        SubgroupShared "`subgroupMemoryBarrierShared`",
+        BeginInterlock "Enters a fragment's critical section.",
+        EndInterlock "Leaves it.",
     }
     /// An operation across invocations.
     SubgroupOp {
         Any "Whether the boolean is true in any.",
         All "Whether the boolean is true in all.",
-        AllEqual "Whether the boolean is the same in all.",
+        AllEqual "Whether the value is the same in all.",
         Ballot "A 64-bit mask of those in which the boolean is true.",
         Read "The value in the given invocation.",
         ReadFirst "The value in the first active invocation.",
+        Elect "Whether this is the first active invocation. It has no operand.",
+        BallotWords "A ballot: a mask of those in which the boolean is true, in four 32-bit words.",
+        InverseBallot "This invocation's bit of a ballot.",
+        BallotBit "The given bit of a ballot.",
+        BallotCount "How many of the subgroup's bits are set in a ballot.",
+        BallotInclusiveCount "The same, up to and with this invocation's.",
+        BallotExclusiveCount "The same, below this invocation's.",
+        BallotFirst "The lowest of the subgroup's bits that is set in a ballot.",
+        BallotLast "The highest.",
+        Shuffle "The value in the given invocation, which may differ between invocations.",
+        ShuffleXor "The value in the invocation whose number differs from this one's in the given bits.",
+        ShuffleUp "The value in the invocation that is this many before.",
+        ShuffleDown "The value in the invocation that is this many after.",
+        QuadRead "The value in the given invocation of the quad.",
+        QuadSwapHorizontal "The value in the quad's other column.",
+        QuadSwapVertical "The value in the quad's other row.",
+        QuadSwapDiagonal "The value in the quad's opposite corner.",
+    }
+    /// How the values of several invocations are combined.
+    Reduction {
+        Add "The sum.",
+        Mul "The product.",
+        Min "The least float or signed integer.",
+        UMin "The least unsigned integer.",
+        Max "The greatest float or signed integer.",
+        UMax "The greatest unsigned integer.",
+        And "The and of integers or booleans.",
+        Or "Their or.",
+        Xor "Their exclusive or.",
     }
     /// What a texture instruction gives. A depth comparison gives one lane, except in a gather and in the
     /// old `shadow` functions, whose four lanes follow the depth texture mode.
@@ -287,6 +333,20 @@ choices! {
         Counter "Atomic counter buffers.",
         State "The values in [`Shader::state`](super::Shader::state), 16 bytes each.",
     }
+}
+
+/// The active invocations of a subgroup whose values a reduction combines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Invocations {
+    /// All of them.
+    All,
+    /// This one and those before it.
+    Inclusive,
+    /// Those before this one.
+    Exclusive,
+    /// Those of this one's cluster, which has this size, a power of two.
+    Cluster(u32),
 }
 
 /// What is done to an atomic counter.

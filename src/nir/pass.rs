@@ -297,6 +297,8 @@ impl Contract {
             format!("{} lowered", self.needs_lowered)
         } else if let Some(derefs) = [self.needs_unlowered, self.lowers].iter().find(|&&set| record.intersects(set)) {
             format!("{derefs} not yet lowered")
+        } else if shader.layout.bindless && self.lowers.intersects(Lowered::of(AccessKinds::all(), Modes::UNIFORM)) {
+            "code without bindless handles".into()
         } else {
             return Ok(());
         };

@@ -168,4 +168,10 @@ pub struct Qualifiers {
     pub xfb_buffer: Option<u32>,
     /// `xfb_offset`, stated or implied by the block's.
     pub xfb_offset: Option<u32>,
+    /// `noncoherent`: a fetch sees only what was drawn before the last barrier.
+    pub noncoherent: bool,
+    /// `yuv`, on a fragment output.
+    pub yuv: bool,
+    /// `bindless_sampler` or `bindless_image`, stated or default: the uniform may be given handles.
+    pub bindless: bool,
 }

@@ -35,6 +35,28 @@ choices! {
         Less "`depth_less`",
         Unchanged "`depth_unchanged`",
     }
+    /// Which fragments wait for each other's critical sections, and whether in the order of their primitives.
+    Interlock {
+        PixelOrdered "`pixel_interlock_ordered`",
+        PixelUnordered "`pixel_interlock_unordered`",
+        SampleOrdered "`sample_interlock_ordered`",
+        SampleUnordered "`sample_interlock_unordered`",
+    }
+}
+
+impl Interlock {
+    pub(crate) const ALL: [Self; 4] =
+        [Self::PixelOrdered, Self::PixelUnordered, Self::SampleOrdered, Self::SampleUnordered];
+
+    /// The layout qualifier.
+    pub(crate) fn qualifier(self) -> &'static str {
+        match self {
+            Self::PixelOrdered => "pixel_interlock_ordered",
+            Self::PixelUnordered => "pixel_interlock_unordered",
+            Self::SampleOrdered => "sample_interlock_ordered",
+            Self::SampleUnordered => "sample_interlock_unordered",
+        }
+    }
 }
 
 impl Primitive {
@@ -84,4 +106,10 @@ pub struct StageLayout {
     pub xfb_strides: [Option<u32>; 4],
     /// A vertex shader's `num_views`.
     pub views: Option<u32>,
+    /// `local_size_variable`: each dispatch gives the local size.
+    pub variable_local_size: bool,
+    /// A fragment shader's kind of interlock. One that states none gets [`Interlock::PixelOrdered`].
+    pub interlock: Option<Interlock>,
+    /// Whether the code may reach a texture or an image through a handle, as `ARB_bindless_texture` allows.
+    pub bindless: bool,
 }

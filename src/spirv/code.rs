@@ -1,7 +1,7 @@
 //! The walk over the body, private memory, and the instructions that need no file of their own.
 
 use rustc_hash::FxHashMap;
-use spirv::{Capability, MemorySemantics, Op as Spv, Scope, StorageClass};
+use spirv::{Capability, Op as Spv, Scope, StorageClass};
 
 use super::blocks::Flow;
 use super::declared::{Buffers, Descriptor, IoComponents, PendingStore, Registers};
@@ -12,8 +12,9 @@ use super::module::Module;
 use super::options::Options;
 use super::writer::{Id, Words, Writer};
 use crate::Stage;
+use crate::nir::lower::{VEC4, float_io};
 use crate::nir::{
-    Axis, Barrier, Function, Grain, Kind, Mode, Op, Precision, Shader, SideTable, Type, Value, ValueType,
+    Axis, Builtin, Function, Grain, Kind, Mode, Op, Precision, Shader, SideTable, Slot, Type, Value, ValueType,
 };
 use crate::st::{Error, Finalized};
 
@@ -180,6 +181,7 @@ impl<'a> Translator<'a> {
             Op::LoadOutput(io) if self.shader.stage == Stage::Fragment => {
                 self.read_framebuffer(io, self.f.ty(value))?
             }
+            Op::SystemValue(Builtin::LastFragColor) => self.read_framebuffer(float_io(Slot::Generic(0)), VEC4)?,
             Op::LoadInput(io) | Op::LoadOutput(io) | Op::InterpolateInput(_, io) => self.load_io(io, value)?,
             Op::LoadMemory(memory) => self.load_memory(memory, value)?,
             _ => return Ok(None),
@@ -203,7 +205,12 @@ impl<'a> Translator<'a> {
             Op::Tex(tex) => self.tex(tex, value)?,
             Op::Image(image) => self.image(image, value)?,
             Op::Derivative(axis, grain) => self.derivative(axis, grain, value),
-            Op::Subgroup(op) => self.subgroup(op, value),
+            Op::Subgroup(op) => self.subgroup(op, value)?,
+            Op::Reduce(reduction, invocations) => self.reduce(reduction, invocations, value)?,
+            Op::IsHelper => {
+                self.w.require(Capability::DemoteToHelperInvocation);
+                self.w.typed(Spv::IsHelperInvocationEXT, ty, &[])
+            }
             Op::Clock => {
                 self.w.require(Capability::ShaderClockKHR);
                 let scope = self.w.uint(Scope::Subgroup as u32);
@@ -217,6 +224,10 @@ impl<'a> Translator<'a> {
         let value = self.f.body()[position];
         match op {
             Op::Discard => self.discard(position),
+            Op::Demote => {
+                self.w.require(Capability::DemoteToHelperInvocation);
+                self.w.void(Spv::DemoteToHelperInvocation, &[]);
+            }
             Op::Image(image) => _ = self.image(image, value)?,
             Op::Store(mask) => self.store(value, mask),
             Op::StoreRegister(mask, register) => self.store_register(register, mask, value)?,
@@ -230,7 +241,7 @@ impl<'a> Translator<'a> {
                 let stream = self.w.uint(stream.into());
                 self.w.void(op, &[stream]);
             }
-            Op::Barrier(barrier) => self.barrier(barrier),
+            Op::Barrier(barrier) => self.barrier(barrier)?,
             _ => return Err(not_finalized(op)),
         }
         Ok(())
@@ -285,28 +296,6 @@ impl<'a> Translator<'a> {
         }
         let operand = self.operand(value, 0);
         self.w.typed(opcode, self.f.ty(value), &[operand])
-    }
-
-    fn barrier(&mut self, barrier: Barrier) {
-        use MemorySemantics as Of;
-        let in_group = self.shader.stage == Stage::Compute;
-        let shared = if in_group { Of::WORKGROUP_MEMORY } else { Of::empty() };
-        let all = Of::UNIFORM_MEMORY | Of::IMAGE_MEMORY | shared;
-        let (scope, memory) = match barrier {
-            Barrier::Control if in_group => (Scope::Workgroup, shared),
-            // A control shader's barrier orders its outputs by itself.
-            Barrier::Control => (Scope::Invocation, Of::empty()),
-            Barrier::Group | Barrier::Shared if in_group => (Scope::Workgroup, all),
-            Barrier::AtomicCounter | Barrier::Buffer => (Scope::Device, Of::UNIFORM_MEMORY),
-            Barrier::Image => (Scope::Device, Of::IMAGE_MEMORY),
-            _ => (Scope::Device, all),
-        };
-        let semantics = if memory.is_empty() { memory } else { memory | Of::ACQUIRE_RELEASE };
-        let operands = [Scope::Workgroup as u32, scope as u32, semantics.bits()].map(|word| self.w.uint(word));
-        match barrier {
-            Barrier::Control => self.w.void(Spv::ControlBarrier, &operands),
-            _ => self.w.void(Spv::MemoryBarrier, &operands[1..]),
-        }
     }
 }
 

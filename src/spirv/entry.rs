@@ -6,7 +6,7 @@ use super::code::Translator;
 use super::error::unsupported;
 use super::map::builtin_name;
 use super::options::{Layout, Vulkan};
-use super::subgroup::MASK;
+use super::subgroup::{MASK, needs_vulkan_1_1};
 use super::writer::Id;
 use crate::Stage;
 use crate::nir::{Builtin, DepthLayout, Kind, Op, Primitive, Spacing, State, Uses, Value, ValueType, Winding};
@@ -62,6 +62,10 @@ impl Translator<'_> {
             }
             Stage::Compute => {
                 w.mode(Mode::LocalSize, &layout.local_size.unwrap_or([1; 3]));
+                // Its decoration overrides the mode, whether or not the code reads it.
+                if layout.variable_local_size {
+                    self.local_size();
+                }
                 ExecutionModel::GLCompute
             }
         }
@@ -114,7 +118,35 @@ impl Translator<'_> {
         Ok(())
     }
 
+    /// The local size. One that is variable has the specialisation constants 0, 1 and 2.
+    fn local_size(&mut self) -> Id {
+        *self.variables.entry(Op::SystemValue(Builtin::LocalGroupSize)).or_insert_with(|| {
+            let word = self.w.value_type(ValueType::INT);
+            let extents = [0, 1, 2].map(|axis| {
+                let extent = self.w.specialization_constant(Spv::SpecConstant, word, &[1]);
+                self.w.decorate(extent, Decoration::SpecId, &[axis]);
+                extent
+            });
+            let vector = self.w.value_type(ValueType::INT.with_lanes(3));
+            let size = self.w.specialization_constant(Spv::SpecConstantComposite, vector, &extents);
+            self.w.decorate(size, Decoration::BuiltIn, &[BuiltIn::WorkgroupSize as u32]);
+            size
+        })
+    }
+
     pub fn system_value(&mut self, builtin: Builtin, ty: ValueType) -> Result<Id, Error> {
+        match builtin {
+            Builtin::LocalGroupSize => return Ok(self.local_size()),
+            Builtin::NumSubgroups | Builtin::SubgroupID if self.w.vulkan == Vulkan::V1_0 => {
+                return Err(needs_vulkan_1_1());
+            }
+            Builtin::LastFragDepth | Builtin::LastFragStencil => {
+                let name = builtin_name(builtin);
+                return Err(Error::Driver(format!("the SPIR-V back end has no input attachment for `{name}ARM`")));
+            }
+            _ => {}
+        }
+        let builtin = with_one_name(builtin);
         let (meaning, capability) =
             system_builtin(builtin, self.w.vulkan).ok_or_else(|| unsupported(builtin_name(builtin)))?;
         let is_mask = ty.kind == Kind::Int64;
@@ -140,6 +172,18 @@ impl Translator<'_> {
             return Ok(self.w.op(Spv::ISub, held, &[value, base]));
         }
         Ok(if is_mask { self.narrow_mask(value) } else { value })
+    }
+}
+
+/// Both forms of a subgroup mask read one variable.
+fn with_one_name(builtin: Builtin) -> Builtin {
+    match builtin {
+        Builtin::SubgroupEqMask => Builtin::SubGroupEqMask,
+        Builtin::SubgroupGeMask => Builtin::SubGroupGeMask,
+        Builtin::SubgroupGtMask => Builtin::SubGroupGtMask,
+        Builtin::SubgroupLeMask => Builtin::SubGroupLeMask,
+        Builtin::SubgroupLtMask => Builtin::SubGroupLtMask,
+        _ => builtin,
     }
 }
 
@@ -184,6 +228,8 @@ fn system_builtin(builtin: Builtin, vulkan: Vulkan) -> Option<(BuiltIn, Capabili
         Builtin::LocalInvocationID => (BuiltIn::LocalInvocationId, Shader),
         Builtin::GlobalInvocationID => (BuiltIn::GlobalInvocationId, Shader),
         Builtin::LocalInvocationIndex => (BuiltIn::LocalInvocationIndex, Shader),
+        Builtin::NumSubgroups => (BuiltIn::NumSubgroups, subgroups),
+        Builtin::SubgroupID => (BuiltIn::SubgroupId, subgroups),
         Builtin::SubGroupSize => (BuiltIn::SubgroupSize, subgroups),
         Builtin::SubGroupInvocation => (BuiltIn::SubgroupLocalInvocationId, subgroups),
         Builtin::SubGroupEqMask => (BuiltIn::SubgroupEqMask, ballots),

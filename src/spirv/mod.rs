@@ -9,6 +9,7 @@
 
 mod address;
 mod alu;
+mod barrier;
 mod bindings;
 mod blocks;
 mod buffers;

@@ -62,6 +62,8 @@ impl Vulkan {
             SampleMaskPostDepthCoverage => "SPV_KHR_post_depth_coverage",
             SubgroupBallotKHR => "SPV_KHR_shader_ballot",
             SubgroupVoteKHR => "SPV_KHR_subgroup_vote",
+            DemoteToHelperInvocation => "SPV_EXT_demote_to_helper_invocation",
+            FragmentShaderPixelInterlockEXT | FragmentShaderSampleInterlockEXT => "SPV_EXT_fragment_shader_interlock",
             ShaderViewportIndexLayerEXT => "SPV_EXT_shader_viewport_index_layer",
             DrawParameters if self < Self::V1_1 => "SPV_KHR_shader_draw_parameters",
             MultiView if self < Self::V1_1 => "SPV_KHR_multiview",

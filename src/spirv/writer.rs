@@ -129,6 +129,13 @@ impl Writer {
         self.intern(op, &[ty], operands)
     }
 
+    /// A constant that the pipeline may change, and so equals no other.
+    pub fn specialization_constant(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
+        let id = self.id();
+        self.globals.push(op, &[&[ty, id], operands]);
+        id
+    }
+
     fn intern(&mut self, op: Op, ty: &[Id], operands: &[u32]) -> Id {
         let key = key(op, ty, operands);
         if let Some(&id) = self.interned.get(&key) {

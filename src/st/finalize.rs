@@ -115,6 +115,10 @@ pub(super) fn finalize_programs(
 }
 
 fn finalize_stage(mut shader: Shader, driver: &impl Driver) -> Result<Finalized, Error> {
+    if shader.layout.bindless {
+        let stage = shader.stage;
+        return Err(Error::Driver(format!("the {stage} shader uses bindless handles, which no back end can follow")));
+    }
     let variables = shader.variables.iter().map(|(_, variable)| variable);
     let declarations = variables.filter(|variable| Modes::IO.has(variable.mode)).cloned().collect();
     if !shader.properties.contains(Properties::NO_COPIES) {

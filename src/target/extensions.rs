@@ -147,6 +147,23 @@ extensions! {
     NV_shader_noperspective_interpolation NEVER 300;
     OVR_multiview 130 300;
     OVR_multiview2 130 300;
+    ARB_bindless_texture 130 NEVER;
+    ARB_compute_variable_group_size 110 NEVER;
+    ARB_fragment_shader_interlock 130 NEVER;
+    ARM_shader_framebuffer_fetch NEVER 100;
+    ARM_shader_framebuffer_fetch_depth_stencil NEVER 100;
+    EXT_YUV_target NEVER 300;
+    EXT_demote_to_helper_invocation 140 310;
+    EXT_shader_framebuffer_fetch_non_coherent 110 100;
+    GOOGLE_cpp_style_line_directive 110 100;
+    KHR_shader_subgroup_basic 140 310;
+    KHR_shader_subgroup_arithmetic 140 310;
+    KHR_shader_subgroup_ballot 140 310;
+    KHR_shader_subgroup_clustered 140 310;
+    KHR_shader_subgroup_quad 140 310;
+    KHR_shader_subgroup_shuffle 140 310;
+    KHR_shader_subgroup_shuffle_relative 140 310;
+    KHR_shader_subgroup_vote 140 310;
 }
 
 impl Extension {

@@ -32,7 +32,8 @@ fn layout_value(gl: &Context, program: u32, name: u32) -> GlResult<Vec<u32>> {
         Ok(gl.executable(program)?.linked().stage(stage).ok_or(InvalidOperation)?.shader.layout)
     };
     let value = match name {
-        enums::COMPUTE_WORK_GROUP_SIZE => return Ok(of(Stage::Compute)?.local_size.unwrap_or([1; 3]).into()),
+        // Drivers answer zeros for a size that is variable.
+        enums::COMPUTE_WORK_GROUP_SIZE => return Ok(of(Stage::Compute)?.local_size.unwrap_or([0; 3]).into()),
         enums::GEOMETRY_VERTICES_OUT => of(Stage::Geometry)?.vertices.unwrap_or(0),
         enums::GEOMETRY_INPUT_TYPE => primitive(of(Stage::Geometry)?.input),
         enums::GEOMETRY_OUTPUT_TYPE => primitive(of(Stage::Geometry)?.output),

@@ -201,6 +201,6 @@ fn texture_target(texture: Texture) -> u32 {
         (Dim::Buffer, _) => 0x8C2A,
         (Dim::Multisample, false) => 0x9100,
         (Dim::Multisample, true) => 0x9102,
-        (Dim::External, _) => 0x8D65,
+        (Dim::External | Dim::ExternalYuv, _) => 0x8D65,
     }
 }

@@ -90,13 +90,11 @@ impl Session<'_> {
 
     fn sampled(&mut self, unit: u32, texture: Texture) -> Run<Descriptor> {
         let objects = self.textures.get(&unit).into_iter().flatten();
-        Ok(
-            match objects.rev().find(|it| it.target == (texture.dim, texture.arrayed)).filter(|it| self.is_complete(it))
-            {
-                Some(object) => Descriptor::Sampled(object.image, texture, object.device_sampler()),
-                None => Descriptor::Sampled(self.black(texture)?, texture, NEAREST),
-            },
-        )
+        let dim = if texture.dim == Dim::ExternalYuv { Dim::External } else { texture.dim };
+        Ok(match objects.rev().find(|it| it.target == (dim, texture.arrayed)).filter(|it| self.is_complete(it)) {
+            Some(object) => Descriptor::Sampled(object.image, texture, object.device_sampler()),
+            None => Descriptor::Sampled(self.black(texture)?, texture, NEAREST),
+        })
     }
 
     fn is_complete(&self, TextureObject { image, sampler, .. }: &TextureObject) -> bool {

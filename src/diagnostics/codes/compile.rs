@@ -173,6 +173,10 @@ codes! {
         "A tessellation control shader calls `barrier` only in `main`, outside control flow and before any `return`.",
         "[tessellation control shader]\n#version 400\nlayout(vertices = 3) out;\n\
          void main() { if (gl_InvocationID == 0) barrier(); }\n";
+    INTERLOCK "interlock", "ARB_fragment_shader_interlock, 8.13.3",
+        "A critical section begins once and then ends once, in `main`, outside control flow and before any `return`.",
+        "[fragment shader]\n#version 450\n#extension GL_ARB_fragment_shader_interlock : require\n\
+         void main() { beginInvocationInterlockARB(); }\n";
     SUBROUTINE "subroutine", "GLSL 4.60, 6.1.2",
         "A subroutine has the signature of each of its types, and only subroutine uniforms have such a type.",
         "[fragment shader]\n#version 400\nsubroutine float Shade();\n\

@@ -1,4 +1,4 @@
-//! The table of built-in functions, other than those on textures and images. Rows of one name stand together.
+//! The table of built-in functions, other than those on textures, images and subgroups. Rows of one name stand together.
 
 use std::f64::consts::PI;
 
@@ -12,9 +12,9 @@ use crate::nir::Scalar::{self, *};
 use crate::nir::{Access, AtomicOp, Axis, Barrier, CounterOp, Grain, InterpolateAt, Op, SubgroupOp, Type};
 use crate::target::Extension::*;
 
-type Parameter = (Pattern, Passing);
+pub(super) type Parameter = (Pattern, Passing);
 
-const fn row(
+pub(super) const fn row(
     name: &'static str,
     feature: Feature,
     scalars: &'static [Scalar],
@@ -40,7 +40,7 @@ const fn one(op: Alu) -> Emit {
     Emit::Alu([op; 3])
 }
 
-const fn value(pattern: Pattern) -> Parameter {
+pub(super) const fn value(pattern: Pattern) -> Parameter {
     (pattern, Passing::Value)
 }
 
@@ -52,18 +52,18 @@ const fn vector(lanes: u8) -> Parameter {
     value(Pattern::Vector(lanes))
 }
 
-const fn fixed(scalar: Scalar) -> Parameter {
+pub(super) const fn fixed(scalar: Scalar) -> Parameter {
     value(Pattern::Fixed(Type::scalar(scalar)))
 }
 
-const G: Parameter = value(Generic);
+pub(super) const G: Parameter = value(Generic);
 const S: Parameter = value(Component);
 const M: Parameter = value(Pattern::Matrix);
 const OUT: Parameter = (Generic, Passing::Out);
 const BOOLS: Parameter = lanes(Bool);
 const INT: Parameter = fixed(Int);
-const UINT: Parameter = fixed(Uint);
-const VOID: Parameter = value(Pattern::Fixed(Type::VOID));
+pub(super) const UINT: Parameter = fixed(Uint);
+pub(super) const VOID: Parameter = value(Pattern::Fixed(Type::VOID));
 const STREAM: Parameter = (Pattern::Fixed(Type::INT), Passing::Stream);
 const COUNTER: Parameter = (Pattern::Fixed(Type::ATOMIC_UINT), Passing::Opaque(Access::all()));
 
@@ -238,6 +238,9 @@ pub static ROWS: &[Row] = &[
     row("interpolateAtCentroid", SAMPLE_INTERPOLATION, F, G, &[(Generic, Passing::Interpolant)], Emit::Value(|call| formula::interpolate(call, InterpolateAt::Centroid))).only_in(FRAGMENT),
     row("interpolateAtSample", SAMPLE_INTERPOLATION, F, G, &[(Generic, Passing::Interpolant), INT], Emit::Value(|call| formula::interpolate(call, InterpolateAt::Sample))).only_in(FRAGMENT),
     row("interpolateAtOffset", SAMPLE_INTERPOLATION, F, G, &[(Generic, Passing::Interpolant), vector(2)], Emit::Value(|call| formula::interpolate(call, InterpolateAt::Offset))).only_in(FRAGMENT),
+    row("helperInvocationEXT", DEMOTE, B, S, &[], Emit::Instruction(Op::IsHelper)).only_in(FRAGMENT),
+    row("beginInvocationInterlockARB", INTERLOCK, F, VOID, &[], Emit::Instruction(Op::Barrier(Barrier::BeginInterlock))).only_in(FRAGMENT),
+    row("endInvocationInterlockARB", INTERLOCK, F, VOID, &[], Emit::Instruction(Op::Barrier(Barrier::EndInterlock))).only_in(FRAGMENT),
     row("noise1", DESKTOP, F, vector(1), &[G], Emit::Value(formula::noise)).at_run_time(),
     row("noise2", DESKTOP, F, vector(2), &[G], Emit::Value(formula::noise)).at_run_time(),
     row("noise3", DESKTOP, F, vector(3), &[G], Emit::Value(formula::noise)).at_run_time(),

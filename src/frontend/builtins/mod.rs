@@ -7,10 +7,12 @@ mod image;
 pub mod matrix;
 mod precision;
 mod signature;
+mod subgroup;
 #[cfg(test)]
 mod tests;
 mod texture;
 mod variables;
+pub mod yuv;
 
 use smallvec::SmallVec;
 
@@ -22,9 +24,11 @@ pub use self::variables::{
     ES_DRAW_BUFFERS, Length, Predeclared, Shape, per_vertex_member, per_vertex_members, redeclarable_member, spellings,
     structure, variable, why_absent,
 };
-use super::language::{Feature, Language};
+use super::language::{Feature, Language, YUV_TARGET};
 use crate::nir::interface::{Direction, Parameter};
-use crate::nir::{self, Access, Alu, Function, ImageOp, Op, Scalar, TexSources, Type, Types, Value, ValueType};
+use crate::nir::{
+    self, Access, Alu, Function, ImageOp, Invocations, Op, Reduction, Scalar, TexSources, Type, Types, Value, ValueType,
+};
 
 /// A scalar or vector in the first entry, or the columns of a matrix.
 pub type Columns = [Value; 4];
@@ -46,6 +50,8 @@ pub enum Passing {
     Constant,
     /// A constant that names a geometry stream.
     Stream,
+    /// A constant that is a power of two.
+    ClusterSize,
     Out,
     /// The deref of a sampler, counter or image, which may have only these memory qualifiers.
     Opaque(Access),
@@ -89,6 +95,11 @@ fn lacking(language: &Language, features: &[Feature]) -> Option<Obstacle> {
 enum Emit {
     /// One instruction on the arguments, scalars spread to the result's lanes: for floats, signed and unsigned.
     Alu([Alu; 3]),
+    /// One instruction on the arguments as they are.
+    Instruction(Op),
+    Reduce(Reduction, Invocations),
+    /// A reduction whose second argument is the size of its clusters.
+    ReduceCluster(Reduction),
     Value(fn(&mut Call<'_>) -> Value),
     Matrix(fn(&mut Call<'_>) -> Columns),
     Texture(Sampling),
@@ -127,13 +138,16 @@ pub enum Family {
     Table(&'static [Row]),
     Texture(Sampling),
     Image(image::Operation),
+    Yuv(yuv::Conversion),
 }
 
 pub fn family(name: &str) -> Option<Family> {
-    let rows =
-        &functions::ROWS[functions::ROWS.iter().position(|row| row.name == name).unwrap_or(functions::ROWS.len())..];
+    let table = if name.starts_with("subgroup") { subgroup::ROWS } else { functions::ROWS };
+    let rows = &table[table.iter().position(|row| row.name == name).unwrap_or(table.len())..];
     match rows.iter().take_while(|row| row.name == name).count() {
-        0 => Sampling::named(name).map(Family::Texture).or_else(|| image::Operation::named(name).map(Family::Image)),
+        0 if let Some(sampling) = Sampling::named(name) => Some(Family::Texture(sampling)),
+        0 if let Some(operation) = image::Operation::named(name) => Some(Family::Image(operation)),
+        0 => yuv::Conversion::named(name).map(Family::Yuv),
         count => Some(Family::Table(&rows[..count])),
     }
 }
@@ -145,6 +159,7 @@ impl Family {
             Self::Table(rows) => rows.iter().for_each(|row| row.candidates(arguments, language, found)),
             Self::Texture(sampling) => sampling.candidates(arguments, language, types, found),
             Self::Image(operation) => found.extend(operation.candidate(arguments, language)),
+            Self::Yuv(conversion) => found.push(conversion.candidate(language, types)),
         }
     }
 
@@ -159,6 +174,7 @@ impl Family {
             Self::Table(rows) => rows[0].obstacle(language),
             Self::Texture(sampling) => sampling.obstacle(language),
             Self::Image(operation) => lacking(language, &[operation.feature]),
+            Self::Yuv(_) => lacking(language, &[YUV_TARGET]),
         }
     }
 }
@@ -176,7 +192,7 @@ pub fn names() -> impl Iterator<Item = &'static str> {
         "imageLoad",
         "imageStore",
     ];
-    functions::ROWS.iter().map(|row| row.name).chain(variables::names()).chain(others)
+    functions::ROWS.iter().chain(subgroup::ROWS).map(|row| row.name).chain(variables::names()).chain(others)
 }
 
 /// The feature that would bring a built-in of this name.
@@ -211,6 +227,9 @@ impl<'a> Call<'a> {
                 let ty = self.candidate.result.value_type().unwrap_or(self.code.ty(operands[0]));
                 self.code.alu_as(by_scalar(self.scalar(), opcodes), ty, &operands)
             }
+            Emit::Instruction(op) => self.instruction(op),
+            Emit::Reduce(reduction, invocations) => subgroup::reduce(self, reduction, invocations),
+            Emit::ReduceCluster(reduction) => subgroup::reduce_cluster(self, reduction),
             Emit::Value(emit) => emit(self),
             Emit::Matrix(emit) => return emit(self),
             Emit::Texture(sampling) => sampling.emit(self),

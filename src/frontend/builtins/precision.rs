@@ -11,8 +11,8 @@ pub fn precision(builtin: Builtin, version: Version) -> Option<Precision> {
         return None;
     }
     Some(match builtin {
-        SampleID => Precision::Low,
-        ViewID => Precision::Medium,
+        SampleID | LastFragStencil => Precision::Low,
+        ViewID | LastFragColor | SubGroupSize | SubGroupInvocation => Precision::Medium,
         PointCoord | SamplePosition | FragColor | FragData | SecondaryFragColor | SecondaryFragData => {
             Precision::Medium
         }
@@ -43,6 +43,7 @@ pub fn call_precisions(
     let counted = match name {
         _ if matches!(candidate.emit, Emit::Texture(_) | Emit::Image(_)) || name.starts_with("interpolateAt") => 1,
         "bitfieldExtract" => 1,
+        _ if name.starts_with("subgroup") => 1,
         "bitfieldInsert" => 2,
         _ => usize::MAX,
     };
@@ -54,7 +55,7 @@ pub fn call_precisions(
         "textureSize" | "imageSize" | "frexp" | "ldexp" | "bitfieldReverse" => (high, high),
         "uaddCarry" | "usubBorrow" | "umulExtended" | "imulExtended" => (high, high),
         _ if ["pack", "unpack", "atomic", "imageAtomic"].iter().any(|start| name.starts_with(start)) => (high, high),
-        _ if name.contains("BitsTo") => (high, high),
+        _ if name.contains("BitsTo") || name.contains("Ballot") => (high, high),
         _ => (highest, highest),
     };
     let is_boolean = candidate.result.numeric().is_none_or(|shape| shape.scalar == Scalar::Bool);

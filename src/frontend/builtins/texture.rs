@@ -146,6 +146,10 @@ impl Sampling {
         let is_large_shadow = shadow && (dim == Dim::Cube || dim == Dim::D2 && arrayed);
         match self.op {
             _ if !fits_name || !takes_offset => None,
+            _ if dim == Dim::ExternalYuv => {
+                let is_plain = self.fixed.is_none() && self.offsets == Offsets::None && self.level == Level::Implicit;
+                (is_plain && matches!(self.op, TexOp::Sample | TexOp::Size | TexOp::Fetch)).then_some(ALWAYS)
+            }
             _ if self.fixed.is_some() && texel != Scalar::Float && self.op == TexOp::Gather => None,
             TexOp::Size => Some(ALWAYS),
             TexOp::Levels | TexOp::QueryLod => has_levels.then_some(ALWAYS),

@@ -171,6 +171,7 @@ const INT: Shape = Plain(Type::INT);
 const UINT: Shape = Plain(Type::UINT);
 const UINT64: Shape = Plain(Type::scalar(Scalar::Uint64));
 const UVEC3: Shape = Plain(Type::vector(Scalar::Uint, 3));
+const UVEC4: Shape = Plain(Type::vector(Scalar::Uint, 4));
 const FLOAT: Shape = Plain(Type::FLOAT);
 const VEC2: Shape = Plain(Type::vector(Scalar::Float, 2));
 const VEC3: Shape = Plain(Type::vector(Scalar::Float, 3));
@@ -253,6 +254,7 @@ const FRAGMENT_LAYER: Feature =
 const FRAGMENT_VIEWPORT: Feature = since(430, NEVER, &[ARB_fragment_layer_viewport, OES_viewport_array]);
 const SAMPLE_MASK_IN: Feature = since(400, 320, &[ARB_gpu_shader5, OES_sample_variables]);
 const DUAL_SOURCE: Feature = only_with(&[EXT_blend_func_extended]);
+const DEPTH_STENCIL_FETCH: Feature = only_with(&[ARM_shader_framebuffer_fetch_depth_stencil]);
 const BALLOT: Feature = only_with(&[ARB_shader_ballot]);
 
 const PER_VERTEX_MEMBERS: usize = 11;
@@ -338,6 +340,9 @@ static ROWS: &[Predeclared] = &[
     row("gl_FragColor", VEC4, FRAGMENT, Output, Some(Builtin::FragColor), ALWAYS).deprecated(),
     row("gl_FragData", VEC4, FRAGMENT, Output, Some(Builtin::FragData), ALWAYS).array(Length::Limit(Limit::DrawBuffers)).deprecated(),
     row("gl_LastFragData", VEC4, FRAGMENT, Output, Some(Builtin::FragData), FRAMEBUFFER_FETCH).array(Length::Limit(Limit::DrawBuffers)).deprecated(),
+    row("gl_LastFragColorARM", VEC4, FRAGMENT, SystemValue, Some(Builtin::LastFragColor), only_with(&[ARM_shader_framebuffer_fetch])),
+    row("gl_LastFragDepthARM", FLOAT, FRAGMENT, SystemValue, Some(Builtin::LastFragDepth), DEPTH_STENCIL_FETCH),
+    row("gl_LastFragStencilARM", INT, FRAGMENT, SystemValue, Some(Builtin::LastFragStencil), DEPTH_STENCIL_FETCH),
     row("gl_SecondaryFragColorEXT", VEC4, FRAGMENT, Output, Some(Builtin::SecondaryFragColor), DUAL_SOURCE).deprecated(),
     row("gl_SecondaryFragDataEXT", VEC4, FRAGMENT, Output, Some(Builtin::SecondaryFragData), DUAL_SOURCE).array(Fixed(1)).deprecated(),
     row("gl_FragDepth", FLOAT, FRAGMENT, Output, Some(Builtin::FragDepth), since(110, 300, &[])),
@@ -357,6 +362,16 @@ static ROWS: &[Predeclared] = &[
     row("gl_SubGroupGtMaskARB", UINT64, Stage::ALL, SystemValue, Some(Builtin::SubGroupGtMask), BALLOT),
     row("gl_SubGroupLeMaskARB", UINT64, Stage::ALL, SystemValue, Some(Builtin::SubGroupLeMask), BALLOT),
     row("gl_SubGroupLtMaskARB", UINT64, Stage::ALL, SystemValue, Some(Builtin::SubGroupLtMask), BALLOT),
+    row("gl_LocalGroupSizeARB", UVEC3, &[Stage::Compute], SystemValue, Some(Builtin::LocalGroupSize), VARIABLE_GROUP_SIZE),
+    row("gl_NumSubgroups", UINT, &[Stage::Compute], SystemValue, Some(Builtin::NumSubgroups), SUBGROUPS),
+    row("gl_SubgroupID", UINT, &[Stage::Compute], SystemValue, Some(Builtin::SubgroupID), SUBGROUPS),
+    row("gl_SubgroupSize", UINT, Stage::ALL, SystemValue, Some(Builtin::SubGroupSize), SUBGROUPS),
+    row("gl_SubgroupInvocationID", UINT, Stage::ALL, SystemValue, Some(Builtin::SubGroupInvocation), SUBGROUPS),
+    row("gl_SubgroupEqMask", UVEC4, Stage::ALL, SystemValue, Some(Builtin::SubgroupEqMask), SUBGROUP_BALLOT),
+    row("gl_SubgroupGeMask", UVEC4, Stage::ALL, SystemValue, Some(Builtin::SubgroupGeMask), SUBGROUP_BALLOT),
+    row("gl_SubgroupGtMask", UVEC4, Stage::ALL, SystemValue, Some(Builtin::SubgroupGtMask), SUBGROUP_BALLOT),
+    row("gl_SubgroupLeMask", UVEC4, Stage::ALL, SystemValue, Some(Builtin::SubgroupLeMask), SUBGROUP_BALLOT),
+    row("gl_SubgroupLtMask", UVEC4, Stage::ALL, SystemValue, Some(Builtin::SubgroupLtMask), SUBGROUP_BALLOT),
     // State.
     row("gl_DepthRange", DEPTH_RANGE, Stage::ALL, Uniform, None, ALWAYS),
     row("gl_NumSamples", INT, Stage::ALL, Uniform, None, SAMPLES),

@@ -3,10 +3,11 @@
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use super::Checker;
 use super::functions::{Entry, Prototype};
+use super::{Checker, fetch, handles, yuv};
 use crate::Stage;
 use crate::diagnostics::codes;
+use crate::frontend::language as feature;
 use crate::frontend::report::Reporter;
 use crate::nir::interface::{Declaration, Object};
 use crate::nir::{Builtin, Function, Mode, Op, Shader, Type, Variables};
@@ -16,12 +17,15 @@ pub const INITIALIZER: &str = "gl_initialize";
 
 impl Checker<'_> {
     pub(super) fn finish(self) -> Option<Object> {
-        let Self { cx, names, mut globals, mut functions, code, .. } = self;
+        let Self { mut cx, names, mut globals, mut functions, code, .. } = self;
         cx.reporter.move_to(cx.unit.tokens.len());
         globals.record_usage(&names);
         check_recursion(cx.reporter, functions.entries.values());
         if cx.language.stage == Stage::Fragment {
             check_colour_outputs(cx.reporter, &globals.interface.declarations);
+            yuv::check_outputs(cx.reporter, &globals.interface.declarations);
+            fetch::check_fetches(&mut cx, &globals.interface.declarations, &globals.layout);
+            globals.critical_section.check_ended(cx.reporter);
         }
         if cx.reporter.has_errors() {
             return None;
@@ -46,7 +50,11 @@ impl Checker<'_> {
             ir.functions.push(code);
             interface.functions.push(signature);
         }
-        Some(Object { ir, interface })
+        let mut object = Object { ir, interface };
+        if cx.language.has(feature::BINDLESS) {
+            handles::retype(&mut object);
+        }
+        Some(object)
     }
 }
 

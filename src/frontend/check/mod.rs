@@ -39,14 +39,18 @@ mod builder;
 mod context;
 mod declarations;
 mod expressions;
+mod fetch;
 mod finish;
 mod functions;
 mod globals;
+mod handles;
+mod interlock;
 mod names;
 mod stack;
 mod statements;
 mod type_rules;
 mod webgl;
+mod yuv;
 
 use glsl_lang::ast;
 

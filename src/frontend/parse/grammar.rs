@@ -98,7 +98,7 @@ fn keyword_terminal(word: Word) -> Terminal {
         Word::Control(Control::Break) => Terminal::Break,
         Word::Control(Control::Continue) => Terminal::Continue,
         Word::Control(Control::Return) => Terminal::Return,
-        Word::Control(Control::Discard) => Terminal::Discard,
+        Word::Control(Control::Discard | Control::Demote) => Terminal::Discard,
         Word::Control(Control::Struct) => Terminal::Struct,
         Word::Control(Control::Precision) => Terminal::Precision,
         Word::Name | Word::Reserved | Word::Unsigned => ILLEGAL,

@@ -121,6 +121,10 @@ impl Preprocessor<'_> {
         let text = self.unit.symbols.text(name.symbol).clone();
         let chosen = match Extension::named(&text).filter(|&extension| self.offers(extension)) {
             Some(extension) => ExtensionSet::of(&[&[extension], implied_by(extension)].concat()),
+            // As in glslang, Google's directive also lets `#line` name a file.
+            None if self.includer().is_some() && text == "GL_GOOGLE_include_directive" => {
+                ExtensionSet::of(&[Extension::GOOGLE_cpp_style_line_directive])
+            }
             None if self.includer().is_some() && INCLUDE_EXTENSIONS.contains(&text.as_str()) => return Ok(()),
             None if text != "all" => return self.unsupported_extension(name, required),
             None if quiet => return Err(self.malformed(behaviour, "`warn` or `disable` for `all`")),

@@ -3,7 +3,7 @@
 use super::{Preprocessor, define};
 use crate::Source;
 use crate::diagnostics::{Diagnostic, SourceMap, Span, codes};
-use crate::frontend::language::since;
+use crate::frontend::language::{self as feature, since};
 use crate::frontend::lex::Lexeme;
 use crate::frontend::report::Checked;
 use crate::frontend::token::{Flags, Kind, Symbol, Token};
@@ -233,16 +233,42 @@ impl<'a> Preprocessor<'a> {
         }
     }
 
+    /// Checks that the tokens which were taken last, if there are any, are one path in quotes.
+    fn check_line_path(&mut self, tokens: &[Token]) -> Checked<()> {
+        let Some(quote) = tokens.first() else { return Ok(()) };
+        // A path is read from the text, since `//` in it is no comment.
+        let (line, start, tokens_end) = self.file.line_from(tokens.len());
+        match line[1..].find('"') {
+            Some(length) if tokens_end <= start + length as u32 + 2 => Ok(()),
+            _ => Err(self.reporter.error(codes::DIRECTIVE, quote, "expected one path in quotes, and nothing after it")),
+        }
+    }
+
+    /// Removes a path in quotes that a macro put at the end of `tokens`. Returns whether there was one.
+    fn take_expanded_path(&self, tokens: &mut Vec<Token>) -> bool {
+        let mut quotes = (0..tokens.len()).filter(|&position| self.spelling(&tokens[position]) == "\"");
+        match (quotes.next(), quotes.next()) {
+            (Some(open), Some(close)) if close + 1 == tokens.len() => {
+                tokens.truncate(open);
+                true
+            }
+            _ => false,
+        }
+    }
+
     /// `#line`, which changes `__LINE__` and `__FILE__` only: diagnostics name places that people can open.
     pub(super) fn renumber(&mut self, name: &Token, rest: &[Token]) -> Checked<()> {
-        // With named strings, a path in quotes may stand in place of the number of the string.
-        let takes_path = self.unit.language.enabled.contains(Extension::ARB_shading_language_include);
+        // With an extension, a path in quotes may stand in place of the number of the string.
+        let takes_path = self.unit.language.has(feature::PATHS_IN_LINE);
         let path = rest.iter().position(|token| takes_path && self.spelling(token) == "\"");
-        let tokens = self.expand_list(&rest[..path.unwrap_or(rest.len())], false);
+        let (numbers, path) = rest.split_at(path.unwrap_or(rest.len()));
+        self.check_line_path(path)?;
+        let mut tokens = self.expand_list(numbers, false);
+        let has_path = !path.is_empty() || takes_path && self.take_expanded_path(&mut tokens);
         let (string, current_line) = self.file.string_and_line(rest.last().unwrap_or(name).span.start);
         let mut remaining = tokens.as_slice();
         let line = self.evaluate(name, &mut remaining)?;
-        if !remaining.is_empty() {
+        if !remaining.is_empty() && !has_path {
             self.file.string_offset = self.evaluate(name, &mut remaining)?.saturating_sub(string as i64);
         }
         self.expect_end(remaining)?;

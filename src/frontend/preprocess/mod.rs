@@ -35,7 +35,7 @@ use super::report::{Checked, Reported, Reporter};
 use super::token::{Flags, Kind, Symbol, Symbols, Token, TokenRange};
 use super::{Header, Preamble, limits};
 use crate::diagnostics::{Diagnostic, Span, codes, nearest};
-use crate::target::{Api, ExtensionSet, Version};
+use crate::target::{Api, Extension, ExtensionSet, Version};
 use crate::{Source, Stage, Target};
 
 /// A preprocessed shader.
@@ -328,7 +328,11 @@ impl<'a> Preprocessor<'a> {
             "warning" if self.is_as_in_c() => Ok(()),
             "include" => {
                 self.stopped = true;
-                let reported = self.reporter.error(codes::INCLUDE, name, "GLSL has no `#include`");
+                let message = match self.unit.language.enabled.contains(Extension::ARB_shading_language_include) {
+                    true => "there are no named strings to include",
+                    false => "GLSL has no `#include`",
+                };
+                let reported = self.reporter.error(codes::INCLUDE, name, message);
                 self.reporter.help(|| Some("if the engine resolves it, check the whole folder, or pass `-I`".into()));
                 Err(reported)
             }

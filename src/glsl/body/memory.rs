@@ -8,11 +8,11 @@ use super::writer::Writer;
 use crate::Stage;
 use crate::frontend::vocabulary;
 use crate::glsl::expression::{Expression, Precedence, swizzle};
-use crate::glsl::interface::IoVector;
+use crate::glsl::interface::{IoVector, fetched_builtins};
 use crate::glsl::unit::Argument;
 use crate::nir::{
     AtomicOp, Axis, Barrier, Builtin, CounterOp, Grain, InterpolateAt, Io, Mode, Op, Precision, Sampling, Scalar,
-    Space, SubgroupOp, Type, Uses, Value,
+    Space, Type, Uses, Value,
 };
 
 /// What the names of an atomic operation end in.
@@ -105,6 +105,10 @@ impl Writer<'_, '_> {
             Op::SystemValue(builtin) => self.system_value(value, builtin),
             Op::LoadMemory(memory) if memory.space == Space::State => self.load_state(value),
             Op::Discard => self.lines.push(Line::Statement("discard".into())),
+            Op::Demote => {
+                self.unit.dialect.require_word("demote", "demote");
+                self.lines.push(Line::Statement("demote".into()));
+            }
             _ => self.intrinsic(value, op),
         }
     }
@@ -194,7 +198,10 @@ impl Writer<'_, '_> {
         self.unit.require_type(ty);
         let name = self.unit.dialect.require_builtin(builtin, Mode::SystemValue, false);
         let subscript = if builtin == Builtin::SampleMaskIn { "[0]" } else { "" };
-        let precision = vocabulary::builtin_precision(builtin, self.unit.version());
+        let mut precision = vocabulary::builtin_precision(builtin, self.unit.version());
+        if fetched_builtins(self.unit.shader).any(|fetched| fetched == builtin) {
+            precision = Some(Precision::High);
+        }
         self.define(value, Expression::variable(format!("{name}{subscript}"), ty, precision));
     }
 
@@ -230,12 +237,9 @@ impl Writer<'_, '_> {
                 self.widen(value, &mut arguments);
                 self.unit.call(&[derivative_name(axis, grain)], arguments, ty)
             }
-            Op::Subgroup(subgroup) => {
-                let first = if subgroup == SubgroupOp::Ballot { Scalar::Bool } else { scalar };
-                let arguments: Vec<_> =
-                    operands.iter().zip([first, Scalar::Uint]).map(|(&it, to)| self.operand_as(it, to)).collect();
-                self.unit.call(subgroup_names(subgroup), arguments, ty)
-            }
+            Op::Subgroup(subgroup) => self.subgroup(value, subgroup),
+            Op::Reduce(reduction, invocations) => self.reduce(value, reduction, invocations),
+            Op::IsHelper => self.without_arguments("helperInvocationEXT", ty),
             Op::EmitVertex(stream @ 1..) => self.on_stream("EmitStreamVertex", stream),
             Op::EndPrimitive(stream @ 1..) => self.on_stream("EndStreamPrimitive", stream),
             Op::EmitVertex(_) => self.without_arguments("EmitVertex", ty),
@@ -274,17 +278,6 @@ fn derivative_name(axis: Axis, grain: Grain) -> &'static str {
     }
 }
 
-fn subgroup_names(op: SubgroupOp) -> &'static [&'static str] {
-    match op {
-        SubgroupOp::Any => &["anyInvocation", "anyInvocationARB"],
-        SubgroupOp::All => &["allInvocations", "allInvocationsARB"],
-        SubgroupOp::AllEqual => &["allInvocationsEqual", "allInvocationsEqualARB"],
-        SubgroupOp::Ballot => &["ballotARB"],
-        SubgroupOp::Read => &["readInvocationARB"],
-        SubgroupOp::ReadFirst => &["readFirstInvocationARB"],
-    }
-}
-
 fn barrier_name(barrier: Barrier) -> &'static str {
     match barrier {
         Barrier::Control => "barrier",
@@ -294,5 +287,12 @@ fn barrier_name(barrier: Barrier) -> &'static str {
         Barrier::Buffer => "memoryBarrierBuffer",
         Barrier::Image => "memoryBarrierImage",
         Barrier::Shared => "memoryBarrierShared",
+        Barrier::Subgroup => "subgroupBarrier",
+        Barrier::SubgroupMemory => "subgroupMemoryBarrier",
+        Barrier::SubgroupBuffer => "subgroupMemoryBarrierBuffer",
+        Barrier::SubgroupImage => "subgroupMemoryBarrierImage",
+        Barrier::SubgroupShared => "subgroupMemoryBarrierShared",
+        Barrier::BeginInterlock => "beginInvocationInterlockARB",
+        Barrier::EndInterlock => "endInvocationInterlockARB",
     }
 }

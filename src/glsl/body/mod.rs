@@ -20,6 +20,7 @@ mod memory;
 mod schedule;
 mod shape;
 mod signs;
+mod subgroup;
 mod textures;
 mod values;
 mod writer;

@@ -3,7 +3,10 @@
 //! Either choice is right, since a conversion keeps the bits. A good one needs few conversions: a value follows where it
 //! came from, or else what it is used for.
 
-use crate::nir::{Alu, Builtin, Function, ImageOp, Kind, Op, Scalar, SideTable, SubgroupOp, TexOp, Type, Value};
+use super::subgroup::queries_ballot;
+use crate::nir::{
+    Alu, Builtin, Function, ImageOp, Kind, Op, Reduction, Scalar, SideTable, SubgroupOp, TexOp, Type, Value,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sign {
@@ -55,7 +58,10 @@ fn result_sign(function: &Function, value: Value) -> Option<Sign> {
     match function.op(value) {
         Op::Alu(FToI | BitCount | FindLsb | UFindMsb | IFindMsb | FExponent) | Op::ArrayLength => Some(Sign::Signed),
         Op::Alu(FToU | PackHalf | Pack64 | Unpack64) | Op::Counter(_) | Op::Clock => Some(Sign::Unsigned),
-        Op::Subgroup(SubgroupOp::Ballot) => Some(Sign::Unsigned),
+        Op::Subgroup(SubgroupOp::Ballot | SubgroupOp::BallotWords) => Some(Sign::Unsigned),
+        Op::Subgroup(op) if queries_ballot(op) => Some(Sign::Unsigned),
+        Op::Reduce(Reduction::Min | Reduction::Max, _) => Some(Sign::Signed),
+        Op::Reduce(Reduction::UMin | Reduction::UMax, _) => Some(Sign::Unsigned),
         Op::Alu(op) => operand_sign(op),
         Op::Load | Op::Atomic(_) => sign_at(function, function.operand(value, 0)),
         Op::LoadInput(io) | Op::LoadOutput(io) => sign_of(io.scalar),
@@ -72,7 +78,8 @@ fn system_value_sign(builtin: Builtin) -> Sign {
     match builtin {
         NumWorkGroups | WorkGroupID | LocalInvocationID | GlobalInvocationID | LocalInvocationIndex | SubGroupSize
         | SubGroupInvocation | SubGroupEqMask | SubGroupGeMask | SubGroupGtMask | SubGroupLeMask | SubGroupLtMask
-        | ViewID => Sign::Unsigned,
+        | ViewID | LocalGroupSize | NumSubgroups | SubgroupID | SubgroupEqMask | SubgroupGeMask | SubgroupGtMask
+        | SubgroupLeMask | SubgroupLtMask => Sign::Unsigned,
         _ => Sign::Signed,
     }
 }
@@ -82,7 +89,8 @@ fn like_operands(function: &Function, value: Value) -> &[Value] {
     use Alu::*;
     let operands = function.operands(value);
     match function.op(value) {
-        Op::Alu(Shl | IShr | UShr | IExtract | UExtract) | Op::Subgroup(_) => &operands[..1],
+        Op::Subgroup(SubgroupOp::Elect) => &[],
+        Op::Alu(Shl | IShr | UShr | IExtract | UExtract) | Op::Subgroup(_) | Op::Reduce(..) => &operands[..1],
         Op::Alu(Insert) => &operands[..2],
         Op::Alu(Select) => &operands[1..],
         Op::Alu(FLdexp | BitCount | FindLsb | Pack64 | Unpack64) => &[],

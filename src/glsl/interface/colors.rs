@@ -1,9 +1,8 @@
 //! `gl_FragColor` and its relatives, which become declared outputs outside the compatibility profile.
 
-use super::declared::DUAL_SOURCE;
+use super::declared::{DUAL_SOURCE, require_fetch};
 use super::varyings::variable_at;
 use super::{IoVector, Places};
-use crate::frontend::language as feature;
 use crate::glsl::names::PREFIX;
 use crate::glsl::unit::Unit;
 use crate::nir::{Builtin, Mode, Slot, Type};
@@ -34,10 +33,15 @@ pub fn declare(unit: &mut Unit, places: &mut Places) {
     }
     let fetches = first.iter().any(|(slot, _)| info.outputs_read.iter().any(|used| used.slot == *slot));
     let stays_built_in = unit.version().compatibility && !fetches && second.is_empty();
+    let noncoherent = unit.shader.variables.of_mode(Mode::Output).any(|(_, output)| output.qualifiers.noncoherent);
     if fetches {
-        unit.dialect.require(feature::FRAMEBUFFER_FETCH, "gl_LastFragData", "framebuffer fetch");
+        require_fetch(unit, noncoherent, "gl_LastFragData");
     }
-    let storage = if fetches { "layout(location = 0) inout" } else { "layout(location = 0) out" };
+    let storage = match (fetches, noncoherent) {
+        (true, true) => "layout(location = 0, noncoherent) inout",
+        (true, false) => "layout(location = 0) inout",
+        (false, _) => "layout(location = 0) out",
+    };
     declare_source(unit, &first, "", (!stays_built_in).then_some(storage), places);
     if !second.is_empty() {
         unit.dialect.require(DUAL_SOURCE, "gl_SecondaryFragColorEXT", "second source for blending");

@@ -140,17 +140,30 @@ fn attribute_layout(unit: &mut Unit, variable: &Variable) -> Vec<String> {
 
 /// ES cannot bind outputs by name, so there each states the location that it was linked with.
 fn color_layout(unit: &mut Unit, variable: &Variable) -> Vec<String> {
-    let Qualifiers { location, index, fetch, .. } = variable.qualifiers;
+    let Qualifiers { location, index, fetch, noncoherent, yuv, .. } = variable.qualifiers;
+    if fetch {
+        require_fetch(unit, noncoherent, &variable.name);
+    }
+    if yuv {
+        unit.dialect.require(feature::YUV_TARGET, &variable.name, "`yuv` outputs");
+        // It takes no other qualifier, and is the only colour.
+        return vec!["yuv".into()];
+    }
     let location = if unit.version().es { location_of(variable) } else { location };
     let mut entries = location_entries(unit, variable, location);
     if let Some(index) = index.filter(|&index| index != 0 && location.is_some()) {
         unit.dialect.require(DUAL_SOURCE, &variable.name, "second source for blending");
         entries.push(format!("index = {index}"));
     }
-    if fetch {
-        unit.dialect.require(feature::FRAMEBUFFER_FETCH, &variable.name, "framebuffer fetch");
+    if noncoherent {
+        entries.push("noncoherent".into());
     }
     entries
+}
+
+pub fn require_fetch(unit: &mut Unit, noncoherent: bool, subject: &str) {
+    let needed = if noncoherent { feature::NONCOHERENT_FETCH } else { feature::COHERENT_FETCH };
+    unit.dialect.require(needed, subject, "framebuffer fetch");
 }
 
 fn varying_layout(program: &LinkedProgram, unit: &mut Unit, variable: &Variable) -> Vec<String> {

@@ -3,7 +3,7 @@
 use crate::Stage;
 use crate::frontend::language as feature;
 use crate::glsl::unit::Unit;
-use crate::nir::{BlendSupport, Primitive, Spacing, StageLayout, Winding};
+use crate::nir::{BlendSupport, Builtin, Mode, Primitive, Shader, Spacing, StageLayout, Winding};
 use crate::target::Extension::ARB_post_depth_coverage;
 
 pub fn declare_stage(unit: &mut Unit) {
@@ -35,6 +35,21 @@ pub fn declare_stage(unit: &mut Unit) {
     }
 }
 
+/// The built-ins of `ARM_shader_framebuffer_fetch` and its kin that a stage reads, and that are not `highp` by default.
+pub fn fetched_builtins(shader: &Shader) -> impl Iterator<Item = Builtin> {
+    let read = shader.info.system_values.iter().copied();
+    read.filter(|builtin| matches!(builtin, Builtin::LastFragColor | Builtin::LastFragStencil))
+}
+
+/// The source may have raised their precision, which the IR no longer says. `highp` serves any use.
+pub fn redeclare_fetched_builtins(unit: &mut Unit) {
+    for builtin in fetched_builtins(unit.shader) {
+        let name = unit.dialect.require_builtin(builtin, Mode::SystemValue, false);
+        let ty = if builtin == Builtin::LastFragColor { "vec4" } else { "int" };
+        unit.declare(format_args!("highp {ty} {name}"));
+    }
+}
+
 pub fn declare_blend_support(unit: &mut Unit, equations: BlendSupport) {
     let entries: Vec<String> = equations.qualifiers().map(String::from).collect();
     if unit.shader.stage == Stage::Fragment && !entries.is_empty() {
@@ -63,6 +78,14 @@ fn input_entries(unit: &mut Unit, layout: &StageLayout) -> Vec<String> {
     }
     if let Some([x, y, z]) = layout.local_size {
         entries.push(format!("local_size_x = {x}, local_size_y = {y}, local_size_z = {z}"));
+    }
+    if layout.variable_local_size {
+        unit.dialect.require(feature::VARIABLE_GROUP_SIZE, "main", "`local_size_variable`");
+        entries.push("local_size_variable".into());
+    }
+    if let Some(interlock) = layout.interlock {
+        unit.dialect.require(feature::INTERLOCK, "main", format_args!("`{}`", interlock.qualifier()));
+        entries.push(interlock.qualifier().into());
     }
     if let Some(views) = layout.views {
         unit.dialect.require(feature::MULTIVIEW, "main", "`num_views`");

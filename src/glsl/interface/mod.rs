@@ -14,6 +14,7 @@ mod varyings;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
+pub use layout::fetched_builtins;
 pub use places::{IoVector, Places};
 
 use self::feedback::Capture;
@@ -129,6 +130,7 @@ impl<'a> Interface<'a> {
         };
         layout::declare_stage(unit);
         layout::declare_blend_support(unit, self.program.blend_support);
+        layout::redeclare_fetched_builtins(unit);
         let follows_vertex = position.checked_sub(1).is_some_and(|before| self.stages[before].stage == Stage::Vertex);
         if shader.stage == Stage::TessEvaluation && follows_vertex {
             unit.dialect.require(DESKTOP, "main", "tessellation without a control shader");

@@ -141,7 +141,11 @@ impl<'a> Allocator<'a> {
 
     fn count_in_stage(&self, counted: Counted, stage: Stage) -> Vec<Contribution<'a>> {
         let opaque = |wanted: fn(Type) -> bool| {
-            let count = |_, uniform: &Global| leaves::count_elements(&self.symbols.types, uniform.ty, wanted);
+            let count = |_, uniform: &Global| match uniform.qualifiers.bindless {
+                // A handle takes no unit.
+                true => 0,
+                false => leaves::count_elements(&self.symbols.types, uniform.ty, wanted),
+            };
             self.active_globals(stage, Mode::Uniform, count)
         };
         match counted {

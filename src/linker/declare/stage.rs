@@ -9,7 +9,7 @@ use crate::diagnostics::{Span, codes};
 use crate::linker::reporter::{Reporter, SourceSpan};
 use crate::nir::interface::{LayoutSpans, Object};
 use crate::nir::side_table::impl_id;
-use crate::nir::{Primitive, SideTable, Spacing, StageLayout, Type, Types, Winding};
+use crate::nir::{Interlock, Primitive, SideTable, Spacing, StageLayout, Type, Types, Winding};
 
 /// An object among those of its stage.
 #[derive(Clone, Copy)]
@@ -107,6 +107,9 @@ impl LayoutMerger<'_> {
             xfb_strides: std::array::from_fn(|buffer| {
                 self.agreed("feedback stride", |layout| layout.xfb_strides[buffer], |spans| spans.xfb_strides[buffer])
             }),
+            interlock: self.agreed("interlock", |layout| layout.interlock, |spans| spans.interlock),
+            variable_local_size: layouts().any(|layout| layout.variable_local_size),
+            bindless: layouts().any(|layout| layout.bindless),
             point_mode: layouts().any(|layout| layout.point_mode),
             early_fragment_tests: layouts().any(|layout| layout.early_fragment_tests),
             post_depth_coverage: layouts().any(|layout| layout.post_depth_coverage),
@@ -183,6 +186,12 @@ impl LayoutValue for Spacing {
             Self::FractionalEven => "fractional_even_spacing",
             Self::FractionalOdd => "fractional_odd_spacing",
         })
+    }
+}
+
+impl LayoutValue for Interlock {
+    fn spelling(self) -> String {
+        self.qualifier().into()
     }
 }
 

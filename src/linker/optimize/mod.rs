@@ -3,9 +3,11 @@
 mod activity;
 pub(crate) mod cross_stage;
 mod merge;
+mod views;
 
 pub use activity::{Activity, VaryingCount};
 pub use merge::MergedStage;
+pub use views::restricts_views;
 
 use super::StageLink;
 use super::declare::{Declared, StageIo};
@@ -39,6 +41,9 @@ impl<'a> Optimized<'a> {
             let result = run_on(&mut stage.shader, |shader| optimize_stage(shader, declared.options.optimize));
             if declared.report_failure(result).is_some() {
                 reject_undefined_reads(checked, stage);
+                if restricts_views(declared) {
+                    views::reject_view_dependent_outputs(declared, stage);
+                }
             }
         }
         if declared.reporter.has_errors() {
@@ -70,7 +75,11 @@ impl<'a> Optimized<'a> {
 
 fn optimize_stage(shader: &mut Shader, optimize: bool) -> Result<(), PassError> {
     opt::inline(shader)?;
-    if optimize {
+    if shader.layout.bindless {
+        // Only optimised code shows whether the stage needs its handles.
+        opt::optimize(shader)?;
+        opt::resolve_handles(shader)?;
+    } else if optimize {
         opt::optimize(shader)?;
     } else {
         lower::lower_all_copies(shader)?;

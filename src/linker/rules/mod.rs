@@ -3,6 +3,7 @@
 //! Each file adds its rules to [`Declared`] as methods that only read it.
 
 mod builtins;
+mod extensions;
 pub mod feedback;
 pub mod locations;
 mod slots;
@@ -41,6 +42,7 @@ impl<'a> Checked<'a> {
         }
         declared.check_uniform_locations(Scope::Program);
         declared.check_counter_offsets();
+        declared.check_handle_defaults();
 
         let neighbours = declared.stages().windows(2).filter(|pair| pair[1].stage != Stage::Compute);
         let boundaries: Vec<_> = neighbours.map(|pair| Boundary::between(&declared, &pair[0], pair[1].stage)).collect();

@@ -55,7 +55,11 @@ impl Declared<'_> {
         match stage.stage {
             Stage::TessControl => require(layout.vertices.is_some(), "output vertices", "layout(vertices = 3) out;"),
             Stage::TessEvaluation => require(layout.input.is_some(), "primitive mode", "layout(triangles) in;"),
-            Stage::Compute => require(layout.local_size.is_some(), "local size", "layout(local_size_x = 64) in;"),
+            Stage::Compute => {
+                let has_size = layout.local_size.is_some() || layout.variable_local_size;
+                require(has_size, "local size", "layout(local_size_x = 64) in;");
+                self.check_one_kind_of_local_size(stage);
+            }
             Stage::Geometry => {
                 require(layout.input.is_some(), "input primitive", "layout(triangles) in;");
                 require(layout.output.is_some(), "output primitive", "layout(triangle_strip) out;");

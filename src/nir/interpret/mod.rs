@@ -130,7 +130,8 @@ pub fn interpret(shader: &Shader, world: &dyn World) -> Result<Effects, Stopped>
             None | Some((_, Op::Return)) => {
                 stack.pop();
             }
-            Some((_, Op::Discard)) => {
+            // Only its neighbours could tell that a helper invocation runs on.
+            Some((_, Op::Discard | Op::Demote)) => {
                 return Ok(Effects { discarded: true, outputs: Outputs::new(), ..memory.effects });
             }
             Some((_, Op::CallSubroutine(_))) => return Err(Stopped::Subroutine),

@@ -124,7 +124,7 @@ impl Info {
         }
         let writes_if = |writes: bool| if writes { Uses::WRITES_MEMORY } else { Uses::empty() };
         self.uses |= match op {
-            Op::Discard => Uses::DISCARD,
+            Op::Discard | Op::Demote => Uses::DISCARD,
             Op::SystemValue(builtin) if is_per_sample(builtin) => Uses::SAMPLE_SHADING,
             Op::LoadInput(io) if io.sampling == Sampling::Sample => Uses::SAMPLE_SHADING,
             Op::Derivative(..) => Uses::DERIVATIVES,

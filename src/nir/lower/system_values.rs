@@ -8,7 +8,8 @@ use crate::nir::{
 /// Lowers every load of a system value, and removes their variables.
 ///
 /// The intrinsics keep GL's meanings: `InstanceID` excludes the base instance, and `BaseVertex` is 0 in a draw that
-/// has no indices. The global invocation id and the local index are computed from the other ids.
+/// has no indices. The global invocation id and the local index are computed from the other ids,
+/// unless the local size is variable.
 pub fn lower_system_values(shader: &mut Shader) -> PassResult {
     let contract = Contract::new("lower_system_values").needs(Properties::NO_COPIES);
     contract.lowers(Lowered::of(AccessKinds::LOAD_STORE, Modes::SYSTEM_VALUE)).run(shader, |shader| {
@@ -55,6 +56,9 @@ fn read(function: &mut Function, builtin: Builtin, ty: ValueType, local_size: Op
                 let id = function.lane(local, lane);
                 multiply_add(function, index, size, id)
             })
+        }
+        (Builtin::LocalGroupSize, Some(size)) if ty == IDS => {
+            function.intern(Constant::from_fn(IDS, |lane| size[lane].into()))
         }
         _ => function.emit(Op::SystemValue(builtin), ty, &[]),
     }

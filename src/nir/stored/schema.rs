@@ -59,6 +59,10 @@ stored_enum!(Op "an opcode" {
     48 "clock" Clock,
     49 "load_register" LoadRegister(register: Register),
     50 "store_register" StoreRegister(mask: u8, register: Register),
+    51 "reduce" Reduce(reduction: Reduction, invocations: Invocations),
+    52 "demote" Demote,
+    53 "is_helper" IsHelper,
+    54 "handle" Handle,
 } without_notation {
     3 "alu" Alu(alu: Alu),
     4 "swizzle" Swizzle(lanes: [u8; 4]),
@@ -126,11 +130,29 @@ stored_enum!(Grain "a derivative's grain" { 0 "Any" Any, 1 "Coarse" Coarse, 2 "F
 
 stored_enum!(Barrier "a barrier" {
     0 "Control" Control, 1 "Memory" Memory, 2 "Group" Group, 3 "AtomicCounter" AtomicCounter, 4 "Buffer" Buffer,
-    5 "Image" Image, 6 "Shared" Shared,
+    5 "Image" Image, 6 "Shared" Shared, 7 "Subgroup" Subgroup, 8 "SubgroupMemory" SubgroupMemory,
+    9 "SubgroupBuffer" SubgroupBuffer, 10 "SubgroupImage" SubgroupImage, 11 "SubgroupShared" SubgroupShared,
+    12 "BeginInterlock" BeginInterlock, 13 "EndInterlock" EndInterlock,
 });
 
 stored_enum!(SubgroupOp "a subgroup operation" {
     0 "Any" Any, 1 "All" All, 2 "AllEqual" AllEqual, 3 "Ballot" Ballot, 4 "Read" Read, 5 "ReadFirst" ReadFirst,
+    6 "Elect" Elect, 7 "BallotWords" BallotWords, 8 "InverseBallot" InverseBallot, 9 "BallotBit" BallotBit,
+    10 "BallotCount" BallotCount, 11 "BallotInclusiveCount" BallotInclusiveCount,
+    12 "BallotExclusiveCount" BallotExclusiveCount, 13 "BallotFirst" BallotFirst, 14 "BallotLast" BallotLast,
+    15 "Shuffle" Shuffle, 16 "ShuffleXor" ShuffleXor, 17 "ShuffleUp" ShuffleUp, 18 "ShuffleDown" ShuffleDown,
+    19 "QuadRead" QuadRead, 20 "QuadSwapHorizontal" QuadSwapHorizontal, 21 "QuadSwapVertical" QuadSwapVertical,
+    22 "QuadSwapDiagonal" QuadSwapDiagonal,
+});
+
+stored_enum!(Reduction "a reduction" {
+    0 "Add" Add, 1 "Mul" Mul, 2 "Min" Min, 3 "UMin" UMin, 4 "Max" Max, 5 "UMax" UMax, 6 "And" And, 7 "Or" Or,
+    8 "Xor" Xor,
+});
+
+stored_enum!(Invocations "a set of invocations" {
+    0 "All" All, 1 "Inclusive" Inclusive, 2 "Exclusive" Exclusive,
+    3 "Cluster" Cluster(size: u32),
 });
 
 stored_enum!(TexOp "a texture operation" {
@@ -189,7 +211,7 @@ stored_enum!(Scalar "a scalar type" {
 
 stored_enum!(Dim "a texture's shape" {
     0 "D1" D1, 1 "D2" D2, 2 "D3" D3, 3 "Cube" Cube, 4 "Rect" Rect, 5 "Buffer" Buffer, 6 "Multisample" Multisample,
-    7 "External" External,
+    7 "External" External, 8 "ExternalYuv" ExternalYuv,
 });
 
 stored_struct!(Texture { dim: Dim, arrayed: bool = false, shadow: bool = false, texel: Scalar = Scalar::Float });
@@ -264,6 +286,10 @@ stored_struct!(Qualifiers {
     stream: u32 = 0,
     xfb_buffer: Option<u32> = None,
     xfb_offset: Option<u32> = None,
+} since_version_2 {
+    noncoherent: bool = false,
+    yuv: bool = false,
+    bindless: bool = false,
 });
 
 stored_enum!(Precision "a precision" { 0 "Low" Low, 1 "Medium" Medium, 2 "High" High, });
@@ -310,7 +336,11 @@ stored_enum!(Builtin "a built-in" {
     55 "GlobalInvocationID" GlobalInvocationID, 56 "LocalInvocationIndex" LocalInvocationIndex,
     57 "SubGroupSize" SubGroupSize, 58 "SubGroupInvocation" SubGroupInvocation, 59 "SubGroupEqMask" SubGroupEqMask,
     60 "SubGroupGeMask" SubGroupGeMask, 61 "SubGroupGtMask" SubGroupGtMask, 62 "SubGroupLeMask" SubGroupLeMask,
-    63 "SubGroupLtMask" SubGroupLtMask, 64 "ViewID" ViewID,
+    63 "SubGroupLtMask" SubGroupLtMask, 64 "ViewID" ViewID, 65 "LocalGroupSize" LocalGroupSize,
+    66 "NumSubgroups" NumSubgroups, 67 "SubgroupID" SubgroupID, 68 "LastFragColor" LastFragColor,
+    69 "LastFragDepth" LastFragDepth, 70 "LastFragStencil" LastFragStencil, 71 "SubgroupEqMask" SubgroupEqMask,
+    72 "SubgroupGeMask" SubgroupGeMask, 73 "SubgroupGtMask" SubgroupGtMask, 74 "SubgroupLeMask" SubgroupLeMask,
+    75 "SubgroupLtMask" SubgroupLtMask,
 });
 
 // The rest of a shader.
@@ -335,6 +365,9 @@ stored_struct!(StageLayout {
     xfb_strides: [Option<u32>; 4] = [None; 4],
 } since_version_2 {
     views: Option<u32> = None,
+    variable_local_size: bool = false,
+    interlock: Option<Interlock> = None,
+    bindless: bool = false,
 });
 
 stored_enum!(Primitive "a primitive" {
@@ -351,6 +384,11 @@ stored_enum!(Winding "a winding" { 0 "Cw" Cw, 1 "Ccw" Ccw, });
 
 stored_enum!(DepthLayout "a depth layout" {
     0 "Any" Any, 1 "Greater" Greater, 2 "Less" Less, 3 "Unchanged" Unchanged,
+});
+
+stored_enum!(Interlock "an interlock" {
+    0 "PixelOrdered" PixelOrdered, 1 "PixelUnordered" PixelUnordered, 2 "SampleOrdered" SampleOrdered,
+    3 "SampleUnordered" SampleUnordered,
 });
 
 stored_flags!(Properties: u16 {

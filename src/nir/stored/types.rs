@@ -12,6 +12,8 @@ enum StoredType {
     Sampler(Texture),
     Image(Texture),
     Aggregate(u32),
+    SamplerHandle(Texture),
+    ImageHandle(Texture),
 }
 
 coded_enum!(StoredType {
@@ -21,11 +23,17 @@ coded_enum!(StoredType {
     3 Sampler(texture: Texture),
     4 Image(texture: Texture),
     5 Aggregate(position_in_table: u32),
+    6 SamplerHandle(texture: Texture),
+    7 ImageHandle(texture: Texture),
 });
 
 impl StoredType {
     fn of(ty: Type) -> Self {
-        if let Some(numeric) = ty.numeric() {
+        if let Some(texture) = ty.as_handle().and_then(Type::as_sampler) {
+            Self::SamplerHandle(texture)
+        } else if let Some(texture) = ty.as_handle().and_then(Type::as_image) {
+            Self::ImageHandle(texture)
+        } else if let Some(numeric) = ty.numeric() {
             Self::Numeric(numeric.scalar, numeric.columns, numeric.rows)
         } else if let Some(position) = ty.aggregate() {
             Self::Aggregate(position as u32)
@@ -74,6 +82,8 @@ impl StoredType {
             Self::Numeric(..) => None,
             Self::Sampler(texture) => Some(Type::sampler(texture)).filter(|ty| ty.as_sampler() == Some(texture)),
             Self::Image(texture) => Some(Type::image(texture)).filter(|ty| ty.as_image() == Some(texture)),
+            Self::SamplerHandle(texture) => Self::Sampler(texture).to_type()?.handle(),
+            Self::ImageHandle(texture) => Self::Image(texture).to_type()?.handle(),
             Self::Aggregate(position) => Type::aggregate_at(position),
         }
     }

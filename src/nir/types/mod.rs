@@ -115,11 +115,22 @@ pub enum Dim {
     Multisample,
     /// An external image.
     External,
+    /// An external image of YUV, which is read without conversion.
+    ExternalYuv,
 }
 
 impl Dim {
-    pub(crate) const ALL: [Dim; 8] =
-        [Self::D1, Self::D2, Self::D3, Self::Cube, Self::Rect, Self::Buffer, Self::Multisample, Self::External];
+    pub(crate) const ALL: [Dim; 9] = [
+        Self::D1,
+        Self::D2,
+        Self::D3,
+        Self::Cube,
+        Self::Rect,
+        Self::Buffer,
+        Self::Multisample,
+        Self::External,
+        Self::ExternalYuv,
+    ];
 
     /// The lanes of a coordinate, without the layer.
     pub fn lanes(self) -> u8 {
@@ -161,13 +172,13 @@ impl Texture {
     }
 
     const fn bits(self) -> u32 {
-        self.dim as u32 | (self.arrayed as u32) << 3 | (self.shadow as u32) << 4 | (self.texel as u32) << 5
+        self.dim as u32 | (self.arrayed as u32) << 4 | (self.shadow as u32) << 5 | (self.texel as u32) << 6
     }
 
-    fn from_bits(bits: u32) -> Self {
-        let dim = Dim::ALL[bits as usize & 7];
-        let texel = Scalar::ALL[bits as usize >> 5 & 3];
-        Self { dim, arrayed: bits & 8 != 0, shadow: bits & 16 != 0, texel }
+    fn from_bits(bits: u32) -> Option<Self> {
+        let dim = *Dim::ALL.get(bits as usize & 15)?;
+        let texel = Scalar::ALL[bits as usize >> 6 & 3];
+        Some(Self { dim, arrayed: bits & 16 != 0, shadow: bits & 32 != 0, texel })
     }
 }
 
@@ -175,9 +186,11 @@ impl Texture {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Type(u32);
 
-const SAMPLERS: u32 = 128;
-const IMAGES: u32 = 256;
-const AGGREGATES: u32 = 384;
+const SAMPLERS: u32 = 256;
+const IMAGES: u32 = 512;
+/// A handle for each sampler, and then for each image.
+const HANDLES: u32 = 768;
+const AGGREGATES: u32 = 1280;
 
 impl Type {
     /// `void`
@@ -220,10 +233,26 @@ impl Type {
         Type(IMAGES + texture.bits())
     }
 
+    /// The type of a handle of this sampler or image type.
+    pub(crate) fn handle(self) -> Option<Type> {
+        (SAMPLERS..HANDLES).contains(&self.0).then(|| Type(self.0 - SAMPLERS + HANDLES))
+    }
+
+    /// The sampler or image type that this is a handle of.
+    ///
+    /// With `ARB_bindless_texture`, a sampler or image outside the default block is such a handle. It has that type's
+    /// name and enumerant, and in all else is a `uint64_t`.
+    #[inline]
+    pub fn as_handle(self) -> Option<Type> {
+        (HANDLES..AGGREGATES).contains(&self.0).then(|| Type(self.0 - HANDLES + SAMPLERS))
+    }
+
     /// The shape of a scalar, vector or matrix.
     #[inline]
     pub fn numeric(self) -> Option<Numeric> {
-        let scalar = *Scalar::ALL.get(self.0 as usize / 16)?;
+        let Some(&scalar) = Scalar::ALL.get(self.0 as usize / 16) else {
+            return self.as_handle().map(|_| Numeric { scalar: Scalar::Uint64, columns: 1, rows: 1 });
+        };
         Some(Numeric { scalar, columns: (self.0 >> 2 & 3) as u8 + 1, rows: (self.0 & 3) as u8 + 1 })
     }
 
@@ -235,12 +264,12 @@ impl Type {
 
     /// The texture of a sampler type.
     pub fn as_sampler(self) -> Option<Texture> {
-        (SAMPLERS..IMAGES).contains(&self.0).then(|| Texture::from_bits(self.0))
+        if (SAMPLERS..IMAGES).contains(&self.0) { Texture::from_bits(self.0) } else { None }
     }
 
     /// The texture of an image type.
     pub fn as_image(self) -> Option<Texture> {
-        (IMAGES..AGGREGATES).contains(&self.0).then(|| Texture::from_bits(self.0))
+        if (IMAGES..HANDLES).contains(&self.0) { Texture::from_bits(self.0) } else { None }
     }
 
     /// Every type that is not in a [`Types`].
@@ -250,9 +279,12 @@ impl Type {
 
     /// The ids have gaps, where a matrix would have one row or hold integers.
     fn is_built_in(self) -> bool {
+        if (SAMPLERS..AGGREGATES).contains(&self.0) {
+            return Texture::from_bits(self.0).is_some();
+        }
         match self.numeric() {
             Some(Numeric { scalar, rows, columns }) => columns == 1 || rows > 1 && scalar.is_float(),
-            None => matches!(self, Self::VOID | Self::ATOMIC_UINT | Self(SAMPLERS..AGGREGATES)),
+            None => matches!(self, Self::VOID | Self::ATOMIC_UINT),
         }
     }
 

@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
-use super::{AGGREGATES, IMAGES, Numeric, SAMPLERS, Scalar, Texture, Type};
+use super::{AGGREGATES, Dim, Numeric, Scalar, Texture, Type};
 use crate::nir::Qualifiers;
 
 /// A member of a structure or block.
@@ -19,7 +19,7 @@ pub struct Field {
     pub name: SmolStr,
     /// The type.
     pub ty: Type,
-    /// In a structure only the precision. In a block, the member's own with those that it inherits.
+    /// In a structure only the precision, and the format and access of an image. In a block, the member's own with those that it inherits.
     pub qualifiers: Qualifiers,
 }
 
@@ -128,8 +128,8 @@ impl Types {
                 Aggregate::Struct(structure) => TypeKind::Struct(structure),
                 Aggregate::Subroutine(name) => TypeKind::Subroutine(name),
             },
-            _ if ty.0 >= IMAGES => TypeKind::Image(Texture::from_bits(ty.0)),
-            _ if ty.0 >= SAMPLERS => TypeKind::Sampler(Texture::from_bits(ty.0)),
+            _ if let Some(texture) = ty.as_sampler() => TypeKind::Sampler(texture),
+            _ if let Some(texture) = ty.as_image() => TypeKind::Image(texture),
             _ if ty == Type::ATOMIC_UINT => TypeKind::AtomicUint,
             _ => TypeKind::Void,
         }
@@ -188,6 +188,32 @@ impl Types {
         };
         done.insert(ty, imported);
         imported
+    }
+
+    /// `ty` with a handle in place of each sampler and image.
+    pub(crate) fn with_handles(&mut self, ty: Type) -> Type {
+        self.with_handles_once(ty, &mut FxHashMap::default())
+    }
+
+    /// The same, given the structures that have been converted so far.
+    pub(crate) fn with_handles_once(&mut self, ty: Type, done: &mut FxHashMap<Type, Type>) -> Type {
+        if !self.contains(ty, Contents::SAMPLER | Contents::IMAGE) {
+            return ty;
+        }
+        if let Some(converted) = ty.handle().or_else(|| done.get(&ty).copied()) {
+            return converted;
+        }
+        if let Some((element, length)) = self.as_array(ty) {
+            let element = self.with_handles_once(element, done);
+            return self.array(element, length);
+        }
+        let mut structure = self.as_struct(ty).expect("nothing else holds a sampler or an image").clone();
+        for field in &mut structure.fields {
+            field.ty = self.with_handles_once(field.ty, done);
+        }
+        let converted = self.structure(structure);
+        done.insert(ty, converted);
+        converted
     }
 
     pub(crate) fn summary(&self, ty: Type) -> Summary {
@@ -285,7 +311,7 @@ impl Types {
     }
 
     fn write_name(&self, f: &mut fmt::Formatter<'_>, ty: Type) -> fmt::Result {
-        let (noun, texture) = match self.kind(ty) {
+        let (noun, texture) = match self.kind(ty.as_handle().unwrap_or(ty)) {
             TypeKind::Numeric(Numeric { scalar, rows, columns }) => {
                 return match (columns, rows) {
                     (1, 1) => f.write_str(scalar.name()),
@@ -302,7 +328,12 @@ impl Types {
             TypeKind::Subroutine(name) => return f.write_str(name),
             TypeKind::Void | TypeKind::Array(..) => return f.write_str("void"),
         };
-        let dim = ["1D", "2D", "3D", "Cube", "2DRect", "Buffer", "2DMS", "ExternalOES"][texture.dim as usize];
+        const DIMS: [&str; 9] =
+            ["1D", "2D", "3D", "Cube", "2DRect", "Buffer", "2DMS", "ExternalOES", "External2DY2YEXT"];
+        let dim = DIMS[texture.dim as usize];
+        if texture.dim == Dim::ExternalYuv {
+            f.write_str("__")?;
+        }
         let array = if texture.arrayed { "Array" } else { "" };
         let shadow = if texture.shadow { "Shadow" } else { "" };
         write!(f, "{}{noun}{dim}{array}{shadow}", texture.texel.prefix())

@@ -5,8 +5,8 @@ use super::{Check, ensure};
 use crate::Stage;
 use crate::nir::alu::Shape;
 use crate::nir::{
-    Alu, AtomicOp, CounterOp, Function, InterpolateAt, Io, Kind, Mode, Modes, Op, Shader, Texture, Type, TypeKind,
-    Value, ValueType,
+    Alu, AtomicOp, CounterOp, Function, InterpolateAt, Invocations, Io, Kind, Mode, Modes, Op, Reduction, Shader,
+    SubgroupOp, Texture, Type, TypeKind, Value, ValueType,
 };
 
 const WRONG: &str = "its operands or its result have the wrong number, type or mode";
@@ -34,6 +34,17 @@ pub(super) fn check(shader: &Shader, function: &Function, value: Value) -> Check
         }
         None => ensure(instruction.fits(op) == Some(true), WRONG),
     }
+}
+
+const HANDLE: ValueType = ValueType::new(Kind::Int64, 1);
+
+fn reduces(reduction: Reduction, invocations: Invocations, ty: ValueType) -> bool {
+    let suits_type = match reduction {
+        Reduction::Add | Reduction::Mul | Reduction::Min | Reduction::Max => ty.kind.is_float() || ty.kind.is_integer(),
+        Reduction::UMin | Reduction::UMax => ty.kind.is_integer(),
+        Reduction::And | Reduction::Or | Reduction::Xor => ty.kind == Kind::Bool || ty.kind.is_integer(),
+    };
+    suits_type && !matches!(invocations, Invocations::Cluster(size) if !size.is_power_of_two())
 }
 
 fn is_data(ty: ValueType) -> bool {
@@ -152,7 +163,14 @@ impl Instruction<'_> {
             Op::StoreRegister(mask, _) => self.operand(0)?.full_mask() & mask == mask && self.takes(1, &[INT]),
             Op::BufferSize(_) => ty == INT && self.takes(0, &[INT]),
             Op::Derivative(..) => ty.kind.is_float() && self.takes(0, &[ty]),
-            Op::Subgroup(_) => is_data(ty) && (1..=2).contains(&count),
+            Op::Subgroup(subgroup) => self.subgroup(subgroup),
+            Op::Reduce(reduction, invocations) => reduces(reduction, invocations, ty) && self.takes(0, &[ty]),
+            Op::IsHelper => ty == ValueType::BOOL && count == 0,
+            Op::Handle => {
+                let (mode, opaque) = self.place(0)?;
+                let is_uniform = mode == Mode::Uniform && opaque.handle().is_some();
+                self.shader.layout.bindless && is_uniform && ty == HANDLE && count == 1
+            }
             Op::SystemValue(builtin) => ty == builtin.value_type() && count == 0,
             Op::Clock => is_data(ty) && count == 0,
             _ => ty == VOID && count == 0,
@@ -169,7 +187,28 @@ impl Instruction<'_> {
 
     /// Whether the first operand is a sampler or image of this texture, or is lowered.
     fn takes_handle(&self, texture_of: fn(Type) -> Option<Texture>, texture: Texture) -> bool {
-        self.operand(0) == Some(INT) || self.place(0).is_some_and(|(_, ty)| texture_of(ty) == Some(texture))
+        self.operand(0) == Some(INT)
+            || self.operand(0) == Some(HANDLE) && self.shader.layout.bindless
+            || self.place(0).is_some_and(|(_, ty)| texture_of(ty) == Some(texture))
+    }
+
+    fn subgroup(&self, op: SubgroupOp) -> bool {
+        use SubgroupOp::*;
+        const BOOL: ValueType = ValueType::BOOL;
+        const BALLOT: ValueType = ValueType::new(Kind::Int32, 4);
+        let ty = self.ty;
+        match op {
+            Any | All | AllEqual | Ballot | Read | ReadFirst => is_data(ty) && (1..=2).contains(&self.operands.len()),
+            Elect => ty == BOOL && self.operands.is_empty(),
+            BallotWords => ty == BALLOT && self.takes(0, &[BOOL]),
+            InverseBallot => ty == BOOL && self.takes(0, &[BALLOT]),
+            BallotBit => ty == BOOL && self.takes(0, &[BALLOT, INT]),
+            BallotCount | BallotInclusiveCount | BallotExclusiveCount | BallotFirst | BallotLast => {
+                ty == INT && self.takes(0, &[BALLOT])
+            }
+            Shuffle | ShuffleXor | ShuffleUp | ShuffleDown | QuadRead => is_data(ty) && self.takes(0, &[ty, INT]),
+            QuadSwapHorizontal | QuadSwapVertical | QuadSwapDiagonal => is_data(ty) && self.takes(0, &[ty]),
+        }
     }
 
     fn alu(&self, alu: Alu) -> Option<bool> {

@@ -50,7 +50,9 @@ impl Context {
             ("GL_ARB_shader_objects", !self.is_es()),
         ];
         let of_api = of_api.into_iter().filter(|&(_, suits)| suits && self.has(GENEROUS_ONLY)).map(|(name, _)| name);
-        let of_language = Extension::ALL.iter().filter(|&&extension| self.offers(extension)).map(|it| it.name());
+        // Programs with handles link, but nothing here can give a uniform a handle, or draw with one.
+        let is_served = |extension| self.offers(extension) && extension != Extension::ARB_bindless_texture;
+        let of_language = Extension::ALL.iter().filter(move |&&extension| is_served(extension)).map(|it| it.name());
         of_language.chain(of_api)
     }
 }

@@ -5,13 +5,13 @@ use glsl_lang::ast;
 use super::layout::{LayoutId, check_bindings};
 use super::qualifier::QualifierList;
 use super::structure::MemberList;
-use super::{Declarations, varying};
+use super::{Declarations, handle, varying};
 use crate::Stage;
 use crate::frontend::analysis::{DeclarationKind, Key};
 use crate::frontend::check::context::{Context, Described};
 use crate::frontend::check::globals::{BlockHeader, Declared, is_buffer, is_per_vertex};
 use crate::frontend::check::names::{self, BindingId, Entity};
-use crate::frontend::check::type_rules;
+use crate::frontend::check::{handles, type_rules, yuv};
 use crate::frontend::keywords::Words;
 use crate::frontend::language as feature;
 use crate::frontend::parse::at;
@@ -134,10 +134,16 @@ impl Declarations<'_, '_> {
     ) -> Checked<()> {
         let list = self.qualifiers(line.qualifier.as_ref(), &line.ty)?;
         let base = self.member_base_type(line, false)?;
-        if self.cx.types.contains(base, Contents::OPAQUE | Contents::SUBROUTINE) {
+        yuv::check_holds_no_standard(self.cx, base, at(&line.ty))?;
+        if handles::is_opaque(self.cx, base) || self.cx.types.contains(base, Contents::SUBROUTINE) {
             bail!(self.cx, OPAQUE, at(&line.ty), "a block cannot hold {}", self.cx.show(base));
         }
+        let mut of_image = Qualifiers::default();
+        let list = handle::take_image_qualifiers(self.cx, &list, base, &mut of_image)?;
         let mut qualifiers = member_qualifiers(self.cx, &list, header)?;
+        qualifiers.access |= of_image.access;
+        qualifiers.format = of_image.format;
+        handle::check_member(self.cx, base, &qualifiers, at(&line.ty))?;
         self.apply_xfb_stride(&list, &qualifiers)?;
         let is_builtin = line.identifiers.iter().all(|member| self.cx.name(at(member)).starts_with("gl_"));
         qualifiers.precision =
@@ -250,7 +256,8 @@ fn place_buffer_member(
     if let Some(align) = align.filter(|align| !align.is_power_of_two()) {
         bail!(cx, LAYOUT, at, "`align` must be a power of two, not {align}");
     }
-    let extent = cx.types.extent(field.ty, Rules { packing, row_major });
+    let stored = cx.types.with_handles(field.ty);
+    let extent = cx.types.extent(stored, Rules { packing, row_major });
     let alignment = extent.alignment;
     let start = match offset {
         Some(offset) if !offset.is_multiple_of(alignment) => {
@@ -274,6 +281,7 @@ fn place_varying_members(cx: &mut Context<'_>, header: &BlockHeader, members: &m
     }
     let mut next_offset = block.xfb_offset;
     for &mut (Field { ty, ref mut qualifiers, ref name }, at) in members {
+        let ty = cx.types.with_handles(ty);
         if let (Some(first), Some(next)) = (block.xfb_offset, next_offset) {
             varying::check_xfb_offset(cx, first, ty, at)?;
             let own = *qualifiers.xfb_offset.get_or_insert(align_up(next, varying::xfb_alignment(&cx.types, ty)));

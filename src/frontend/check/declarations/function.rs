@@ -12,6 +12,7 @@ use crate::frontend::builtins::Candidates;
 use crate::frontend::check::builder::Builder;
 use crate::frontend::check::expressions::mixed;
 use crate::frontend::check::functions::{Body, Entry, Formal, Prototype};
+use crate::frontend::check::handles;
 use crate::frontend::check::names::{self, Binding, BindingId, Entity, ReadOnly, Role, Storage};
 use crate::frontend::keywords::Words;
 use crate::frontend::language as feature;
@@ -19,7 +20,7 @@ use crate::frontend::limits;
 use crate::frontend::parse::at;
 use crate::frontend::report::{Checked, Reported};
 use crate::frontend::token::TokenRange;
-use crate::nir::{Contents, FuncId, Function, Mode, Op, Type, Value, ValueType};
+use crate::nir::{FuncId, Function, Mode, Op, Type, Value, ValueType};
 use crate::target::Limit;
 
 /// What a function's `return` statements give.
@@ -119,15 +120,14 @@ impl Declarations<'_, '_> {
 
     /// A function with the parameters that the `call` module describes, and no code.
     fn empty_function(&self, header: &FunctionHeader) -> Function {
-        let types = &self.cx.types;
         let prototype = &header.prototype;
         let mut function = Function::new(self.cx.name(header.name).clone());
         let results = usize::from(prototype.result != Type::VOID);
-        let mixed = prototype.parameter_types().filter(|&ty| mixed::is_mixed(types, ty)).count();
+        let mixed = prototype.parameter_types().filter(|&ty| mixed::is_mixed(self.cx, ty)).count();
         function.params = vec![ValueType::deref(Mode::Local); results + mixed];
         function.params.extend(prototype.formals.iter().map(|formal| match formal.parameter.ty.value_type() {
             Some(value) if formal.is_by_value() => value,
-            _ if types.contains(formal.parameter.ty, Contents::OPAQUE) => ValueType::deref(Mode::Uniform),
+            _ if handles::is_opaque(self.cx, formal.parameter.ty) => ValueType::deref(Mode::Uniform),
             _ => ValueType::deref(Mode::Local),
         }));
         function
@@ -240,7 +240,7 @@ impl Declarations<'_, '_> {
             ty => Returns::Value(ty, self.cast(next_leading(), ty)),
         };
         for ((formal, name), &value) in formals.iter().zip(&header.parameter_names).zip(own) {
-            let data = mixed::is_mixed(&self.cx.types, formal.parameter.ty).then(&mut next_leading);
+            let data = mixed::is_mixed(self.cx, formal.parameter.ty).then(&mut next_leading);
             if let Some(name) = *name {
                 self.receive_parameter(formal, name, value, data);
             }

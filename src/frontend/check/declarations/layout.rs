@@ -12,7 +12,8 @@ use crate::frontend::language::{self as feature, ALWAYS, Feature, NEVER, only_wi
 use crate::frontend::parse::at;
 use crate::frontend::report::{Checked, Reported};
 use crate::frontend::token::{Kind, TokenRange};
-use crate::nir::{BlendSupport, DepthLayout, ImageFormat, Packing, Primitive, Spacing, Winding};
+use crate::nir::interface::HandleLayout;
+use crate::nir::{BlendSupport, DepthLayout, ImageFormat, Interlock, Packing, Primitive, Spacing, Winding};
 use crate::target::{Extension, Limit};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +48,11 @@ pub enum LayoutId {
     PostDepthCoverage,
     Depth(DepthLayout),
     BlendSupport(BlendSupport),
+    VariableLocalSize,
+    Interlock(Interlock),
+    Noncoherent,
+    Yuv,
+    Handles(HandleLayout),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -107,6 +113,8 @@ fn without_value(name: &str) -> Option<(LayoutId, Feature)> {
     let primitive = |primitive| (LayoutId::Primitive(primitive), ALWAYS);
     let spacing = |spacing| (LayoutId::Spacing(spacing), feature::TESSELLATION);
     let depth = |depth| (LayoutId::Depth(depth), feature::DEPTH_LAYOUT);
+    let handles =
+        |is_bindless, of_images| (LayoutId::Handles(HandleLayout { is_bindless, of_images }), feature::BINDLESS);
     Some(match name {
         "shared" => (LayoutId::Packing(Packing::Shared), feature::UNIFORM_BLOCKS),
         "packed" => (LayoutId::Packing(Packing::Packed), feature::UNIFORM_BLOCKS),
@@ -137,6 +145,16 @@ fn without_value(name: &str) -> Option<(LayoutId, Feature)> {
         "depth_greater" => depth(DepthLayout::Greater),
         "depth_less" => depth(DepthLayout::Less),
         "depth_unchanged" => depth(DepthLayout::Unchanged),
+        "local_size_variable" => (LayoutId::VariableLocalSize, feature::VARIABLE_GROUP_SIZE),
+        "noncoherent" => (LayoutId::Noncoherent, feature::NONCOHERENT_FETCH),
+        "yuv" => (LayoutId::Yuv, feature::YUV_TARGET),
+        "bindless_sampler" => handles(true, false),
+        "bound_sampler" => handles(false, false),
+        "bindless_image" => handles(true, true),
+        "bound_image" => handles(false, true),
+        _ if let Some(interlock) = Interlock::ALL.into_iter().find(|it| it.qualifier() == name) => {
+            (LayoutId::Interlock(interlock), feature::INTERLOCK)
+        }
         _ if let Some(equations) = BlendSupport::named(name) => {
             (LayoutId::BlendSupport(equations), feature::ADVANCED_BLENDING)
         }
@@ -174,6 +192,7 @@ impl Declarations<'_, '_> {
                     | LayoutId::Binding(_)
                     | LayoutId::Offset(_)
                     | LayoutId::BlendSupport(_)
+                    | LayoutId::Handles(_)
             );
             let mut own = entries.iter().rev().take_while(|earlier| earlier.at.start > list_start);
             if !may_always_repeat && own.any(|earlier| earlier.has_name_of(&entry)) {

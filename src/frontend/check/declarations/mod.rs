@@ -2,6 +2,7 @@
 
 mod block;
 mod function;
+mod handle;
 mod layout;
 mod precision;
 mod qualifier;

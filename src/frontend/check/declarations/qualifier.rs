@@ -14,6 +14,7 @@ use crate::frontend::token::TokenRange;
 use crate::nir::{Access, Contents, Interpolation, Precision, Sampling, Type};
 
 /// A declaration's qualifiers as the source has them.
+#[derive(Clone)]
 pub struct QualifierList {
     pub words: Words,
     pub layout: SmallVec<[LayoutEntry; 2]>,

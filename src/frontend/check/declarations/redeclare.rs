@@ -22,6 +22,7 @@ fn redeclarable(declaration: &Declaration) -> Option<Feature> {
     use Builtin::*;
     match declaration.builtin? {
         _ if declaration.qualifiers.fetch => Some(feature::FRAMEBUFFER_FETCH),
+        LastFragColor | LastFragDepth | LastFragStencil => Some(feature::ALWAYS),
         FragCoord => Some(feature::FRAG_COORD_LAYOUT),
         FragDepth => Some(feature::DEPTH_LAYOUT),
         FrontColor | BackColor | FrontSecondaryColor | BackSecondaryColor => {
@@ -99,7 +100,9 @@ impl Declarations<'_, '_> {
             bail!(cx, BUILTIN_REDECLARATION, name, "`{text}` must keep the type {}", cx.show(old));
         }
         let stated_mode = if declaration.mode == Mode::SystemValue { Mode::Input } else { declaration.mode };
-        if mode != stated_mode && text != "gl_LastFragData" {
+        // What the framebuffer holds is redeclared without a storage qualifier.
+        let keeps_mode = if text.starts_with("gl_LastFrag") { mode == Mode::Global } else { mode == stated_mode };
+        if !keeps_mode {
             bail!(cx, BUILTIN_REDECLARATION, name, "`{text}` must keep its storage qualifier");
         }
         Ok(())
@@ -127,6 +130,7 @@ impl Declarations<'_, '_> {
                 (LayoutId::OriginUpperLeft, Some(Builtin::FragCoord)) => layout.origin_upper_left = true,
                 (LayoutId::PixelCenterInteger, Some(Builtin::FragCoord)) => layout.pixel_center_integer = true,
                 (LayoutId::Depth(depth), Some(Builtin::FragDepth)) => layout.depth = Some(depth),
+                (LayoutId::Noncoherent, _) if qualifiers.fetch => qualifiers.noncoherent = true,
                 (LayoutId::XfbBuffer(_) | LayoutId::XfbOffset(_), _) => {
                     varying::apply_layout(cx, entry, mode, &mut qualifiers)?;
                 }

@@ -7,7 +7,7 @@ use super::Declarations;
 use super::qualifier::QualifierList;
 use crate::frontend::check::context::Context;
 use crate::frontend::check::functions::{Formal, Prototype};
-use crate::frontend::check::type_rules;
+use crate::frontend::check::{handles, type_rules};
 use crate::frontend::keywords::Words;
 use crate::frontend::language::since;
 use crate::frontend::parse::at;
@@ -49,7 +49,7 @@ impl Declarations<'_, '_> {
         let result = self.type_specifier(&node.ty.ty)?;
         let precision = self.precision_of(&qualifiers, result, specifier)?;
         type_rules::check_whole_use(self.cx, result, specifier, "functions that return arrays")?;
-        if self.cx.types.contains(result, Contents::OPAQUE) {
+        if handles::is_opaque(self.cx, result) {
             bail!(self.cx, OPAQUE, specifier, "a function cannot return an opaque value");
         }
 
@@ -116,7 +116,7 @@ fn check_parameter(cx: &mut Context<'_>, parameter: Parameter, is_const: bool, a
         if is_const {
             bail!(cx, QUALIFIER, at, "an `out` or `inout` parameter cannot be `const`");
         }
-        if cx.types.contains(ty, Contents::OPAQUE) {
+        if handles::is_opaque(cx, ty) {
             bail!(cx, OPAQUE, at, "an `out` or `inout` parameter cannot be opaque");
         }
         if cx.types.as_array(ty).is_some() {

@@ -10,7 +10,7 @@ use crate::Stage;
 use crate::diagnostics::Span;
 use crate::frontend::check::context::Context;
 use crate::frontend::keywords::Words;
-use crate::frontend::report::Checked;
+use crate::frontend::report::{Checked, Reported};
 use crate::frontend::token::TokenRange;
 use crate::nir::{Mode, Primitive, Qualifiers};
 use crate::target::Limit;
@@ -25,12 +25,16 @@ fn settle<T: PartialEq>(
 ) -> Checked<()> {
     let first = *first.get_or_insert(cx.span(at));
     if setting.as_ref().is_some_and(|earlier| *earlier != value) {
-        let reported = error!(cx, LAYOUT_CONFLICT, at, "this contradicts an earlier layout declaration");
-        cx.reporter.note(first, "first stated here");
-        return Err(reported);
+        return Err(contradiction(cx, first, at));
     }
     *setting = Some(value);
     Ok(())
+}
+
+fn contradiction(cx: &mut Context<'_>, first: Span, at: TokenRange) -> Reported {
+    let reported = error!(cx, LAYOUT_CONFLICT, at, "this contradicts an earlier layout declaration");
+    cx.reporter.note(first, "first stated here");
+    reported
 }
 
 impl Declarations<'_, '_> {
@@ -54,6 +58,12 @@ impl Declarations<'_, '_> {
             match entry.id {
                 LayoutId::Packing(packing) if has_packing(mode, packing) => defaults.packing = Some(packing),
                 LayoutId::RowMajor(row_major) => defaults.row_major = row_major,
+                LayoutId::Handles(layout) if mode == Mode::Ubo => {
+                    let stated = &mut self.globals.interface.handle_defaults;
+                    if stated.iter().all(|&(earlier, _)| earlier != layout) {
+                        stated.push((layout, self.cx.span(entry.at)));
+                    }
+                }
                 _ => return Err(entry.misplaced(self.cx, "the defaults of these blocks")),
             }
         }
@@ -105,6 +115,14 @@ impl Declarations<'_, '_> {
             (Stage::TessEvaluation, Id::Spacing(it)) => settle(cx, &mut layout.spacing, &mut spans.spacing, it, at)?,
             (Stage::TessEvaluation, Id::Winding(it)) => settle(cx, &mut layout.winding, &mut spans.winding, it, at)?,
             (Stage::TessEvaluation, Id::PointMode) => layout.point_mode = true,
+            (Stage::Compute, Id::VariableLocalSize) => {
+                let first = *spans.local_size.get_or_insert(cx.span(at));
+                if layout.local_size.is_some() {
+                    return Err(contradiction(cx, first, at));
+                }
+                layout.variable_local_size = true;
+            }
+            (Stage::Fragment, Id::Interlock(it)) => settle(cx, &mut layout.interlock, &mut spans.interlock, it, at)?,
             (Stage::Fragment, Id::EarlyFragmentTests) => layout.early_fragment_tests = true,
             (Stage::Fragment, Id::PostDepthCoverage) => {
                 layout.early_fragment_tests = true;
@@ -122,6 +140,9 @@ impl Declarations<'_, '_> {
         const LIMITS: [Limit; 3] =
             [Limit::ComputeWorkGroupSizeX, Limit::ComputeWorkGroupSizeY, Limit::ComputeWorkGroupSizeZ];
         let first = &mut self.globals.interface.layout_spans.local_size;
+        if let Some(variable) = first.filter(|_| self.globals.layout.variable_local_size) {
+            return Err(contradiction(self.cx, variable, at));
+        }
         settle(self.cx, &mut self.globals.layout.local_size, first, size, at)?;
         for (extent, limit) in size.into_iter().zip(LIMITS) {
             self.cx.check_at_most(extent, limit, at, "the local size")?;

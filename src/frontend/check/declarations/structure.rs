@@ -2,7 +2,7 @@
 
 use glsl_lang::ast::{self, TypeSpecifierNonArrayData};
 
-use super::Declarations;
+use super::{Declarations, handle};
 use crate::frontend::analysis::{DeclarationKind, Key};
 use crate::frontend::check::context::{Context, Described};
 use crate::frontend::check::names::{self, Entity};
@@ -60,10 +60,12 @@ impl Declarations<'_, '_> {
 
     fn structure_line(&mut self, line: &ast::StructFieldSpecifier, members: &mut MemberList) -> Checked<()> {
         let list = self.qualifiers(line.qualifier.as_ref(), &line.ty)?;
-        list.allow_only(self.cx, Words::PRECISION, "a structure's member")?;
         let base = self.member_base_type(line, self.cx.version().number == 110)?;
-        let precision = self.precision_of(&list, base, at(&line.ty))?;
-        let qualifiers = Qualifiers { precision, ..Qualifiers::default() };
+        let mut qualifiers = Qualifiers::default();
+        let list = handle::take_image_qualifiers(self.cx, &list, base, &mut qualifiers)?;
+        list.allow_only(self.cx, Words::PRECISION, "a structure's member")?;
+        handle::check_member(self.cx, base, &qualifiers, at(&line.ty))?;
+        qualifiers.precision = self.precision_of(&list, base, at(&line.ty))?;
         for declarator in &line.identifiers {
             let name = at(&declarator.ident);
             let ty = self.expressions().with_dimensions(base, declarator.array_spec.as_ref())?;

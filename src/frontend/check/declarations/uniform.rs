@@ -41,11 +41,9 @@ pub fn apply_layout(
                 qualifiers.binding = Some(binding);
             }
             (LayoutId::Offset(offset), _) if is_counter => qualifiers.offset = Some(offset),
-            (LayoutId::Format(format), Some(image)) => {
-                if format.texel() != image.texel {
-                    bail!(cx, LAYOUT, entry.at, "`{}` is not a format of {}", format.name(), cx.show(element));
-                }
-                qualifiers.format = Some(format);
+            (LayoutId::Format(format), Some(_)) => apply_format(cx, format, element, qualifiers, entry.at)?,
+            (LayoutId::Handles(layout), _) if cx.types.contains(ty, layout.contents()) => {
+                qualifiers.bindless = layout.is_bindless;
             }
             _ => {
                 let what = format!("a uniform of type {}", cx.show(ty));
@@ -53,6 +51,20 @@ pub fn apply_layout(
             }
         }
     }
+    Ok(())
+}
+
+pub fn apply_format(
+    cx: &mut Context<'_>,
+    format: ImageFormat,
+    image: Type,
+    qualifiers: &mut Qualifiers,
+    at: TokenRange,
+) -> Checked<()> {
+    if image.as_image().is_none_or(|texture| texture.texel != format.texel()) {
+        bail!(cx, LAYOUT, at, "`{}` is not a format of {}", format.name(), cx.show(image));
+    }
+    qualifiers.format = Some(format);
     Ok(())
 }
 
@@ -71,7 +83,7 @@ pub fn check_opaque(
     }
 }
 
-fn check_image(cx: &mut Context<'_>, qualifiers: &Qualifiers, name: TokenRange) -> Checked<()> {
+pub fn check_image(cx: &mut Context<'_>, qualifiers: &Qualifiers, name: TokenRange) -> Checked<()> {
     match qualifiers.format {
         None if qualifiers.access.contains(Access::WRITEONLY) => {
             cx.require(feature::DESKTOP, name, "images without a format")

@@ -3,14 +3,14 @@
 use glsl_lang::ast::{self, TypeSpecifierNonArrayData};
 
 use super::qualifier::QualifierList;
-use super::{Declarations, uniform, varying};
+use super::{Declarations, handle, uniform, varying};
 use crate::Stage;
 use crate::frontend::analysis::DeclarationKind;
 use crate::frontend::check::context::Context;
 use crate::frontend::check::expressions::Operand;
 use crate::frontend::check::globals::{Declared, is_per_vertex};
 use crate::frontend::check::names::{Binding, BindingId, ReadOnly, Role, Storage};
-use crate::frontend::check::type_rules;
+use crate::frontend::check::{handles, type_rules, yuv};
 use crate::frontend::keywords::{Word, Words};
 use crate::frontend::language::{self as feature, Feature, NEVER, since};
 use crate::frontend::parse::at;
@@ -25,6 +25,9 @@ const GLOBAL_IN_OUT: Feature = since(
     300,
     &[ARB_explicit_attrib_location, ARB_fragment_coord_conventions, ARB_separate_shader_objects, EXT_gpu_shader4],
 );
+
+const LOCAL: &str = "a local variable";
+const LOCAL_WORDS: Words = Words::CONST.union(Words::PRECISION).union(Words::PRECISE);
 
 /// One name of a declaration, with its own dimensions and initialiser.
 struct Declarator<'n> {
@@ -206,6 +209,7 @@ impl Declarations<'_, '_> {
             if is_initialized { Role::Local } else { Role::Uninitialized { loops: self.functions.current.loops } };
         self.names.bind(Binding {
             read_only: (mode == Mode::Constant).then_some(ReadOnly::Constant),
+            access: qualifiers.access,
             precision: qualifiers.precision,
             ..Binding::new(ty, Storage::Local(id), self.cx.span(name), role)
         })
@@ -274,7 +278,7 @@ impl Declarations<'_, '_> {
         if self.names.scopes.is_global() {
             return global_mode(self.cx, list);
         }
-        list.allow_only(self.cx, Words::CONST | Words::PRECISION | Words::PRECISE, "a local variable")?;
+        list.allow_only(self.cx, LOCAL_WORDS | handle::image_words(self.cx), LOCAL)?;
         Ok(if list.words.contains(Words::CONST) { Mode::Constant } else { Mode::Local })
     }
 
@@ -291,17 +295,27 @@ impl Declarations<'_, '_> {
             precise: list.words.contains(Words::PRECISE),
             ..Qualifiers::default()
         };
+        let rest;
+        let mut list = list;
+        if mode != Mode::Uniform && handles::has_handles(self.cx, ty) {
+            rest = handle::take_image_qualifiers(self.cx, list, ty, &mut qualifiers)?;
+            list = &rest;
+        }
         if mode == Mode::Local {
+            list.allow_only(self.cx, LOCAL_WORDS, LOCAL)?;
             return Ok(qualifiers);
         }
         qualifiers.fetch = list.words.contains(Words::INOUT);
-        qualifiers.access = list.image_access(self.cx, ty)?;
+        qualifiers.access |= list.image_access(self.cx, ty)?;
+        qualifiers.bindless = mode == Mode::Uniform && self.is_bindless_by_default(ty);
         varying::apply_words(self.cx, list, mode, &mut qualifiers)?;
         if matches!(mode, Mode::Input | Mode::Output) {
             self.qualify_varying(list, name, ty, mode, &mut qualifiers)?;
         } else {
             uniform::apply_layout(self.cx, list, ty, mode, &mut qualifiers)?;
-            uniform::check_opaque(self.cx, self.defaults, ty, &mut qualifiers, name)?;
+            if mode == Mode::Uniform {
+                uniform::check_opaque(self.cx, self.defaults, ty, &mut qualifiers, name)?;
+            }
         }
         Ok(qualifiers)
     }
@@ -317,6 +331,9 @@ impl Declarations<'_, '_> {
         self.inherit_output_defaults(mode, qualifiers);
         for entry in &list.layout {
             varying::apply_layout(self.cx, entry, mode, qualifiers)?;
+        }
+        if qualifiers.yuv && (list.layout.len() > 1 || self.cx.types.as_array(ty).is_some()) {
+            bail!(self.cx, LAYOUT, name, "a `yuv` output is no array, and has no other layout qualifier");
         }
         self.apply_xfb_stride(list, qualifiers)?;
         let one_vertex = match self.cx.types.as_array(ty) {
@@ -361,7 +378,11 @@ fn check_storage_suits_type(
     mode: Mode,
 ) -> Checked<()> {
     let contents = cx.types.summary(ty).contents;
-    if contents.intersects(Contents::OPAQUE) && mode != Mode::Uniform {
+    if !matches!(mode, Mode::Local | Mode::Global | Mode::Constant) {
+        yuv::check_holds_no_standard(cx, ty, name)?;
+    }
+    let has_storage = mode == Mode::Uniform || mode != Mode::Shared && !handles::is_opaque(cx, ty);
+    if contents.intersects(Contents::OPAQUE) && !has_storage {
         bail!(cx, OPAQUE, name, "{} must be a uniform or a parameter", cx.show(ty));
     }
     let has_word = list.words.contains(Words::SUBROUTINE);

@@ -84,6 +84,8 @@ pub fn apply_layout(cx: &mut Context<'_>, entry: &LayoutEntry, mode: Mode, quali
         LayoutId::Component(component) => qualifiers.component = Some(component),
         LayoutId::Index(index @ (0 | 1)) if is_colour => qualifiers.index = Some(index),
         LayoutId::Index(_) if is_colour => bail!(cx, LAYOUT, entry.at, "`index` must be 0 or 1"),
+        LayoutId::Noncoherent if qualifiers.fetch => qualifiers.noncoherent = true,
+        LayoutId::Yuv if is_colour => qualifiers.yuv = true,
         LayoutId::Stream(stream) if can_be_captured && stage == Stage::Geometry => {
             cx.check_below(stream, Limit::VertexStreams, entry.at, "the stream")?;
             qualifiers.stream = stream;
@@ -110,6 +112,7 @@ pub fn xfb_buffer(qualifiers: &Qualifiers) -> u32 {
 
 /// Checks an input or output, without its dimension of vertices. `block` has the qualifiers of a member's block.
 pub fn check(cx: &mut Context<'_>, declared: &Declared, block: Option<&Qualifiers>) -> Checked<()> {
+    let declared = &Declared { ty: cx.types.with_handles(declared.ty), ..*declared };
     let &Declared { name, ty, qualifiers, .. } = declared;
     check_type(cx, declared, block.is_some())?;
     check_flat(cx, declared)?;

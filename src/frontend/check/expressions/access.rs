@@ -8,7 +8,7 @@ use super::{Expressions, mixed};
 use crate::Stage;
 use crate::frontend::check::globals::check_builtin_length;
 use crate::frontend::check::names::{BindingId, ReadOnly, Role, Storage};
-use crate::frontend::check::webgl;
+use crate::frontend::check::{handles, webgl, yuv};
 use crate::frontend::language::{self as feature, NEVER, since};
 use crate::frontend::parse::at;
 use crate::frontend::report::{Checked, Reported, suggest};
@@ -154,6 +154,7 @@ impl Expressions<'_, '_> {
         let (needed, what) = match array.mode {
             Some(Mode::Ubo) if is_block => (feature::GPU_SHADER5, "uniform blocks"),
             Some(Mode::Ssbo) if is_block => (since(400, NEVER, &[Extension::ARB_gpu_shader5]), "storage blocks"),
+            _ if handles::has_handles(cx, element) => return Ok(()),
             _ if element.as_sampler().is_some() && cx.has(feature::V130) => (feature::GPU_SHADER5, "samplers"),
             _ if element.as_image().is_some() => (feature::DESKTOP, "images"),
             Some(Mode::Output) if cx.stage() == Stage::Fragment && cx.target.is_strict() && cx.has(feature::V130) => {
@@ -185,6 +186,7 @@ impl Expressions<'_, '_> {
     }
 
     pub(super) fn field(&mut self, base: Operand, name: TokenRange, here: TokenRange) -> Checked<Operand> {
+        yuv::check_is_no_standard(self.cx, base.ty, name)?;
         let selected = match self.cx.types.kind(base.ty) {
             TypeKind::Numeric(shape @ Numeric { columns: 1, .. }) => self.swizzle(base, shape, name)?,
             TypeKind::Struct(_) => match self.names.members.find(self.cx, base.ty, name) {

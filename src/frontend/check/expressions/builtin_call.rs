@@ -109,7 +109,7 @@ impl Expressions<'_, '_> {
         for (formal, argument) in candidate.formals.iter().zip(arguments) {
             let operand = &argument.operand;
             values.push(match formal.passing {
-                Passing::Value | Passing::Constant | Passing::Stream => {
+                Passing::Value | Passing::Constant | Passing::Stream | Passing::ClusterSize => {
                     self.builtin_argument(argument, formal.ty, formal.passing)?
                 }
                 Passing::Out => {
@@ -120,7 +120,7 @@ impl Expressions<'_, '_> {
                 Passing::Opaque(kept) => {
                     self.check_access_kept(operand, kept)?;
                     self.note_read(operand)?;
-                    [self.address(operand); 4]
+                    [self.opaque_argument(operand); 4]
                 }
                 Passing::Memory => [self.atomic_target(operand)?; 4],
                 Passing::Interpolant => [self.interpolant(operand)?; 4],
@@ -129,6 +129,9 @@ impl Expressions<'_, '_> {
         let text = self.cx.name(name).as_str();
         match text {
             "barrier" if self.cx.stage() == Stage::TessControl => self.check_barrier(name)?,
+            "beginInvocationInterlockARB" | "endInvocationInterlockARB" => {
+                self.globals.critical_section.check_call(self.cx, &self.code.name, &self.functions.current, name)?;
+            }
             "ftransform" => {
                 values.push(self.implied_variable("gl_ModelViewProjectionMatrix", name)?);
                 values.push(self.implied_variable("gl_Vertex", name)?);
@@ -182,9 +185,18 @@ impl Expressions<'_, '_> {
         {
             self.globals.interface.stream_uses.push((stream as i32, self.cx.span(value.at)));
         }
-        // The only array that a built-in takes is the four offsets of a gather.
+        if passing == Passing::ClusterSize
+            && let Some(size) = value.known_integer(self.code).filter(|size| size.count_ones() != 1)
+        {
+            bail!(self.cx, BUILTIN_ARGUMENT, value.at, "a cluster's size must be a power of two, not {size}");
+        }
+        // The only structure that a built-in takes is a colour standard, and the only array the offsets of a gather.
         Ok(match ty.numeric() {
             Some(_) => value.columns(),
+            None if self.cx.types.as_struct(ty).is_some() => {
+                let number = self.part(&value, 0);
+                self.loaded(number).columns()
+            }
             None => columns_from(4, |index| self.part(&value, index as u32).first()),
         })
     }

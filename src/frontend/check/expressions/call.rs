@@ -11,6 +11,7 @@ use super::overload::{self, Ranks, Resolution};
 use super::{Expressions, mixed};
 use crate::frontend::analysis::Key;
 use crate::frontend::check::functions::{Formal, Prototype, show_signature};
+use crate::frontend::check::handles;
 use crate::frontend::check::names::Entity;
 use crate::frontend::language as feature;
 use crate::frontend::parse::at;
@@ -299,9 +300,11 @@ impl Expressions<'_, '_> {
         if formal.is_by_value() {
             return Ok(value.first());
         }
-        if self.cx.types.contains(ty, Contents::OPAQUE) {
+        if self.cx.types.contains(ty, Contents::IMAGE) {
             self.check_access_kept(&argument.operand, formal.access)?;
-            if mixed::is_mixed(&self.cx.types, ty) {
+        }
+        if handles::is_opaque(self.cx, ty) {
+            if mixed::is_mixed(self.cx, ty) {
                 leading.push(self.data_of(&value)?);
             }
             return Ok(self.address(&value));
@@ -325,10 +328,17 @@ impl Expressions<'_, '_> {
 
     /// Checks that a parameter has every memory qualifier of the image passed to it, `restrict` apart.
     pub(super) fn check_access_kept(&mut self, argument: &Operand, kept: Access) -> Checked<()> {
-        let Some(id) = argument.binding() else { return Ok(()) };
+        let mut access = argument.binding().map_or(Access::empty(), |id| self.names[id].access);
+        if let Some(place) = argument.place().filter(|_| handles::has_handles(self.cx, argument.ty)) {
+            // The qualifiers of a storage block may be meant for the handle, and not for its image.
+            if self.code.deref_mode(place.deref) == Some(Mode::Ssbo) {
+                return Ok(());
+            }
+            access |= handles::member_access(self.code, &self.cx.types, place.deref);
+        }
         // `ARB_shader_image_load_store` lacks the exception that the core language has.
         let droppable = if self.cx.version().at_least(420, 100) { Access::RESTRICT } else { Access::empty() };
-        if let Some((name, _)) = (self.names[id].access - kept - droppable).iter_names().next() {
+        if let Some((name, _)) = (access - kept - droppable).iter_names().next() {
             let qualifier = name.to_lowercase();
             bail!(self.cx, MEMORY_ACCESS, argument.at, "the image is `{qualifier}`, but the parameter is not");
         }

@@ -8,10 +8,10 @@ use super::operand::{Operand, Place, Repr};
 use super::{Expressions, conversion};
 use crate::frontend::builtins::matrix::columns_from;
 use crate::frontend::check::builder::Mark;
-use crate::frontend::check::{type_rules, webgl};
+use crate::frontend::check::{handles, type_rules, webgl, yuv};
 use crate::frontend::report::Checked;
 use crate::frontend::token::TokenRange;
-use crate::nir::{Alu, Contents, LocalId, Type, Value, ValueType};
+use crate::nir::{Alu, LocalId, Type, Value, ValueType};
 
 /// A `?:` whose last operand has not been evaluated yet.
 pub struct OpenChoice {
@@ -87,7 +87,7 @@ impl Expressions<'_, '_> {
     }
 
     fn is_copied_aggregate(&self, ty: Type) -> bool {
-        ty.numeric().is_none() && ty != Type::VOID && !self.cx.types.contains(ty, Contents::OPAQUE)
+        ty.numeric().is_none() && ty != Type::VOID && !handles::is_opaque(self.cx, ty)
     }
 
     fn store_in_local(&mut self, local: LocalId, value: &Operand) {
@@ -139,7 +139,8 @@ impl Expressions<'_, '_> {
         let Some(ty) = conversion::common_type(cx, yes, no) else {
             bail!(cx, TYPE_MISMATCH, at, "the results of `?:` differ in type: {} and {}", cx.show(yes), cx.show(no));
         };
-        if cx.types.contains(ty, Contents::OPAQUE) {
+        yuv::check_is_no_standard(cx, ty, at)?;
+        if handles::is_opaque(cx, ty) {
             bail!(cx, OPAQUE, at, "`?:` cannot choose between opaque values");
         }
         if cx.types.as_array(ty).is_some() {

@@ -10,6 +10,7 @@ use crate::frontend::builtins::Columns;
 use crate::frontend::builtins::matrix::columns_from;
 use crate::frontend::check::context::Context;
 use crate::frontend::check::type_rules::{self, part_type};
+use crate::frontend::check::{handles, yuv};
 use crate::frontend::language::{self as feature, since};
 use crate::frontend::report::Checked;
 use crate::frontend::token::TokenRange;
@@ -24,8 +25,12 @@ impl Expressions<'_, '_> {
         for argument in &arguments {
             parts.push(self.read_argument(argument)?);
         }
+        if let Some(converted) = self.convert_handle(ty, &parts, at) {
+            return converted;
+        }
         let cx = &mut *self.cx;
-        if ty == Type::VOID || cx.types.contains(ty, Contents::OPAQUE | Contents::SUBROUTINE) {
+        yuv::check_is_no_standard(cx, ty, at)?;
+        if ty == Type::VOID || handles::is_opaque(cx, ty) || cx.types.contains(ty, Contents::SUBROUTINE) {
             bail!(cx, CONSTRUCTOR, at, "{} has no constructor", cx.show(ty));
         }
         if parts.is_empty() {

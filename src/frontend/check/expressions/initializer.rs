@@ -4,12 +4,12 @@ use glsl_lang::ast::{self, InitializerData};
 
 use super::Expressions;
 use super::operand::Operand;
-use crate::frontend::check::type_rules;
+use crate::frontend::check::{handles, type_rules};
 use crate::frontend::language as feature;
 use crate::frontend::parse::at;
 use crate::frontend::report::Checked;
 use crate::frontend::token::TokenRange;
-use crate::nir::{Contents, Type};
+use crate::nir::Type;
 
 impl Expressions<'_, '_> {
     /// The value, already read, of an initialiser for `declared`. Its type settles any length left open.
@@ -25,7 +25,7 @@ impl Expressions<'_, '_> {
         if declared.numeric().is_some() {
             return self.coerce(value, declared);
         }
-        if self.cx.types.contains(declared, Contents::OPAQUE) {
+        if handles::is_opaque(self.cx, declared) {
             bail!(self.cx, OPAQUE, here, "an opaque variable cannot have an initialiser");
         }
         let ty = type_rules::sized_like(&mut self.cx.types, declared, value.ty);

@@ -3,6 +3,7 @@
 use super::Expressions;
 use super::operand::{Operand, Place, Repr, Swizzle};
 use crate::frontend::builtins::matrix::columns_from;
+use crate::frontend::check::handles;
 use crate::frontend::check::names::{BindingId, ReadOnly};
 use crate::frontend::report::Checked;
 use crate::frontend::token::TokenRange;
@@ -61,6 +62,10 @@ impl Expressions<'_, '_> {
             self.names[id].usage.read = Some(self.cx.span(at));
             self.functions.current.check_initialized(self.cx, self.names, id, at);
         }
+        // A copy of it may take a handle from each of its parts.
+        if handles::has_handles(self.cx, ty) && ty.handle().is_none() {
+            self.spell_out(ty, at)?;
+        }
         if self.names[id].access.contains(Access::WRITEONLY) && !self.cx.types.contains(ty, Contents::IMAGE) {
             bail!(self.cx, MEMORY_ACCESS, at, "this reads a variable that is `writeonly`");
         }
@@ -90,13 +95,12 @@ impl Expressions<'_, '_> {
     /// Checks that an operand can be assigned to, and records the write.
     pub fn writable(&mut self, operand: &Operand) -> Checked<Place> {
         let reason = match operand.repr {
-            Repr::Place(_) | Repr::Mixed { .. } if self.cx.types.contains(operand.ty, Contents::OPAQUE) => {
-                "an opaque variable"
-            }
+            Repr::Place(_) | Repr::Mixed { .. } if handles::is_opaque(self.cx, operand.ty) => "an opaque variable",
             Repr::Place(place @ Place { read_only: None, binding: Some(id), .. }) => {
                 let binding = &mut self.names[id];
                 binding.usage.written.get_or_insert_with(|| self.cx.span(operand.at));
-                if !binding.access.contains(Access::READONLY) {
+                // Outside a buffer, `readonly` is about a handle's image.
+                if !binding.access.contains(Access::READONLY) || self.code.deref_mode(place.deref) != Some(Mode::Ssbo) {
                     self.evaluation.effects += 1;
                     return Ok(place);
                 }
@@ -143,7 +147,11 @@ impl Expressions<'_, '_> {
     }
 
     pub(super) fn copy(&mut self, destination: Value, source: Value) {
-        self.code.emit_void(Op::Copy, &[destination, source]);
+        if self.code.deref_mode(source) == Some(Mode::Uniform) {
+            handles::copy_uniform(self.code, &self.cx.types, destination, source);
+        } else {
+            self.code.emit_void(Op::Copy, &[destination, source]);
+        }
     }
 
     /// A deref that holds an operand which has been read.

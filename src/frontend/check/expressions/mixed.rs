@@ -7,6 +7,8 @@
 
 use super::Expressions;
 use super::operand::{Operand, Place, Repr};
+use crate::frontend::check::context::Context;
+use crate::frontend::check::handles::is_opaque;
 use crate::frontend::check::names::ReadOnly;
 use crate::frontend::report::Checked;
 use crate::nir::{Contents, Field, Function, Struct, Type, Types, Value};
@@ -15,8 +17,8 @@ fn has_data(types: &Types, ty: Type) -> bool {
     types.contains(ty, Contents::BOOL | Contents::INTEGER | Contents::FLOAT)
 }
 
-pub fn is_mixed(types: &Types, ty: Type) -> bool {
-    types.contains(ty, Contents::OPAQUE) && has_data(types, ty)
+pub fn is_mixed(cx: &Context<'_>, ty: Type) -> bool {
+    is_opaque(cx, ty) && has_data(&cx.types, ty)
 }
 
 /// A type that has plain members, without its opaque ones.
@@ -48,7 +50,7 @@ pub(super) fn member(code: &mut Function, types: &Types, ty: Type, handles: Valu
     }
     let earlier = fields[..position as usize].iter().filter(|field| has_data(types, field.ty));
     let data = data.part(code.deref_field(types, data.deref, earlier.count() as u32));
-    if is_mixed(types, own) { Repr::Mixed { handles, data } } else { Repr::Place(data) }
+    if types.contains(own, Contents::OPAQUE) { Repr::Mixed { handles, data } } else { Repr::Place(data) }
 }
 
 /// An element of a mixed array.

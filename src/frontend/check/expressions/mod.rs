@@ -14,6 +14,7 @@ mod chain;
 mod choice;
 mod construct;
 pub mod conversion;
+mod handle;
 mod initializer;
 mod memory;
 pub mod mixed;

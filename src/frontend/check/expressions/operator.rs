@@ -9,6 +9,7 @@ use crate::frontend::builtins::matrix::{self, columns_from};
 use crate::frontend::builtins::{Columns, by_scalar};
 use crate::frontend::check::context::Context;
 use crate::frontend::check::type_rules;
+use crate::frontend::check::yuv;
 use crate::frontend::language as feature;
 use crate::frontend::parse::at;
 use crate::frontend::report::{Checked, Reported};
@@ -145,6 +146,7 @@ impl Expressions<'_, '_> {
             bail!(self.cx, OPAQUE, sign, "opaque values cannot be compared");
         }
         if ty.numeric().is_none() {
+            yuv::check_holds_no_standard(self.cx, ty, sign)?;
             type_rules::check_whole_use(self.cx, ty, sign, "comparison of arrays")?;
             self.spell_out(ty, sign)?;
         }

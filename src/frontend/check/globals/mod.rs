@@ -10,6 +10,7 @@ pub use self::blocks::BlockHeader;
 pub use self::predeclared::{builtin_type, check_builtin_length};
 use self::sizes::VertexArrays;
 use super::context::Context;
+use super::interlock::CriticalSection;
 use super::names::{Binding, BindingId, Names, ReadOnly, Role, Storage};
 use crate::Stage;
 use crate::diagnostics::SourceMap;
@@ -27,6 +28,7 @@ pub struct Globals {
     pub has_resized: bool,
     /// Whether the shader has redeclared its `gl_PerVertex` output.
     pub has_own_per_vertex_output: bool,
+    pub critical_section: CriticalSection,
     /// The built-in variables that the shader has named.
     builtins: Vec<(&'static str, BindingId)>,
     vertex_arrays: VertexArrays,
@@ -59,6 +61,7 @@ impl Globals {
             has_xfb_qualifiers: false,
             blend_support: BlendSupport::default(),
             stream_uses: Vec::new(),
+            handle_defaults: Vec::new(),
         };
         Self {
             variables: Variables::default(),
@@ -66,6 +69,7 @@ impl Globals {
             interface,
             has_resized: false,
             has_own_per_vertex_output: false,
+            critical_section: CriticalSection::default(),
             builtins: Vec::new(),
             vertex_arrays: VertexArrays::default(),
         }

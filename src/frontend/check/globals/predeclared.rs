@@ -7,6 +7,7 @@ use crate::Stage;
 use crate::frontend::builtins::{self, Length, Predeclared, Shape};
 use crate::frontend::check::context::Context;
 use crate::frontend::check::names::{Binding, BindingId, Entity, Names, ReadOnly, Role, Storage};
+use crate::frontend::check::yuv;
 use crate::frontend::report::Checked;
 use crate::frontend::token::TokenRange;
 use crate::nir::{Builtin, Field, Interpolation, Mode, Precision, Qualifiers, Scalar, Struct, Type};
@@ -21,6 +22,7 @@ impl Globals {
     fn predeclare(&mut self, cx: &mut Context<'_>, names: &mut Names, name: TokenRange) -> Option<Entity> {
         let text = cx.name(name);
         let entity = match text.as_str() {
+            _ if yuv::is_keyword(cx, name) => yuv::predeclare(cx, names, name),
             _ if !text.starts_with("gl_") => return None,
             "gl_in" => Entity::Variable(self.vertex_block(cx, names, Mode::Input, name)?),
             "gl_out" => Entity::Variable(self.vertex_block(cx, names, Mode::Output, name)?),

@@ -15,6 +15,7 @@ use super::context::{Context, Described};
 use super::webgl;
 use crate::diagnostics::Span;
 use crate::frontend::analysis::{DeclarationKind, Key};
+use crate::frontend::check::yuv;
 use crate::frontend::keywords::{self, Word};
 use crate::frontend::preprocess::Unit;
 use crate::frontend::report::{Checked, Reported, suggest};
@@ -188,6 +189,7 @@ pub fn check_name(cx: &mut Context<'_>, name: TokenRange) -> Checked<()> {
     if text.starts_with("gl_") {
         bail!(cx, RESERVED_NAME, name, "`{text}` has the reserved prefix `gl_`");
     }
+    yuv::check_name(cx, name)?;
     let limit = limits::ES_IDENTIFIER;
     if cx.is_es() && text.len() > limit {
         bail!(cx, TOO_COMPLEX, name, "the name is longer than {limit} characters");

@@ -99,7 +99,7 @@ impl Scopes {
 /// The defaults that GLSL ES starts with.
 fn predeclared_precisions(stage: Stage) -> Vec<(Type, Precision)> {
     let mut precisions = vec![(Type::ATOMIC_UINT, Precision::High)];
-    for dim in [Dim::D2, Dim::Cube, Dim::External] {
+    for dim in [Dim::D2, Dim::Cube, Dim::External, Dim::ExternalYuv] {
         let texture = Texture { dim, arrayed: false, shadow: false, texel: Scalar::Float };
         precisions.push((Type::sampler(texture), Precision::Low));
     }

@@ -1,4 +1,4 @@
-//! `break`, `continue`, `discard` and `return`.
+//! `break`, `continue`, `discard`, `demote` and `return`.
 
 use glsl_lang::ast::{self, JumpStatementData};
 
@@ -6,6 +6,7 @@ use super::Statements;
 use crate::Stage;
 use crate::frontend::check::declarations::Returns;
 use crate::frontend::check::expressions::{Operand, Place, conversion};
+use crate::frontend::keywords::{Control, Word};
 use crate::frontend::language as feature;
 use crate::frontend::parse::at;
 use crate::frontend::report::Checked;
@@ -15,6 +16,9 @@ use crate::nir::{Op, Type, Value};
 impl Statements<'_, '_> {
     pub(super) fn jump(&mut self, jump: &ast::JumpStatement) -> Checked<()> {
         let keyword = at(jump).first();
+        if self.checker.cx.word(keyword) == Word::Control(Control::Demote) {
+            return self.demote(keyword);
+        }
         let checker = &mut *self.checker;
         let is_in_loop = checker.functions.current.loops > 0;
         self.is_reachable = false;
@@ -37,11 +41,22 @@ impl Statements<'_, '_> {
                 checker.code.emit_void(Op::Discard, &[]);
                 // A loop around it must end, whatever the driver does with a discarded fragment.
                 if is_in_loop {
-                    checker.code.jump(Op::Return);
+                    // A `return` would put the critical section that follows inside control flow.
+                    let may_interlock = checker.cx.has(feature::INTERLOCK) && checker.code.name == "main";
+                    checker.code.jump(if may_interlock { Op::Break } else { Op::Return });
                 }
             }
             JumpStatementData::Return(value) => self.return_statement(value.as_deref(), keyword)?,
         }
+        Ok(())
+    }
+
+    fn demote(&mut self, keyword: TokenRange) -> Checked<()> {
+        let cx = &mut self.checker.cx;
+        if cx.stage() != Stage::Fragment {
+            bail!(cx, WRONG_STAGE, keyword, "only a fragment shader can `demote`");
+        }
+        self.checker.code.emit_void(Op::Demote, &[]);
         Ok(())
     }
 

@@ -31,7 +31,8 @@ impl Parser<'_> {
             Some(Control::For) => self.wrap(Self::for_loop, StatementData::Iteration),
             Some(Control::Break) => self.jump(|_| JumpStatementData::Break),
             Some(Control::Continue) => self.jump(|_| JumpStatementData::Continue),
-            Some(Control::Discard) => self.jump(|_| JumpStatementData::Discard),
+            // The tree has no node for `demote`, so the checker tells the two apart by their token.
+            Some(Control::Discard | Control::Demote) => self.jump(|_| JumpStatementData::Discard),
             Some(Control::Return) => self.jump(Self::returned),
             _ if self.peek() == Some(Kind::LeftBrace) => self.compound(false),
             _ => self.simple_statement(),

@@ -3,6 +3,7 @@
 use crate::nir::{Dim, Numeric, Scalar, Texture, Type};
 
 pub(super) fn enumerant(ty: Type) -> u32 {
+    let ty = ty.as_handle().unwrap_or(ty);
     let opaque = || ty.as_sampler().map(sampler).or(ty.as_image().map(image));
     ty.numeric().map(numeric).or_else(opaque).unwrap_or(if ty == Type::ATOMIC_UINT { 0x92DB } else { 0 })
 }
@@ -54,6 +55,7 @@ fn sampler(texture: Texture) -> u32 {
         (Dim::Multisample, false) => [0x9108, 0x9109, 0x910A, 0],
         (Dim::Multisample, true) => [0x910B, 0x910C, 0x910D, 0],
         (Dim::External, _) => [0x8D66, 0, 0, 0],
+        (Dim::ExternalYuv, _) => [0x8BE7, 0, 0, 0],
     };
     kinds[if texture.shadow { 3 } else { texel_position(texture) }]
 }
@@ -61,13 +63,13 @@ fn sampler(texture: Texture) -> u32 {
 fn image(texture: Texture) -> u32 {
     let shape = match (texture.dim, texture.arrayed) {
         (Dim::D1, false) => 0,
-        (Dim::D2 | Dim::External, false) => 1,
+        (Dim::D2 | Dim::External | Dim::ExternalYuv, false) => 1,
         (Dim::D3, _) => 2,
         (Dim::Rect, _) => 3,
         (Dim::Cube, false) => 4,
         (Dim::Buffer, _) => 5,
         (Dim::D1, true) => 6,
-        (Dim::D2 | Dim::External, true) => 7,
+        (Dim::D2 | Dim::External | Dim::ExternalYuv, true) => 7,
         (Dim::Cube, true) => 8,
         (Dim::Multisample, false) => 9,
         (Dim::Multisample, true) => 10,

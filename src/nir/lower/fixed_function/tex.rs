@@ -56,6 +56,7 @@ pub fn lower_tex(shader: &mut Shader, options: &TexOptions) -> PassResult {
                 let result = lookup.emit(function, ValueType::FLOAT);
                 spread_comparison(function, result, mode)
             } else if lookup.is_in(options.yuv)
+                && tex.texture.dim != Dim::ExternalYuv
                 && matches!(tex.op, TexOp::Sample | TexOp::Fetch)
                 && function.ty(value) == VEC4
             {

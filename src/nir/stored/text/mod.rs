@@ -9,7 +9,7 @@ pub use parse::{ParseError, parse_stages};
 
 use super::cursor::Parsed;
 use super::notation::{Fields, Record};
-use crate::nir::{Placement, Precision, Qualifiers, Variable};
+use crate::nir::{Placement, Precision, Qualifiers, Type, Types, Variable};
 
 /// The letters of a swizzle.
 const LANES: &str = "xyzw";
@@ -46,4 +46,10 @@ fn apply_variable_fields(variable: &mut Variable, mut fields: Fields) -> Parsed<
     variable.placement = fields.take("at", unstated_placement())?;
     variable.initializer = fields.take("initializer", Some(None))?;
     fields.finish()
+}
+
+/// A built-in type, or an array of one, as GLSL writes it. GLSL has no name of its own for a handle.
+fn built_in_type_name(types: &Types, ty: Type) -> String {
+    let prefix = if types.innermost(ty).as_handle().is_some() { "handle_" } else { "" };
+    format!("{prefix}{}", types.display(ty))
 }

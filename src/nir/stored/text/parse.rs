@@ -161,7 +161,7 @@ impl<'a> Parser<'a> {
     fn new(shader: Shader, text: &str) -> Self {
         let mut built_in_types = Labels::new("");
         for ty in Type::built_in() {
-            built_in_types.items.entry(shader.types.display(ty).to_string()).or_insert(ty);
+            built_in_types.items.entry(super::built_in_type_name(&shader.types, ty)).or_insert(ty);
         }
         Self {
             shader,

@@ -141,7 +141,7 @@ impl<'a> Printer<'a> {
         let types = &self.shader.types;
         match self.type_labels.get(&types.innermost(ty)) {
             Some(label) => format!("^{label}{}", types.display_dimensions(ty)),
-            None => types.display(ty).to_string(),
+            None => super::built_in_type_name(types, ty),
         }
     }
 
