@@ -35,6 +35,9 @@
 // An input attachment: the draw buffer that the shader reads back. This is GL_FRAMEBUFFER.
 #define GLSLINK_BINDING_FRAMEBUFFER 36160
 
+// A read-only storage buffer with a default block that passes the options' max_uniform_buffer_range.
+#define GLSLINK_BINDING_STORAGE_UNIFORMS 2
+
 // GL_CLAMP_VERTEX_COLOR
 #define GLSLINK_KEY_CLAMP_VERTEX_COLOR 1
 
@@ -341,6 +344,9 @@
 // GL_PATCH_DEFAULT_INNER_LEVEL
 #define GLSLINK_STATE_DEFAULT_INNER_LEVELS 67
 
+// The draw's first instance, as an integer, where the module cannot ask the device.
+#define GLSLINK_STATE_BASE_INSTANCE 68
+
 // Desktop OpenGL's compatibility profile, and every version before 3.1.
 #define GLSLINK_API_COMPATIBILITY 1
 
@@ -385,7 +391,7 @@ typedef struct glslink_storage {
   bool bindings_changed;
 } glslink_storage;
 
-// One vec4 of state. All hold floats, except that GLSLINK_STATE_NUM_SAMPLES is an integer.
+// One vec4 of state. All hold floats, except that GLSLINK_STATE_NUM_SAMPLES and GLSLINK_STATE_BASE_INSTANCE are integers.
 typedef struct glslink_state_entry {
   // One of the GLSLINK_STATE_ numbers.
   uint32_t state;
@@ -776,6 +782,9 @@ bool glslink_set_state(struct glslink_context *context,
 
 // Describes the draw framebuffer. It is `flipped` if it holds its top row first.
 bool glslink_set_framebuffer(struct glslink_context *context, uint32_t height, uint32_t samples, bool flipped);
+
+// Sets the draw's first instance, for a module that lists GLSLINK_STATE_BASE_INSTANCE.
+bool glslink_set_base_instance(struct glslink_context *context, uint32_t first);
 
 // Writes four floats for each of `count` entries, such as those of a binding map: the contents of a state buffer.
 bool glslink_read_state(struct glslink_context *context,
