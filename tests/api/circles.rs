@@ -40,8 +40,10 @@ fn find_paths(stream: TokenStream, inside: &[String], found: &mut Vec<ModulePath
             (TokenTree::Group(group), _) => find_paths(group.stream(), inside, found),
             (TokenTree::Ident(word), before) if word == "crate" || word == "super" => {
                 let continues_a_path = matches!(before, [.., a, b] if is_colon(a) && is_colon(b));
-                // Without a colon after it, the word is a visibility, as in `pub(super)`.
-                if !continues_a_path && tokens.get(position + 1).is_some_and(is_colon) {
+                // As in `pub(super)` or `pub(in crate::capi)`.
+                let is_visibility = !tokens.get(position + 1).is_some_and(is_colon)
+                    || matches!(before, [TokenTree::Ident(keyword)] if keyword == "in");
+                if !continues_a_path && !is_visibility {
                     follow(&tokens[position..], inside.to_vec(), found);
                 }
             }

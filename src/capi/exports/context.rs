@@ -2,7 +2,7 @@
 
 use std::ffi::{c_char, c_void};
 
-use super::{succeeds, text};
+use super::arguments::{succeeds, text};
 use crate::Target;
 use crate::capi::current::{CURRENT, Handle};
 use crate::capi::gl;

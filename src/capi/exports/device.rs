@@ -2,7 +2,7 @@
 
 use std::ffi::c_char;
 
-use super::{on, succeeds, text};
+use super::arguments::{on, succeeds, text};
 use crate::capi::current::Handle;
 use crate::st::GlError::{InvalidEnum, InvalidOperation, InvalidValue};
 use crate::st::{Context, DiskCache, require};

@@ -2,7 +2,7 @@
 
 use std::ffi::c_char;
 
-use super::{on, succeeds};
+use super::arguments::{on, succeeds};
 use crate::Stage;
 use crate::capi::current::{Handle, refuse};
 use crate::capi::enums::{self, stage};

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::on;
+use super::arguments::on;
 use crate::capi::current::Handle;
 use crate::capi::pointers::{In, Out};
 use crate::capi::structs::state::StateEntry;

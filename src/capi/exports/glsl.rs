@@ -2,7 +2,7 @@
 
 use std::ffi::c_char;
 
-use super::{on, sized, text};
+use super::arguments::{on, sized, text};
 use crate::capi::current::{Handle, refuse};
 use crate::capi::fetched::glsl::Translations;
 use crate::capi::structs::key::StateKey;

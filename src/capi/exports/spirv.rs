@@ -1,6 +1,6 @@
 //! SPIR-V for the programs in use.
 
-use super::{on, sized};
+use super::arguments::{on, sized};
 use crate::Stage;
 use crate::capi::current::{Handle, refuse};
 use crate::capi::enums::stage;
