@@ -69,14 +69,37 @@ pub const ATOMIC_COUNTERS: Feature = since(420, 310, &[ARB_shader_atomic_counter
 pub const SUBROUTINES: Feature = since(400, NEVER, &[ARB_shader_subroutine]);
 pub const SAMPLE_INTERPOLATION: Feature = since(400, 320, &[ARB_gpu_shader5, OES_shader_multisample_interpolation]);
 pub const SAMPLES: Feature = since(400, 320, &[ARB_sample_shading, OES_sample_variables]);
-pub const CLIP_DISTANCES: Feature = since(130, NEVER, &[EXT_clip_cull_distance]);
-pub const CULL_DISTANCES: Feature = since(450, NEVER, &[ARB_cull_distance, EXT_clip_cull_distance]);
+pub const CLIP_DISTANCES: Feature = since(130, NEVER, &[EXT_clip_cull_distance, ANGLE_clip_cull_distance]);
+pub const CULL_DISTANCES: Feature =
+    since(450, NEVER, &[ARB_cull_distance, EXT_clip_cull_distance, ANGLE_clip_cull_distance]);
 pub const VIEWPORTS: Feature = since(410, NEVER, &[ARB_viewport_array, OES_viewport_array]);
 pub const FRAG_COORD_LAYOUT: Feature = since(150, NEVER, &[ARB_fragment_coord_conventions]);
 pub const DEPTH_LAYOUT: Feature =
     since(420, NEVER, &[AMD_conservative_depth, ARB_conservative_depth, EXT_conservative_depth]);
 pub const ADVANCED_BLENDING: Feature = since(NEVER, 320, &[KHR_blend_equation_advanced]);
-pub const FRAMEBUFFER_FETCH: Feature = only_with(&[EXT_shader_framebuffer_fetch]);
+pub const MULTIVIEW: Feature = only_with(&[OVR_multiview, OVR_multiview2]);
+pub const COHERENT_FETCH: Feature = only_with(&[EXT_shader_framebuffer_fetch]);
+pub const NONCOHERENT_FETCH: Feature = only_with(&[EXT_shader_framebuffer_fetch_non_coherent]);
+pub const FRAMEBUFFER_FETCH: Feature =
+    only_with(&[EXT_shader_framebuffer_fetch, EXT_shader_framebuffer_fetch_non_coherent]);
+pub const BINDLESS: Feature = only_with(&[ARB_bindless_texture]);
+pub const VARIABLE_GROUP_SIZE: Feature = only_with(&[ARB_compute_variable_group_size]);
+pub const INTERLOCK: Feature = only_with(&[ARB_fragment_shader_interlock]);
+pub const DEMOTE: Feature = only_with(&[EXT_demote_to_helper_invocation]);
+pub const YUV_TARGET: Feature = only_with(&[EXT_YUV_target]);
+pub const PATHS_IN_LINE: Feature = only_with(&[ARB_shading_language_include, GOOGLE_cpp_style_line_directive]);
+pub const SUBGROUP_BALLOT: Feature = only_with(&[KHR_shader_subgroup_ballot]);
+/// Each of the other subgroup extensions brings the basic one with it.
+pub const SUBGROUPS: Feature = only_with(&[
+    KHR_shader_subgroup_basic,
+    KHR_shader_subgroup_arithmetic,
+    KHR_shader_subgroup_ballot,
+    KHR_shader_subgroup_clustered,
+    KHR_shader_subgroup_quad,
+    KHR_shader_subgroup_shuffle,
+    KHR_shader_subgroup_shuffle_relative,
+    KHR_shader_subgroup_vote,
+]);
 
 pub fn image_format(format: ImageFormat) -> Feature {
     let in_es = ["rgba32", "rgba16f", "rgba16i", "rgba16ui", "rgba8", "r32"];

@@ -36,6 +36,7 @@ mod unit;
 pub use error::Error;
 pub use map::{Attribute, InitialValue, Map, Renamed, Setting, StateUniform, SubroutineUniform};
 
+use self::dialect::Dialect;
 use self::interface::Interface;
 use self::names::Names;
 use self::unit::Unit;
@@ -96,6 +97,9 @@ pub fn translate(program: &LinkedProgram, key: &Key, options: &Options) -> Resul
     if !Options::supports(options.version) {
         return Err(Error::Version(options.version));
     }
+    if let Some(linked) = program.stages.iter().find(|linked| linked.shader.layout.bindless) {
+        return Err(Error::bindless(linked.shader.stage, "main"));
+    }
     let stages = lower::lower_program(program, key, options.version)?;
 
     // An extension may bring a keyword that is one of the program's names, and the text decides which it needs.
@@ -119,7 +123,8 @@ fn write_program(
     let mut interface = Interface::new(program, stages, key, options.version, names);
     let mut shaders = Vec::with_capacity(stages.len());
     for (position, shader) in stages.iter().enumerate() {
-        let mut unit = Unit::new(shader, options.version, names);
+        let dialect = Dialect::new(shader.stage, options.version, program.extensions);
+        let mut unit = Unit::new(shader, dialect, names);
         let globals = interface.declare(&mut unit, position);
         let body = body::write(&mut unit, &globals);
         let mut shader = unit.finish(&body)?;

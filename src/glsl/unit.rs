@@ -42,11 +42,11 @@ impl From<Expression> for Argument {
 }
 
 impl<'a> Unit<'a> {
-    pub fn new(shader: &'a Shader, version: Version, names: &'a mut Names) -> Self {
+    pub fn new(shader: &'a Shader, dialect: Dialect, names: &'a mut Names) -> Self {
         names.start_stage();
         Self {
             shader,
-            dialect: Dialect::new(shader.stage, version),
+            dialect,
             names,
             type_names: FxHashMap::default(),
             structure_names: FxHashSet::default(),
@@ -81,6 +81,11 @@ impl<'a> Unit<'a> {
         let name = match types.kind(ty) {
             TypeKind::Struct(structure) => self.declare_structure(structure),
             TypeKind::Subroutine(_) => "uint".into(),
+            _ if ty.as_handle().is_some() => {
+                let name = types.display(ty).to_smolstr();
+                self.dialect.refuse_handles(&name);
+                name
+            }
             kind => {
                 let written = match kind {
                     TypeKind::Sampler(texture) => Type::sampler(flattened(texture, self.version())),

@@ -171,6 +171,7 @@ const INT: Shape = Plain(Type::INT);
 const UINT: Shape = Plain(Type::UINT);
 const UINT64: Shape = Plain(Type::scalar(Scalar::Uint64));
 const UVEC3: Shape = Plain(Type::vector(Scalar::Uint, 3));
+const UVEC4: Shape = Plain(Type::vector(Scalar::Uint, 4));
 const FLOAT: Shape = Plain(Type::FLOAT);
 const VEC2: Shape = Plain(Type::vector(Scalar::Float, 2));
 const VEC3: Shape = Plain(Type::vector(Scalar::Float, 3));
@@ -243,6 +244,9 @@ const BEFORE_RASTER: &[Stage] = &[Stage::Vertex, Stage::TessEvaluation, Stage::G
 pub const ES_DRAW_BUFFERS: Feature = since(110, 300, &[EXT_draw_buffers]);
 const INSTANCE_ID: Feature = since(140, 300, &[ARB_draw_instanced, EXT_draw_instanced, EXT_gpu_shader4]);
 const DRAW_PARAMETERS: Feature = only_with(&[ARB_shader_draw_parameters]);
+/// ANGLE first had these variables in the extension of the draw calls, and then gave them one of their own.
+const DRAW_BASES: Feature =
+    since(460, NEVER, &[ANGLE_base_vertex_base_instance, ANGLE_base_vertex_base_instance_shader_builtin]);
 const VERTEX_VIEWPORT: Feature = only_with(&[AMD_vertex_shader_viewport_index, ARB_shader_viewport_layer_array]);
 const FRAGMENT_PRIMITIVE: Feature = since(150, 320, &[EXT_geometry_shader, OES_geometry_shader, EXT_gpu_shader4]);
 const FRAGMENT_LAYER: Feature =
@@ -250,6 +254,7 @@ const FRAGMENT_LAYER: Feature =
 const FRAGMENT_VIEWPORT: Feature = since(430, NEVER, &[ARB_fragment_layer_viewport, OES_viewport_array]);
 const SAMPLE_MASK_IN: Feature = since(400, 320, &[ARB_gpu_shader5, OES_sample_variables]);
 const DUAL_SOURCE: Feature = only_with(&[EXT_blend_func_extended]);
+const DEPTH_STENCIL_FETCH: Feature = only_with(&[ARM_shader_framebuffer_fetch_depth_stencil]);
 const BALLOT: Feature = only_with(&[ARB_shader_ballot]);
 
 const PER_VERTEX_MEMBERS: usize = 11;
@@ -285,14 +290,15 @@ static ROWS: &[Predeclared] = &[
     row("gl_VertexID", INT, VERTEX, SystemValue, Some(Builtin::VertexID), INTEGERS),
     row("gl_InstanceID", INT, VERTEX, SystemValue, Some(Builtin::InstanceID), INSTANCE_ID),
     row("gl_InstanceIDARB", INT, VERTEX, SystemValue, Some(Builtin::InstanceID), only_with(&[ARB_draw_instanced])),
-    row("gl_BaseVertex", INT, VERTEX, SystemValue, Some(Builtin::BaseVertex), since(460, NEVER, &[])),
+    row("gl_BaseVertex", INT, VERTEX, SystemValue, Some(Builtin::BaseVertex), DRAW_BASES),
     row("gl_BaseVertexARB", INT, VERTEX, SystemValue, Some(Builtin::BaseVertex), DRAW_PARAMETERS),
-    row("gl_BaseInstance", INT, VERTEX, SystemValue, Some(Builtin::BaseInstance), since(460, NEVER, &[])),
+    row("gl_BaseInstance", INT, VERTEX, SystemValue, Some(Builtin::BaseInstance), DRAW_BASES),
     row("gl_BaseInstanceARB", INT, VERTEX, SystemValue, Some(Builtin::BaseInstance), DRAW_PARAMETERS),
-    row("gl_DrawID", INT, VERTEX, SystemValue, Some(Builtin::DrawID), since(460, NEVER, &[])),
+    row("gl_DrawID", INT, VERTEX, SystemValue, Some(Builtin::DrawID), since(460, NEVER, &[ANGLE_multi_draw])),
     row("gl_DrawIDARB", INT, VERTEX, SystemValue, Some(Builtin::DrawID), DRAW_PARAMETERS),
     row("gl_Layer", INT, VERTEX, Output, Some(Builtin::Layer), only_with(&[AMD_vertex_shader_layer, ARB_shader_viewport_layer_array])),
     row("gl_ViewportIndex", INT, VERTEX, Output, Some(Builtin::ViewportIndex), VERTEX_VIEWPORT),
+    row("gl_ViewID_OVR", UINT, &[Stage::Vertex, Stage::Fragment], SystemValue, Some(Builtin::ViewID), MULTIVIEW),
     // Tessellation shaders.
     row("gl_PatchVerticesIn", INT, TESSELLATORS, SystemValue, Some(Builtin::PatchVerticesIn), ALWAYS),
     row("gl_PrimitiveID", INT, TESSELLATORS, SystemValue, Some(Builtin::PrimitiveID), ALWAYS),
@@ -334,6 +340,9 @@ static ROWS: &[Predeclared] = &[
     row("gl_FragColor", VEC4, FRAGMENT, Output, Some(Builtin::FragColor), ALWAYS).deprecated(),
     row("gl_FragData", VEC4, FRAGMENT, Output, Some(Builtin::FragData), ALWAYS).array(Length::Limit(Limit::DrawBuffers)).deprecated(),
     row("gl_LastFragData", VEC4, FRAGMENT, Output, Some(Builtin::FragData), FRAMEBUFFER_FETCH).array(Length::Limit(Limit::DrawBuffers)).deprecated(),
+    row("gl_LastFragColorARM", VEC4, FRAGMENT, SystemValue, Some(Builtin::LastFragColor), only_with(&[ARM_shader_framebuffer_fetch])),
+    row("gl_LastFragDepthARM", FLOAT, FRAGMENT, SystemValue, Some(Builtin::LastFragDepth), DEPTH_STENCIL_FETCH),
+    row("gl_LastFragStencilARM", INT, FRAGMENT, SystemValue, Some(Builtin::LastFragStencil), DEPTH_STENCIL_FETCH),
     row("gl_SecondaryFragColorEXT", VEC4, FRAGMENT, Output, Some(Builtin::SecondaryFragColor), DUAL_SOURCE).deprecated(),
     row("gl_SecondaryFragDataEXT", VEC4, FRAGMENT, Output, Some(Builtin::SecondaryFragData), DUAL_SOURCE).array(Fixed(1)).deprecated(),
     row("gl_FragDepth", FLOAT, FRAGMENT, Output, Some(Builtin::FragDepth), since(110, 300, &[])),
@@ -353,6 +362,16 @@ static ROWS: &[Predeclared] = &[
     row("gl_SubGroupGtMaskARB", UINT64, Stage::ALL, SystemValue, Some(Builtin::SubGroupGtMask), BALLOT),
     row("gl_SubGroupLeMaskARB", UINT64, Stage::ALL, SystemValue, Some(Builtin::SubGroupLeMask), BALLOT),
     row("gl_SubGroupLtMaskARB", UINT64, Stage::ALL, SystemValue, Some(Builtin::SubGroupLtMask), BALLOT),
+    row("gl_LocalGroupSizeARB", UVEC3, &[Stage::Compute], SystemValue, Some(Builtin::LocalGroupSize), VARIABLE_GROUP_SIZE),
+    row("gl_NumSubgroups", UINT, &[Stage::Compute], SystemValue, Some(Builtin::NumSubgroups), SUBGROUPS),
+    row("gl_SubgroupID", UINT, &[Stage::Compute], SystemValue, Some(Builtin::SubgroupID), SUBGROUPS),
+    row("gl_SubgroupSize", UINT, Stage::ALL, SystemValue, Some(Builtin::SubGroupSize), SUBGROUPS),
+    row("gl_SubgroupInvocationID", UINT, Stage::ALL, SystemValue, Some(Builtin::SubGroupInvocation), SUBGROUPS),
+    row("gl_SubgroupEqMask", UVEC4, Stage::ALL, SystemValue, Some(Builtin::SubgroupEqMask), SUBGROUP_BALLOT),
+    row("gl_SubgroupGeMask", UVEC4, Stage::ALL, SystemValue, Some(Builtin::SubgroupGeMask), SUBGROUP_BALLOT),
+    row("gl_SubgroupGtMask", UVEC4, Stage::ALL, SystemValue, Some(Builtin::SubgroupGtMask), SUBGROUP_BALLOT),
+    row("gl_SubgroupLeMask", UVEC4, Stage::ALL, SystemValue, Some(Builtin::SubgroupLeMask), SUBGROUP_BALLOT),
+    row("gl_SubgroupLtMask", UVEC4, Stage::ALL, SystemValue, Some(Builtin::SubgroupLtMask), SUBGROUP_BALLOT),
     // State.
     row("gl_DepthRange", DEPTH_RANGE, Stage::ALL, Uniform, None, ALWAYS),
     row("gl_NumSamples", INT, Stage::ALL, Uniform, None, SAMPLES),

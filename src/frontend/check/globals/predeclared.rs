@@ -8,6 +8,7 @@ use crate::diagnostics::codes;
 use crate::frontend::builtins::{self, Length, Predeclared, Shape};
 use crate::frontend::check::context::Context;
 use crate::frontend::check::names::{Binding, BindingId, Entity, Names, ReadOnly, Role, Storage};
+use crate::frontend::check::yuv;
 use crate::frontend::language as feature;
 use crate::frontend::report::Checked;
 use crate::frontend::token::TokenRange;
@@ -28,6 +29,7 @@ impl Globals {
                 cx.leniency(codes::UINT_KEYWORD, name, message);
                 Entity::Type(Type::UINT)
             }
+            _ if yuv::is_keyword(cx, name) => yuv::predeclare(cx, names, name),
             _ if !text.starts_with("gl_") => return None,
             "gl_in" => Entity::Variable(self.vertex_block(cx, names, Mode::Input, name)?),
             "gl_out" => Entity::Variable(self.vertex_block(cx, names, Mode::Output, name)?),
