@@ -70,6 +70,18 @@ fn all_is_what_browsers_have_for_that_version() {
 }
 
 #[test]
+fn each_browser_extension_enables_one_of_the_language() {
+    for (base, count) in [("webgl1", 6), ("webgl2", 8), ("es30", 0)] {
+        let names: Vec<_> = Target::named(base).unwrap().browser_extensions().collect();
+        assert_eq!(names.len(), count, "{base}");
+        for name in names {
+            let target = Target::named(&format!("{base}+{name}")).unwrap();
+            assert_eq!(Extension::ALL.iter().filter(|&&it| target.supports(it)).count(), 1, "{name}");
+        }
+    }
+}
+
+#[test]
 fn a_wrong_extension_is_named() {
     let refusal = |target| {
         let run = glslink(&[("a.frag", "void main() {}")], &["check", "--target", target]);

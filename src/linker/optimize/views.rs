@@ -15,7 +15,7 @@ pub fn restricts_views(declared: &Declared) -> bool {
         && objects.any(|object| object.interface.extensions.contains(Extension::OVR_multiview))
 }
 
-pub fn reject_view_dependent_outputs(declared: &Declared, MergedStage { shader, variables }: &MergedStage) {
+pub fn reject_view_dependent_outputs(declared: &Declared, MergedStage { shader, variables, .. }: &MergedStage) {
     let dependent = Dependence::of(shader).memory;
     let mut outputs = Vec::new();
     for (&global, &id) in variables {
