@@ -568,6 +568,8 @@ typedef struct glslink_key {
   uint32_t patch_vertices;
   // For the vertex, control, evaluation, geometry, fragment and compute stages.
   struct glslink_texture_key textures[6];
+  // An advanced equation, such as GL_MULTIPLY, that the fragment shader blends by itself; 0 for none.
+  uint32_t blend_equation;
 } glslink_key;
 
 // What the SPIR-V is for. Zero it, and set `size` and what you need.
@@ -740,6 +742,18 @@ bool glslink_check_dispatch(struct glslink_context *context);
 // Says whether the fragment shader in use declares an advanced blend equation, such as GL_MULTIPLY. If not, a draw with
 // that equation must fail. It sets no error.
 bool glslink_supports_blend_equation(struct glslink_context *context, uint32_t equation);
+
+// The `num_views` of the vertex shader in use, or 1 if it states none. A draw must fail unless the framebuffer has as
+// many views. It sets no error.
+uint32_t glslink_view_count(struct glslink_context *context);
+
+// Says whether the compute shader in use has `local_size_variable`. If so, only glDispatchComputeGroupSizeARB may run
+// it, and if not, that call must fail. It sets no error.
+bool glslink_has_variable_group_size(struct glslink_context *context);
+
+// Says whether the fragment shader in use has a `yuv` output. A draw must fail unless the draw buffer agrees. It sets
+// no error.
+bool glslink_writes_yuv(struct glslink_context *context);
 
 // Says why a check of a draw, or a fetch of code, last set GL_INVALID_OPERATION. The text lasts until the next one does.
 const char *glslink_last_message(struct glslink_context *context);

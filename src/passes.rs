@@ -150,6 +150,8 @@ passes! {
         => Each(lower::lower_polygon_primitive_id);
     "lower_alpha_test" "Discards unless alpha is less than the reference"
         => Each(|shader| lower::lower_alpha_test(shader, lower::Comparison::Less));
+    "lower_blend_equation" "Multiplies the first colour with the framebuffer's, as `GL_MULTIPLY` does"
+        => Each(|shader| lower::lower_blend_equation(shader, crate::nir::BlendEquation::Multiply));
     "lower_fragcolor" "Writes `gl_FragColor` to two draw buffers" => Each(|shader| lower::lower_fragcolor(shader, 2));
 
     "lower_phis_to_scalar" "Splits vector phis" => Each(lower::lower_phis_to_scalar);

@@ -51,6 +51,17 @@ fn main() -> Result<()> {
     for case in validated {
         trials.push(trial(format!("validate::{}", name_of(&case)), cannot_validate, move || validate(&case)));
     }
+    for case in cases_in("tests/subgroups")? {
+        let name = format!("subgroups_{}", name_of(&case));
+        let skipped = glslink("test", &case, &[])?;
+        let lacking = skipped["reason"].as_str().filter(|reason| reason.starts_with("the device lacks"));
+        if let Some(reason) = lacking {
+            eprintln!("skipping {name}: {reason}");
+        }
+        let drawn = case.clone();
+        trials.push(trial(format!("draw::{name}"), cannot_draw || lacking.is_some(), move || draw_subgroups(&drawn)));
+        trials.push(trial(format!("validate::{name}"), cannot_validate, move || validate_subgroups(&case)));
+    }
     libtest_mimic::run(&Arguments::from_args(), trials).exit()
 }
 
@@ -101,6 +112,22 @@ fn draw(case: &Path) -> Result<()> {
     std::fs::write(folder.path().join("idle.shader_test"), idle)?;
     let failed = glslink("test", folder.path(), &[])?;
     ensure!(failed["result"] == "fail", "without drawing: {failed}");
+    Ok(())
+}
+
+/// Vulkan 1.0 lacks most subgroup operations, so their cases stand apart from those that every version draws.
+fn draw_subgroups(case: &Path) -> Result<()> {
+    draw(case)?;
+    let passed = glslink("test", case, &["--vulkan=1.1".as_ref(), "--form=all".as_ref()])?;
+    ensure!(passed["result"] == "pass", "{passed}");
+    Ok(())
+}
+
+fn validate_subgroups(case: &Path) -> Result<()> {
+    validate_with(case, "1.1", &[])?;
+    validate_with(case, "1.2", &[])?;
+    let refusal = validate_with(case, "1.0", &[]).err().context("Vulkan 1.0 took it")?;
+    ensure!(refusal.to_string().contains("it needs Vulkan 1.1"), "{refusal}");
     Ok(())
 }
 

@@ -83,6 +83,7 @@ fn restriction(pass: &str) -> Option<&'static str> {
         | "lower_quad_primitive_id"
         | "lower_polygon_primitive_id"
         | "lower_alpha_test"
+        | "lower_blend_equation"
         | "lower_fragcolor" => "it runs only in a variant whose key or driver asks for it; `glslink opt` can run it",
 
         _ => return None,

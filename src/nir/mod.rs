@@ -37,7 +37,7 @@ mod zero;
 
 pub use alu::Alu;
 pub(crate) use alu::Shape;
-pub use blend::BlendSupport;
+pub use blend::{BlendEquation, BlendSupport};
 pub use builtin::Builtin;
 pub(crate) use function::Operands;
 pub use function::{FuncId, Function, Local, LocalId};

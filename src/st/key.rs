@@ -1,6 +1,7 @@
 //! The OpenGL state that changes a pipeline's code.
 
 use crate::Stage;
+use crate::nir::BlendEquation;
 use crate::nir::lower::{Comparison, DepthMode, DrawPixels};
 
 /// Where the size of points comes from.
@@ -84,6 +85,8 @@ pub struct Key {
     pub generate_stages: bool,
     /// `GL_PATCH_VERTICES`, which a generated control stage needs.
     pub patch_vertices: u8,
+    /// The advanced equation that the fragment shader blends by itself, reading the first draw buffer.
+    pub blend_equation: Option<BlendEquation>,
     textures: [TextureKey; Stage::ALL.len()],
 }
 

@@ -182,6 +182,9 @@ pub(crate) fn lower_fragment(shader: &mut Shader, key: &Key, options: &Options) 
     changed |= when(key.single_sampled, || lower::lower_single_sampled(shader))?;
     changed |= when(key.clamp_fragment_color, || lower::lower_clamp_color_outputs(shader))?;
     changed |= when(key.alpha_test != Comparison::Always, || lower::lower_alpha_test(shader, key.alpha_test))?;
+    if let Some(equation) = key.blend_equation {
+        changed |= lower::lower_blend_equation(shader, equation)?;
+    }
     changed |= when(key.draw_buffers > 1, || lower::lower_fragcolor(shader, key.draw_buffers))?;
     Ok(changed)
 }

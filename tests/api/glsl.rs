@@ -2,7 +2,7 @@
 
 use glslink::linker::{LinkOptions, LinkedProgram};
 use glslink::nir::lower::{Comparison, DrawPixels};
-use glslink::nir::{State, StateValue};
+use glslink::nir::{BlendEquation, State, StateValue};
 use glslink::st::{Key, PointSize};
 use glslink::target::Extension;
 use glslink::{Preamble, Source, Stage, Status, Target, glsl};
@@ -52,6 +52,18 @@ fn the_alpha_test_discards_by_a_listed_uniform() {
         (uniform.name.as_str(), &uniform.values[..]),
         ("glslink_AlphaReference_0_0", &[State::AlphaReference.into()][..])
     );
+}
+
+#[test]
+fn a_blend_equation_fetches_the_colour_before_the_shader_writes_it() {
+    let declared = "#version 330 compatibility\nout vec4 color; void main() { color = gl_Color; }";
+    for (fragment, name) in [(FRAGMENT, "glslink_FragColor"), (declared, "color")] {
+        let translation = with_key(fragment, "300 es", |key| key.blend_equation = Some(BlendEquation::Screen));
+        let fragment = &translation.shaders[1];
+        assert_eq!(fragment.extensions, [Extension::EXT_shader_framebuffer_fetch]);
+        assert_holds(fragment, &format!("inout vec4 {name};"));
+        assert_holds(fragment, &format!("void main() {{\n    vec4 t1 = {name};"));
+    }
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod circles;
 mod codes;
 mod conformance;
 mod context;
+mod extensions;
 mod glsl;
 mod init;
 mod iris;

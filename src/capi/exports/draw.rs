@@ -8,6 +8,7 @@ use crate::capi::current::{Handle, refuse};
 use crate::capi::enums::{self, stage};
 use crate::capi::pointers::Out;
 use crate::linker::Interface;
+use crate::nir::Shader;
 use crate::st::GlError::{InvalidEnum, InvalidOperation, InvalidValue};
 use crate::st::{Context, Draw, GlResult};
 
@@ -59,6 +60,38 @@ pub unsafe extern "C" fn glslink_supports_blend_equation(context: *mut Handle, e
     };
     // SAFETY: the header's rule for contexts.
     unsafe { on(context, supports) }.unwrap_or(false)
+}
+
+/// The `num_views` of the vertex shader in use, or 1 if it states none. A draw must fail unless the framebuffer has as
+/// many views. It sets no error.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn glslink_view_count(context: *mut Handle) -> u32 {
+    let views = |handle: &mut Handle| Ok(shader_in_use(handle, Stage::Vertex).and_then(|shader| shader.layout.views));
+    // SAFETY: the header's rule for contexts.
+    unsafe { on(context, views) }.flatten().unwrap_or(1)
+}
+
+/// Says whether the compute shader in use has `local_size_variable`. If so, only glDispatchComputeGroupSizeARB may run
+/// it, and if not, that call must fail. It sets no error.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn glslink_has_variable_group_size(context: *mut Handle) -> bool {
+    let is_variable =
+        |handle: &mut Handle| Ok(shader_in_use(handle, Stage::Compute).is_some_and(|it| it.layout.variable_local_size));
+    // SAFETY: the header's rule for contexts.
+    unsafe { on(context, is_variable) }.unwrap_or(false)
+}
+
+/// Says whether the fragment shader in use has a `yuv` output. A draw must fail unless the draw buffer agrees. It sets
+/// no error.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn glslink_writes_yuv(context: *mut Handle) -> bool {
+    let has_yuv = |shader: &Shader| shader.variables.iter().any(|(_, variable)| variable.qualifiers.yuv);
+    // SAFETY: the header's rule for contexts.
+    unsafe { on(context, |handle| Ok(shader_in_use(handle, Stage::Fragment).is_some_and(has_yuv))) }.unwrap_or(false)
+}
+
+fn shader_in_use(handle: &Handle, stage: Stage) -> Option<&Shader> {
+    Some(&handle.context.stage_executable(stage)?.linked().stage(stage)?.shader)
 }
 
 /// Says why a check of a draw, or a fetch of code, last set GL_INVALID_OPERATION. The text lasts until the next one does.

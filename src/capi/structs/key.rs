@@ -3,6 +3,7 @@
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
 use crate::Stage;
+use crate::nir::BlendEquation;
 use crate::nir::lower::{Comparison, DepthMode, DrawPixels};
 use crate::st::GlError::{InvalidEnum, InvalidValue};
 use crate::st::{GlResult, Key, PointSize, Triangulated};
@@ -41,6 +42,8 @@ pub struct StateKey {
     pub patch_vertices: u32,
     /// For the vertex, control, evaluation, geometry, fragment and compute stages.
     pub textures: [TextureState; 6],
+    /// An advanced equation, such as GL_MULTIPLY, that the fragment shader blends by itself; 0 for none.
+    pub blend_equation: u32,
 }
 
 /// GL_CLAMP_VERTEX_COLOR
@@ -116,6 +119,9 @@ impl StateKey {
         let mut key = Key::default();
         if self.alpha_test != 0 {
             key.alpha_test = comparison(self.alpha_test)?;
+        }
+        if self.blend_equation != 0 {
+            key.blend_equation = Some(BlendEquation::from_gl_enum(self.blend_equation).ok_or(InvalidEnum)?);
         }
         key.clamp_vertex_color = has(GLSLINK_KEY_CLAMP_VERTEX_COLOR);
         key.clamp_fragment_color = has(GLSLINK_KEY_CLAMP_FRAGMENT_COLOR);

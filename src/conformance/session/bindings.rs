@@ -50,6 +50,9 @@ impl Session<'_> {
     }
 
     fn descriptor(&mut self, stage: Stage, module: &Module, binding: &Binding, index: usize) -> Run<Descriptor> {
+        if binding.kind == BindingKind::Framebuffer {
+            return self.input_attachment(index);
+        }
         let uniform = |mut bytes: Vec<u8>| {
             bytes.resize(binding.size.unwrap_or(0) as usize, 0);
             Ok(Descriptor::Uniform(bytes))
@@ -80,6 +83,13 @@ impl Session<'_> {
                 let bound = bound.filter(|&image| self.memory.images[image].dim == texture.dim);
                 Ok(Descriptor::StorageImage(bound.map_or_else(|| self.black(texture), Ok)?, texture))
             }
+        }
+    }
+
+    fn input_attachment(&self, draw_buffer: usize) -> Run<Descriptor> {
+        match self.draw_framebuffer.colors.get(draw_buffer) {
+            Some(&Some(image)) if self.memory.images[image].samples == 1 => Ok(Descriptor::InputAttachment(image)),
+            _ => Err(Stop::Skip("the runner fetches only from a draw buffer that has one sample".into())),
         }
     }
 

@@ -183,7 +183,8 @@ impl Session<'_> {
         let clamps = self.gl.target().api() == Api::Compatibility && formats().all(Format::is_fixed_point);
         // An unsigned buffer clamps by itself, which is enough unless something sees the colour before it does.
         let seen_early = self.key.alpha_test != Comparison::Always || self.key.draw_pixels.is_some();
-        clamps && (seen_early || formats().any(Format::is_signed_fixed_point))
+        let blends = self.key.blend_equation.is_some() && formats().all(Format::is_fixed_point);
+        blends || clamps && (seen_early || formats().any(Format::is_signed_fixed_point))
     }
 
     fn draws_points(&self, raster: Raster) -> bool {
@@ -193,12 +194,16 @@ impl Session<'_> {
         generated.unwrap_or(raster.topology == Topology::POINT_LIST) || raster.polygon_mode == PolygonMode::POINT
     }
 
-    pub(super) fn dispatch(&mut self, groups: [u32; 3]) -> Run {
-        if self.gl.stage_executable(Stage::Compute).is_none() {
+    pub(super) fn dispatch(&mut self, groups: [u32; 3], group_size: Option<[u32; 3]>) -> Run {
+        let Some(compute) = self.gl.stage_executable(Stage::Compute).and_then(|it| it.linked().stage(Stage::Compute))
+        else {
             return Err(Stop::Fail("there is no compute shader".into()));
+        };
+        if compute.shader.layout.variable_local_size != group_size.is_some() {
+            return Err(Stop::Fail("exactly one of the shader and the command must give the size of a group".into()));
         }
         let variant = self.variant(true)?;
-        self.submit(variant, Work::Dispatch(groups))
+        self.submit(variant, Work::Dispatch(groups, group_size))
     }
 
     /// The variant of the graphics stages, or of the compute stage, for the current state.
@@ -225,6 +230,9 @@ impl Session<'_> {
     }
 
     fn submit(&mut self, variant: Arc<Variant<Module>>, work: Work) -> Run {
+        for (_, module) in variant.stages() {
+            self.gpu.get()?.check_capabilities(module)?;
+        }
         let job = Job { descriptors: self.descriptors(&variant)?, variant, work };
         Ok(self.gpu.get()?.run(&job, &mut self.memory)?)
     }

@@ -150,6 +150,7 @@ impl<'a> Session<'a> {
         match *words {
             // Linking was checked before, every job ends with a full barrier, and blocks are found by name.
             [] | ["link", "success" | "error", ..] | ["memory", "barrier", _] | ["hint", ..] | ["block", ..] => Ok(()),
+            ["fbfetch" | "blend", "barrier"] => Ok(()),
             ["uniform", ty, name, ref values @ ..] => self.uniform(words::numeric(ty)?, name, values),
             ["subuniform", stage, uniform, function] => self.subroutine(queries::stage(stage)?, uniform, function),
             ["ubo", "array", "index", index] => words::count(index).map(|index| self.block_element = index),
@@ -165,7 +166,11 @@ impl<'a> Session<'a> {
             ["pixel", ref rest @ ..] => self.pixel_transfer(rest),
             ["clear", ref rest @ ..] => self.clear(rest),
             ["draw", ref rest @ ..] => self.draw(rest),
-            ["compute", ref groups @ ..] if groups.len() == 3 => self.dispatch(words::counts(groups)?),
+            ["compute", ref groups @ ..] if groups.len() == 3 => self.dispatch(words::counts(groups)?, None),
+            ["compute", "group", "size", ref counts @ ..] => {
+                let [x, y, z, width, height, depth] = words::counts(counts)?;
+                self.dispatch([x, y, z], Some([width, height, depth]))
+            }
             ["tolerance", ref values @ ..] => words::floats(values).map(|values| self.tolerance = values),
             ["probe", ref rest @ ..] => self.probe(rest),
             ["relative", "probe", ref rest @ ..] => self.relative_probe(rest),

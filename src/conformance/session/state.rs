@@ -2,7 +2,7 @@
 
 use ash::vk;
 use glslink::nir::lower::Comparison;
-use glslink::nir::{Builtin, Slot, State, StateValue};
+use glslink::nir::{BlendEquation, Builtin, Slot, State, StateValue};
 
 use super::{Session, unknown_command};
 use crate::conformance::image::Image;
@@ -46,6 +46,12 @@ fn comparison(name: &str) -> Run<(Comparison, vk::CompareOp)> {
     })
 }
 
+/// The advanced equation that an enumerant such as `GL_HSL_HUE` names.
+fn blend_equation(name: &str) -> Run<BlendEquation> {
+    let qualifier = name.to_lowercase().replacen("gl_", "blend_support_", 1);
+    BlendEquation::from_qualifier(&qualifier).ok_or_else(|| Stop::Skip(format!("the runner cannot blend by `{name}`")))
+}
+
 /// The number of a light, clip plane or texture coordinate, of which there are eight.
 fn one_of_eight(word: &str) -> Run<u8> {
     word.parse().ok().filter(|&number| number < 8).ok_or_else(|| Stop::Fail(format!("`{word}` is not from 0 to 7")))
@@ -55,6 +61,8 @@ impl Session<'_> {
     pub(super) fn set_state(&mut self, words: &[&str]) -> Run {
         match *words {
             [switch @ ("enable" | "disable"), capability] => self.enable(capability, switch == "enable")?,
+            ["blend", "equation", "off"] => self.key.blend_equation = None,
+            ["blend", "equation", name] => self.key.blend_equation = Some(blend_equation(name)?),
             ["shade", "model", model @ ("flat" | "smooth")] => self.key.flat_shading = model == "flat",
             ["provoking", "vertex", end @ ("first" | "last")] => self.raster.first_provokes = end == "first",
             ["frontface", winding @ ("cw" | "ccw")] => self.raster.clockwise = winding == "cw",

@@ -8,6 +8,7 @@ use ash::{ext, khr, vk};
 use glslink::nir::lower::Indirect;
 use glslink::spirv::{self, Backend};
 
+use super::capabilities::Lacking;
 use super::multisample::Samples;
 use super::pipeline::{Pipeline, PipelineKey};
 use crate::conformance::Stop;
@@ -15,7 +16,7 @@ use crate::conformance::Stop;
 const INSTALL: &str = "install a driver, such as lavapipe (apt-get install mesa-vulkan-drivers libvulkan1)";
 
 /// What OpenGL's rules or its shaders need, where the device has it.
-const EXTENSIONS: [&CStr; 10] = [
+const EXTENSIONS: [&CStr; 12] = [
     ext::transform_feedback::NAME,
     ext::provoking_vertex::NAME,
     ext::line_rasterization::NAME,
@@ -23,6 +24,8 @@ const EXTENSIONS: [&CStr; 10] = [
     ext::shader_stencil_export::NAME,
     ext::post_depth_coverage::NAME,
     khr::shader_clock::NAME,
+    ext::fragment_shader_interlock::NAME,
+    ext::shader_demote_to_helper_invocation::NAME,
     // Modules for Vulkan 1.0 and 1.1 use these for what 1.2 has itself.
     ext::shader_subgroup_ballot::NAME,
     ext::shader_subgroup_vote::NAME,
@@ -48,6 +51,7 @@ pub struct Gpu {
     pub(super) pipelines: HashMap<PipelineKey, Pipeline>,
     /// Those of each multisampled image, by its position in the case's memory.
     pub(super) samples: HashMap<usize, Samples>,
+    lacking: Lacking,
     /// The back end, with the lowerings that this device needs.
     pub backend: Backend,
 }
@@ -93,15 +97,17 @@ impl Gpu {
         let mut lines = vk::PhysicalDeviceLineRasterizationFeaturesEXT::default();
         let mut borders = vk::PhysicalDeviceCustomBorderColorFeaturesEXT::default();
         let mut clock = vk::PhysicalDeviceShaderClockFeaturesKHR::default();
+        let mut interlock = vk::PhysicalDeviceFragmentShaderInterlockFeaturesEXT::default();
         let mut capture = vk::PhysicalDeviceTransformFeedbackFeaturesEXT::default();
         let mut features =
             vk::PhysicalDeviceFeatures2::default().push_next(&mut core.0).push_next(&mut core.1).push_next(&mut newest);
-        let optional: [(_, &mut dyn vk::ExtendsPhysicalDeviceFeatures2); 5] = [
+        let optional: [(_, &mut dyn vk::ExtendsPhysicalDeviceFeatures2); 6] = [
             (ext::transform_feedback::NAME, &mut capture),
             (ext::provoking_vertex::NAME, &mut provoking),
             (ext::line_rasterization::NAME, &mut lines),
             (ext::custom_border_color::NAME, &mut borders),
             (khr::shader_clock::NAME, &mut clock),
+            (ext::fragment_shader_interlock::NAME, &mut interlock),
         ];
         for (_, structure) in optional.into_iter().filter(|(name, _)| has(name)) {
             features = features.push_next(structure);
@@ -109,8 +115,10 @@ impl Gpu {
         // SAFETY: the chain holds only structures that the device knows.
         unsafe { instance.get_physical_device_features2(physical, &mut features) };
         let mut float_controls = vk::PhysicalDeviceFloatControlsProperties::default();
-        let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut float_controls);
-        // SAFETY: every device of Vulkan 1.3 knows the structure.
+        let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
+        let mut properties =
+            vk::PhysicalDeviceProperties2::default().push_next(&mut float_controls).push_next(&mut subgroups);
+        // SAFETY: every device of Vulkan 1.3 knows the structures.
         unsafe { instance.get_physical_device_properties2(physical, &mut properties) };
         let limits = properties.properties.limits;
         options.max_uniform_buffer_range = Some(limits.max_uniform_buffer_range);
@@ -150,8 +158,17 @@ impl Gpu {
             feedback,
             pipelines: HashMap::new(),
             samples: HashMap::new(),
+            lacking: Lacking::new(subgroups.supported_operations, &interlock),
             backend,
         })
+    }
+
+    /// Skips the case if the device cannot run a module.
+    pub fn check_capabilities(&self, module: &spirv::Module) -> Result<(), Stop> {
+        match self.lacking.needed_by(module) {
+            Some(capability) => Err(Stop::Skip(format!("the device lacks the capability {capability:?}"))),
+            None => Ok(()),
+        }
     }
 
     /// What the device allows of such an image, or `ERROR_FORMAT_NOT_SUPPORTED`.

@@ -5,8 +5,10 @@
 //! compiling a pipeline.
 #![expect(unsafe_code, reason = "every call into the Vulkan loader is unsafe")]
 
+mod capabilities;
 mod device;
 mod feedback;
+mod fetch;
 mod multisample;
 mod pipeline;
 mod record;
@@ -51,6 +53,8 @@ pub enum Descriptor {
     Storage(usize),
     Sampled(usize, Texture, Sampler),
     StorageImage(usize, Texture),
+    /// The image of a draw buffer, which the fragment shader reads.
+    InputAttachment(usize),
 }
 
 #[derive(Clone, Copy)]
@@ -68,7 +72,8 @@ pub struct Sampler {
 }
 
 pub enum Work {
-    Dispatch([u32; 3]),
+    /// The groups, and their size if that is variable.
+    Dispatch([u32; 3], Option<[u32; 3]>),
     Draw(Draw),
 }
 

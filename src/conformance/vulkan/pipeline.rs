@@ -9,10 +9,17 @@ use glslink::spirv::{BindingKind, Module};
 use glslink::st::Variant;
 
 use super::scope::Scope;
-use super::{Draw, Gpu, Memory, Raster};
+use super::{Draw, Gpu, Memory, Raster, fetch};
 
-/// The address of a variant, which its pipeline keeps alive, and how it draws.
-pub(super) type PipelineKey = (usize, Option<Target>);
+/// The address of a variant, which its pipeline keeps alive, and how it is used.
+pub(super) type PipelineKey = (usize, Use);
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Use {
+    Draw(Target),
+    /// With the size of a group, if that is variable.
+    Dispatch(Option<[u32; 3]>),
+}
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Target {
@@ -53,6 +60,7 @@ fn descriptor_type(kind: BindingKind) -> vk::DescriptorType {
         }
         BindingKind::Sampler => vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
         BindingKind::Image => vk::DescriptorType::STORAGE_IMAGE,
+        BindingKind::Framebuffer => vk::DescriptorType::INPUT_ATTACHMENT,
         _ => vk::DescriptorType::UNIFORM_BUFFER,
     }
 }
@@ -79,13 +87,14 @@ pub(super) fn layout_bindings(variant: &Variant<Module>) -> Vec<vk::DescriptorSe
 }
 
 impl Pipeline {
-    pub fn new(gpu: &Gpu, variant: &Arc<Variant<Module>>, target: Option<&Target>) -> VkResult<Self> {
+    pub fn new(gpu: &Gpu, variant: &Arc<Variant<Module>>, usage: &Use) -> VkResult<Self> {
         let (device, mut scope) = (&gpu.device, Scope::new(gpu));
         let bindings = layout_bindings(variant);
         let mut stages = Vec::new();
         for (stage, module) in variant.stages() {
             let flag = stage_flag(stage.stage());
-            if stage.stage() == glslink::Stage::Fragment && target.is_some_and(|target| target.raster.discard) {
+            if stage.stage() == glslink::Stage::Fragment && matches!(usage, Use::Draw(target) if target.raster.discard)
+            {
                 continue;
             }
             // SAFETY: the back end's modules are what is under test; a worker process contains any harm.
@@ -103,14 +112,12 @@ impl Pipeline {
             )?;
             let layout = device
                 .create_pipeline_layout(&vk::PipelineLayoutCreateInfo::default().set_layouts(&[set_layout]), None)?;
-            let handle = match target {
-                Some(target) => graphics(gpu, &variant.stages()[0].1, &stages, layout, target)?,
-                None => {
-                    let info = vk::ComputePipelineCreateInfo::default().stage(stages[0]).layout(layout);
-                    device
-                        .create_compute_pipelines(vk::PipelineCache::null(), &[info], None)
-                        .map_err(|(_, error)| error)?[0]
+            let handle = match usage {
+                Use::Draw(target) => {
+                    let pass = fetch::reads_framebuffer(variant).then(|| fetch::render_pass(&mut scope, target));
+                    graphics(gpu, &variant.stages()[0].1, &stages, layout, target, pass.transpose()?)?
                 }
+                &Use::Dispatch(group_size) => compute(gpu, stages[0], layout, group_size)?,
             };
             Ok(Self { _variant: variant.clone(), handle, layout, set_layout })
         }
@@ -124,6 +131,22 @@ impl Pipeline {
             device.destroy_descriptor_set_layout(self.set_layout, None);
         }
     }
+}
+
+fn compute(
+    gpu: &Gpu,
+    stage: vk::PipelineShaderStageCreateInfo<'_>,
+    layout: vk::PipelineLayout,
+    group_size: Option<[u32; 3]>,
+) -> VkResult<vk::Pipeline> {
+    let bytes: Vec<u8> = group_size.iter().flatten().flat_map(|extent| extent.to_ne_bytes()).collect();
+    let entry = |axis| vk::SpecializationMapEntry { constant_id: axis, offset: 4 * axis, size: 4 };
+    let entries: Vec<_> = (0..bytes.len() as u32 / 4).map(entry).collect();
+    let constants = vk::SpecializationInfo::default().map_entries(&entries).data(&bytes);
+    let info = vk::ComputePipelineCreateInfo::default().stage(stage.specialization_info(&constants)).layout(layout);
+    // SAFETY: every structure outlives the call.
+    let created = unsafe { gpu.device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
+    Ok(created.map_err(|(_, error)| error)?[0])
 }
 
 fn attributes(vertex: &Module) -> Vec<vk::VertexInputAttributeDescription> {
@@ -144,6 +167,7 @@ fn graphics(
     stages: &[vk::PipelineShaderStageCreateInfo<'_>],
     layout: vk::PipelineLayout,
     &Target { raster, ref colors, depth, samples, top_row_first }: &Target,
+    render_pass: Option<vk::RenderPass>,
 ) -> VkResult<vk::Pipeline> {
     let attributes = attributes(vertex);
     let buffers = [vk::VertexInputBindingDescription::default().stride(16 * attributes.len() as u32)];
@@ -216,8 +240,11 @@ fn graphics(
         .depth_stencil_state(&depth_test)
         .color_blend_state(&blend)
         .dynamic_state(&dynamic)
-        .layout(layout)
-        .push_next(&mut rendering);
+        .layout(layout);
+    let info = match render_pass {
+        Some(pass) => info.render_pass(pass),
+        None => info.push_next(&mut rendering),
+    };
     // SAFETY: every structure outlives the call, and an extension's is chained only where it is enabled.
     let created = unsafe { gpu.device.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) };
     Ok(created.map_err(|(_, error)| error)?[0])

@@ -9,9 +9,9 @@ use glslink::nir::{Dim, Scalar, Texture};
 
 use super::feedback::Capture;
 use super::multisample::Samples;
-use super::pipeline::{Pipeline, Target, layout_bindings};
+use super::pipeline::{self, Pipeline, Target, layout_bindings};
 use super::scope::{Buffer, Scope, whole};
-use super::{Descriptor, Draw, Gpu, Job, Memory, Work};
+use super::{Descriptor, Draw, Gpu, Job, Memory, Work, fetch};
 use crate::conformance::image::Image;
 
 /// Every image stays in this layout.
@@ -19,17 +19,19 @@ pub(super) const LAYOUT: vk::ImageLayout = vk::ImageLayout::GENERAL;
 
 impl Gpu {
     pub fn run(&mut self, job: &Job, memory: &mut Memory) -> VkResult<()> {
-        let mut target = None;
         if let Work::Draw(draw) = &job.work {
-            target = Some(Target::of(draw, memory));
             let frame = &memory.images[draw.frame];
             if frame.samples > 1 && !self.samples.contains_key(&draw.frame) {
                 self.samples.insert(draw.frame, Samples::new(self, frame)?);
             }
         }
-        let key = (Arc::as_ptr(&job.variant).addr(), target);
+        let usage = match job.work {
+            Work::Draw(ref draw) => pipeline::Use::Draw(Target::of(draw, memory)),
+            Work::Dispatch(_, group_size) => pipeline::Use::Dispatch(group_size),
+        };
+        let key = (Arc::as_ptr(&job.variant).addr(), usage);
         if !self.pipelines.contains_key(&key) {
-            let pipeline = Pipeline::new(self, &job.variant, key.1.as_ref())?;
+            let pipeline = Pipeline::new(self, &job.variant, &key.1)?;
             self.pipelines.insert(key.clone(), pipeline);
         }
         let mut recording = Recording::begin(self)?;
@@ -123,6 +125,7 @@ impl<'a> Recording<'a> {
             match *descriptor {
                 Descriptor::Sampled(image, ..) => *uses.entry(image).or_default() |= Use::SAMPLED,
                 Descriptor::StorageImage(image, _) => *uses.entry(image).or_default() |= Use::STORAGE,
+                Descriptor::InputAttachment(image) => *uses.entry(image).or_default() |= Use::INPUT_ATTACHMENT,
                 Descriptor::Storage(buffer) if !self.buffers.contains_key(&buffer) => {
                     self.buffers.insert(buffer, self.scope.buffer(&memory.buffers[buffer])?);
                 }
@@ -164,8 +167,8 @@ impl<'a> Recording<'a> {
             self.device.cmd_bind_pipeline(self.commands, point, pipeline.handle);
             self.device.cmd_bind_descriptor_sets(self.commands, point, pipeline.layout, 0, &[set], &[]);
             match job.work {
-                Work::Dispatch([x, y, z]) => self.device.cmd_dispatch(self.commands, x, y, z),
-                Work::Draw(ref draw) => self.draw(draw, memory)?,
+                Work::Dispatch([x, y, z], _) => self.device.cmd_dispatch(self.commands, x, y, z),
+                Work::Draw(ref draw) => self.draw(draw, memory, fetch::reads_framebuffer(&job.variant))?,
             }
         }
         Ok(())
@@ -208,6 +211,9 @@ impl<'a> Recording<'a> {
                     self.scope.view(self.images[&index].handle, &memory.images[index], texture, Some(sampler))?;
                 image[0].sampler = self.scope.sampler(sampler, &memory.images[index], texture.shadow)?;
             }
+            Descriptor::InputAttachment(index) => {
+                image[0].image_view = self.attachment(Some(index), memory)?.image_view
+            }
             Descriptor::StorageImage(index, texture) => {
                 image[0].image_view =
                     self.scope.view(self.images[&index].handle, &memory.images[index], texture, None)?;
@@ -226,7 +232,7 @@ impl<'a> Recording<'a> {
         Ok(vk::RenderingAttachmentInfo::default().image_view(view).image_layout(LAYOUT))
     }
 
-    fn draw(&mut self, draw: &Draw, memory: &Memory) -> VkResult<()> {
+    fn draw(&mut self, draw: &Draw, memory: &Memory, reads_framebuffer: bool) -> VkResult<()> {
         let Image { width, height, layers, top_row_first, .. } = memory.images[draw.frame];
         let area = vk::Rect2D::from(vk::Extent2D { width, height });
         let viewports = self.scope.gpu.viewports as usize;
@@ -242,6 +248,12 @@ impl<'a> Recording<'a> {
             .layer_count(layers)
             .color_attachments(&colors)
             .depth_attachment(&depth);
+        let mut render_pass = None;
+        if reads_framebuffer {
+            let views = colors.iter().chain([&depth]).map(|attachment| attachment.image_view);
+            let views: Vec<_> = views.filter(|&view| view != vk::ImageView::null()).collect();
+            render_pass = Some(fetch::begin_info(&mut self.scope, &Target::of(draw, memory), &views, &rendering)?);
+        }
         let vertices = self.scope.buffer(&draw.vertices)?;
         let bytes: Vec<u8> = draw.indices.iter().flatten().flat_map(|index| index.to_le_bytes()).collect();
         let (indices, device, commands) = (self.scope.buffer(&bytes)?, self.device, self.commands);
@@ -250,7 +262,10 @@ impl<'a> Recording<'a> {
         }
         // SAFETY: the pipeline was built for these attachments, and the buffer holds every vertex that is drawn.
         unsafe {
-            device.cmd_begin_rendering(commands, &rendering);
+            match &render_pass {
+                Some(pass) => device.cmd_begin_render_pass(commands, pass, vk::SubpassContents::INLINE),
+                None => device.cmd_begin_rendering(commands, &rendering),
+            }
             device.cmd_set_viewport(commands, 0, &vec![viewport; viewports]);
             device.cmd_set_scissor(commands, 0, &vec![area; viewports]);
             device.cmd_bind_vertex_buffers(commands, 0, &[vertices.handle], &[0]);
@@ -265,7 +280,10 @@ impl<'a> Recording<'a> {
             if let Some(capture) = &self.capture {
                 capture.end(self);
             }
-            device.cmd_end_rendering(commands);
+            match render_pass {
+                Some(_) => device.cmd_end_render_pass(commands),
+                None => device.cmd_end_rendering(commands),
+            }
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Candidate, Candidates, family, functions};
+use super::{Candidate, Candidates, family, functions, subgroup};
 use crate::Stage;
 use crate::frontend::keywords::{Word, keyword};
 use crate::frontend::language::Language;
@@ -66,7 +66,8 @@ fn each_row_has_a_case_for_each_of_its_component_types() {
     let language = Language { stage: Stage::Fragment, version: Version::desktop(460), enabled: all, quiet: all };
     let calls = tested_calls();
     let mut missing = Vec::new();
-    for row in functions::ROWS {
+    // Neither half of a critical section can stand alone in a case.
+    for row in functions::ROWS.iter().filter(|row| !row.name.ends_with("InterlockARB")) {
         for scalar in row.scalars {
             let instance = super::Row { scalars: std::slice::from_ref(scalar), ..*row };
             let selects_it = |call: &TestedCall| {
@@ -82,6 +83,15 @@ fn each_row_has_a_case_for_each_of_its_component_types() {
         }
     }
     assert!(missing.is_empty(), "no case calls:\n{}", missing.join("\n"));
+}
+
+/// A subgroup function does the same for each component type.
+#[test]
+fn each_subgroup_function_has_a_case() {
+    let calls = tested_calls();
+    let names = subgroup::ROWS.iter().map(|row| row.name);
+    let missing: Vec<_> = names.filter(|&name| calls.iter().all(|call| call.name != name)).collect();
+    assert!(missing.is_empty(), "no case calls {missing:?}");
 }
 
 /// These have no table. Their names are put together from the strings in the source.

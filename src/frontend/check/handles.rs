@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::context::Context;
 use crate::frontend::language::BINDLESS;
 use crate::nir::interface::Object;
-use crate::nir::{Access, Contents, Function, Kind, Mode, Op, Type, TypeKind, Types, Value, ValueType};
+use crate::nir::{Contents, Function, Kind, Mode, Op, Type, TypeKind, Types, Value, ValueType};
 
 const HANDLE: ValueType = ValueType::new(Kind::Int64, 1);
 
@@ -62,12 +62,6 @@ pub fn copy_uniform(code: &mut Function, types: &Types, destination: Value, sour
             store(code, destination, handle);
         }
     }
-}
-
-/// The memory qualifiers that the members along a deref state.
-pub fn member_access(code: &Function, types: &Types, deref: Value) -> Access {
-    let members = code.deref_chain(deref).filter_map(|step| code.deref_member(types, step));
-    members.map(|member| member.qualifiers.access).collect()
 }
 
 /// Gives all that is outside the default block handles in place of samplers and images.

@@ -6,7 +6,7 @@
 
 use super::forms::each_mention;
 use super::shape::Shape;
-use crate::nir::{Function, Op, SideTable, TexOp, Value};
+use crate::nir::{Builtin, Function, Op, SideTable, TexOp, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Placement {
@@ -124,6 +124,8 @@ pub fn schedule(function: &Function, shape: &Shape, keeps_exactness: bool) -> Si
 fn is_repeated(function: &Function, value: Value) -> bool {
     match function.op(value) {
         Op::Load => function.is_pure(value) && function.is_direct(function.operand(value, 0)),
+        // A `demote` makes it undefined, so it must be read where it stands.
+        Op::SystemValue(Builtin::HelperInvocation) => !function.has(|op| op == Op::Demote),
         Op::Phi | Op::Swizzle(_) | Op::LoadInput(_) | Op::SystemValue(_) | Op::LoadMemory(_) => true,
         op => op.deref_type().is_some(),
     }
@@ -140,6 +142,7 @@ fn can_inline(function: &Function, value: Value, mentions: Mentions, here: Prece
             !crosses_effect && !mentions.may_be_skipped
         }
         Op::Derivative(..) | Op::InterpolateInput(..) => !crosses_effect && !mentions.may_be_skipped,
+        Op::SystemValue(Builtin::HelperInvocation) => !crosses_effect,
         _ if function.is_pure(value) => true,
         Op::Load | Op::LoadOutput(_) => !crosses_effect,
         _ => false,

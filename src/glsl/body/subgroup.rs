@@ -35,7 +35,17 @@ impl Writer<'_, '_> {
             operands.iter().zip([first, Scalar::Uint]).map(|(&it, to)| self.operand_as(it, to)).collect();
         let precision =
             if is_about_ballot { Some(Precision::High) } else { arguments.first().and_then(|it| it.precision) };
-        self.unit.call(subgroup_names(op), arguments, self.signs.ty(function, value)).with_precision(precision)
+        let has_constant_invocation = operands.get(1).is_some_and(|&id| function.constant(id).is_some());
+        let names = match op {
+            // glslang wants a constant in a broadcast, so a shuffle is the better choice unless the source has none.
+            SubgroupOp::Read if !has_constant_invocation => {
+                &["readInvocationARB", "subgroupShuffle", "subgroupBroadcast"]
+            }
+            _ => subgroup_names(op),
+        };
+        let arguments = arguments.into_iter().zip([false, has_constant_invocation]);
+        let arguments = arguments.map(|(expression, must_be_constant)| Argument { expression, must_be_constant });
+        self.unit.call(names, arguments, self.signs.ty(function, value)).with_precision(precision)
     }
 
     pub fn reduce(&mut self, value: Value, reduction: Reduction, invocations: Invocations) -> Expression {

@@ -3,7 +3,7 @@
 use crate::Stage;
 use crate::frontend::language as feature;
 use crate::glsl::unit::Unit;
-use crate::nir::{BlendSupport, Builtin, Mode, Primitive, Shader, Spacing, StageLayout, Winding};
+use crate::nir::{BlendSupport, Builtin, Mode, Primitive, Shader, Slot, Spacing, StageLayout, Type, Winding};
 use crate::target::Extension::ARB_post_depth_coverage;
 
 pub fn declare_stage(unit: &mut Unit) {
@@ -55,6 +55,16 @@ pub fn declare_blend_support(unit: &mut Unit, equations: BlendSupport) {
     if unit.shader.stage == Stage::Fragment && !entries.is_empty() {
         unit.dialect.require(feature::ADVANCED_BLENDING, "main", "advanced blend equations");
         unit.declare(format_args!("{}out", super::layout_qualifier(&entries)));
+    }
+}
+
+/// Blending reads and writes all four lanes of the first colour.
+pub fn require_whole_color(unit: &mut Unit) {
+    let shader = unit.shader;
+    for (_, output) in shader.variables.of_mode(Mode::Output).filter(|(_, output)| output.qualifiers.fetch) {
+        if output.placement.slot == Some(Slot::Generic(0)) && shader.types.innermost(output.ty) != Type::VEC4 {
+            unit.dialect.refuse(&output.name, "way to blend an output that is not a `vec4`");
+        }
     }
 }
 

@@ -49,6 +49,8 @@ pub struct Interface<'a> {
     program: &'a LinkedProgram,
     stages: &'a [Shader],
     keeps_legacy_varyings: bool,
+    /// Whether the key has the shader blend by an advanced equation, so that the device need not.
+    blends_itself: bool,
     /// The varyings after each stage.
     varyings: Vec<Vec<Varying>>,
     /// What transform feedback captures of the last stage before the rasterizer.
@@ -76,6 +78,7 @@ impl<'a> Interface<'a> {
             program,
             stages,
             keeps_legacy_varyings: keeps_legacy_varyings(key, version),
+            blends_itself: key.blend_equation.is_some(),
             varyings: Vec::new(),
             captures: Vec::new(),
             map: Map::default(),
@@ -129,7 +132,11 @@ impl<'a> Interface<'a> {
             state: Vec::new(),
         };
         layout::declare_stage(unit);
-        layout::declare_blend_support(unit, self.program.blend_support);
+        if self.blends_itself {
+            layout::require_whole_color(unit);
+        } else {
+            layout::declare_blend_support(unit, self.program.blend_support);
+        }
         layout::redeclare_fetched_builtins(unit);
         let follows_vertex = position.checked_sub(1).is_some_and(|before| self.stages[before].stage == Stage::Vertex);
         if shader.stage == Stage::TessEvaluation && follows_vertex {

@@ -182,6 +182,7 @@ impl<'a, 'b> Merger<'a, 'b> {
         }
         variable.qualifiers = global.qualifiers;
         variable.qualifiers.access = original.qualifiers.access;
+        variable.qualifiers.bindless |= original.qualifiers.bindless;
         variable.qualifiers.invariant |= global.mode == Mode::Output && self.stage.invariant_all();
         if global.mode == Mode::Uniform {
             variable.initializer = global.initial_scalars().cloned();

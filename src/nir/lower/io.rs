@@ -59,6 +59,10 @@ fn is_settled(shader: &Shader) -> bool {
     if !shader.properties.contains(Properties::EXACTNESS_PROPAGATED | Properties::NO_COPIES) {
         return false;
     }
+    // The lanes of a fetched output that the code leaves alone must be stored too.
+    if shader.variables.of_mode(Mode::Output).any(|(_, output)| output.qualifiers.fetch) {
+        return false;
+    }
     let function = shader.main();
     let mut regions = Regions::default();
     let mut stored = Vec::new();

@@ -2,8 +2,8 @@
 
 use crate::Stage;
 use crate::nir::{
-    AccessKinds, Contract, Function, LocalId, Lowered, Mode, Modes, Op, PassResult, Properties, Rewrite, Shader, VarId,
-    Variable,
+    AccessKinds, Contract, Function, LocalId, Lowered, Mode, Modes, Op, PassResult, Properties, Rewrite, Shader, Value,
+    VarId, Variable, Variables,
 };
 
 /// An output with more scalars than this fails the linker's limits anyway.
@@ -21,7 +21,7 @@ pub fn lower_global_vars_to_local(shader: &mut Shader) -> PassResult {
 
 /// Makes the code work on a local for each output, and copies that out at the end, or before each emitted vertex.
 ///
-/// A control shader's outputs are shared between invocations and a fetched one has a first value, so those stay.
+/// A fetched output is also copied in at the start. A control shader's outputs are shared between invocations, and stay.
 pub fn lower_outputs_to_temporaries(shader: &mut Shader) -> PassResult {
     let contract = Contract::new("lower_outputs_to_temporaries").needs(Properties::INLINED);
     let contract = contract.needs_unlowered(Lowered::of(AccessKinds::LOAD_STORE, Modes::OUTPUT | Modes::LOCAL));
@@ -31,23 +31,22 @@ pub fn lower_outputs_to_temporaries(shader: &mut Shader) -> PassResult {
         }
         let types = std::mem::take(&mut shader.types);
         let mut moved = move_to_locals(shader, |variable| {
-            variable.mode == Mode::Output && !variable.qualifiers.fetch && types.components(variable.ty) <= MAX_OUTPUT
+            variable.mode == Mode::Output && types.components(variable.ty) <= MAX_OUTPUT
         });
         shader.types = types;
         moved.sort_unstable();
         let variables = &shader.variables;
         let function = &mut shader.functions[0];
+        fetch_outputs(function, variables, &moved);
         let flush = |function: &mut Function, stream: Option<u8>| {
             for &(id, local) in &moved {
-                if stream.is_none_or(|stream| variables[id].qualifiers.stream == u32::from(stream)) {
+                let Variable { qualifiers, builtin, .. } = &variables[id];
+                // `gl_LastFragData` is only read, and shares its slots with `gl_FragData`.
+                let is_read_only = qualifiers.fetch && builtin.is_some();
+                if !is_read_only && stream.is_none_or(|stream| qualifiers.stream == u32::from(stream)) {
                     let output = function.deref_var(variables, id);
                     let temporary = function.deref_local(local);
-                    if variables[id].ty.value_type().is_some() {
-                        let value = function.load(temporary);
-                        function.store(output, value);
-                    } else {
-                        function.emit_void(Op::Copy, &[output, temporary]);
-                    }
+                    copy(function, output, temporary);
                 }
             }
         };
@@ -63,6 +62,26 @@ pub fn lower_outputs_to_temporaries(shader: &mut Shader) -> PassResult {
         }
         Ok(!moved.is_empty())
     })
+}
+
+/// Gives the local of each fetched output its first value, before all other code.
+fn fetch_outputs(function: &mut Function, variables: &Variables, moved: &[(VarId, LocalId)]) {
+    for &(id, local) in moved.iter().filter(|&&(id, _)| variables[id].qualifiers.fetch) {
+        let body = std::mem::take(&mut function.body);
+        let temporary = function.deref_local(local);
+        let output = function.deref_var(variables, id);
+        copy(function, temporary, output);
+        function.body.extend(body);
+    }
+}
+
+fn copy(function: &mut Function, destination: Value, source: Value) {
+    if function.deref_type(source).value_type().is_some() {
+        let value = function.load(source);
+        function.store(destination, value);
+    } else {
+        function.emit_void(Op::Copy, &[destination, source]);
+    }
 }
 
 /// Points the derefs of the chosen variables at new locals.

@@ -36,6 +36,8 @@ pub(crate) fn resolve_handles(shader: &mut Shader) -> PassResult {
         Op::Handle => true,
         Op::Tex(_) | Op::Image(_) => main.ty(main.operand(value, 0)).kind == Kind::Int64,
         Op::DerefVar(id, _) => shader.variables[id].qualifiers.bindless,
+        // Lowering takes the format and the access of a bound image from its variable, and not from a member.
+        Op::DerefField(_, ty) if shader.types.innermost(ty).as_image().is_some() => true,
         _ => false,
     };
     shader.layout.bindless = main.body().iter().any(needs_handles);

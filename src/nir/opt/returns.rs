@@ -27,7 +27,7 @@
 //! test of the flag comes next and leaves too.
 
 use crate::nir::{
-    Contract, Function, LocalId, Op, OpenConstructs, PassResult, PhiSources, Rewrite, Shader, Type, Value,
+    Barrier, Contract, Function, LocalId, Op, OpenConstructs, PassResult, PhiSources, Rewrite, Shader, Type, Value,
 };
 
 /// Leaves every function with no return.
@@ -43,11 +43,12 @@ pub(super) fn lower_in(function: &mut Function) -> bool {
     if !function.has(|op| matches!(op, Op::Return)) {
         return ends_in_return;
     }
+    let unwrapped = end_of_barriers(function);
     let mut lowering = Lowering::default();
     function.rewrite(|function, value| lowering.visit(function, value));
     lowering.pass_return_outwards(function);
 
-    let inner = std::mem::take(&mut function.body);
+    let inner = function.body.split_off(unwrapped);
     if let Some(returned) = lowering.returned {
         set_flag(function, returned, false);
     }
@@ -57,6 +58,22 @@ pub(super) fn lower_in(function: &mut Function) -> bool {
         function.emit_void(op, &[]);
     }
     true
+}
+
+/// How much of the body must stay outside the wrapper: GLSL allows some barriers only outside control flow.
+fn end_of_barriers(function: &Function) -> usize {
+    let mut end = 0;
+    let mut depth = 0;
+    for (position, &value) in function.body.iter().enumerate() {
+        match function.op(value) {
+            Op::Return => break,
+            Op::If | Op::Loop => depth += 1,
+            Op::EndIf | Op::EndLoop => depth -= 1,
+            Op::Barrier(Barrier::Control | Barrier::EndInterlock) if depth == 0 => end = position + 1,
+            _ => {}
+        }
+    }
+    end
 }
 
 #[derive(Default)]

@@ -118,7 +118,8 @@ impl Expressions<'_, '_> {
                     [self.code.undef(formal.ty.value_type().expect("an output is a vector")); 4]
                 }
                 Passing::Opaque(kept) => {
-                    self.check_access_kept(operand, kept)?;
+                    let of_member = self.member_access(operand);
+                    self.check_access_kept(operand, of_member, kept)?;
                     self.note_read(operand)?;
                     [self.opaque_argument(operand); 4]
                 }

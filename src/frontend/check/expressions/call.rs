@@ -301,7 +301,8 @@ impl Expressions<'_, '_> {
             return Ok(value.first());
         }
         if self.cx.types.contains(ty, Contents::IMAGE) {
-            self.check_access_kept(&argument.operand, formal.access)?;
+            // Drivers let a member of a structure drop its own qualifiers here.
+            self.check_access_kept(&argument.operand, Access::empty(), formal.access)?;
         }
         if handles::is_opaque(self.cx, ty) {
             if mixed::is_mixed(self.cx, ty) {
@@ -327,15 +328,11 @@ impl Expressions<'_, '_> {
     }
 
     /// Checks that a parameter has every memory qualifier of the image passed to it, `restrict` apart.
-    pub(super) fn check_access_kept(&mut self, argument: &Operand, kept: Access) -> Checked<()> {
-        let mut access = argument.binding().map_or(Access::empty(), |id| self.names[id].access);
-        if let Some(place) = argument.place().filter(|_| handles::has_handles(self.cx, argument.ty)) {
-            // The qualifiers of a storage block may be meant for the handle, and not for its image.
-            if self.code.deref_mode(place.deref) == Some(Mode::Ssbo) {
-                return Ok(());
-            }
-            access |= handles::member_access(self.code, &self.cx.types, place.deref);
-        }
+    pub(super) fn check_access_kept(&mut self, argument: &Operand, of_member: Access, kept: Access) -> Checked<()> {
+        // The qualifiers of a storage block may be meant for a handle, and not for its image.
+        let is_in_buffer = argument.place().is_some_and(|place| self.code.deref_mode(place.deref) == Some(Mode::Ssbo));
+        let Some(id) = argument.binding().filter(|_| !is_in_buffer) else { return Ok(()) };
+        let access = self.names[id].access | of_member;
         // `ARB_shader_image_load_store` lacks the exception that the core language has.
         let droppable = if self.cx.version().at_least(420, 100) { Access::RESTRICT } else { Access::empty() };
         if let Some((name, _)) = (access - kept - droppable).iter_names().next() {

@@ -6,7 +6,7 @@ use crate::frontend::check::handles;
 use crate::frontend::language as feature;
 use crate::frontend::report::Checked;
 use crate::frontend::token::TokenRange;
-use crate::nir::{Alu, Kind, Mode, Scalar, Type, Value, ValueType};
+use crate::nir::{Access, Alu, Kind, Mode, Scalar, Type, Value, ValueType};
 
 const WORDS: Type = Type::vector(Scalar::Uint, 2);
 const NUMBER: Type = Type::scalar(Scalar::Uint64);
@@ -40,6 +40,13 @@ impl Expressions<'_, '_> {
         let place = self.temporary(ty);
         handles::store(self.code, place.deref, handle);
         Ok(Operand::in_place(ty, place, at))
+    }
+
+    /// The memory qualifiers that an image has as a member of a structure.
+    pub(super) fn member_access(&self, image: &Operand) -> Access {
+        let steps = image.place().into_iter().flat_map(|place| self.code.deref_chain(place.deref));
+        let members = steps.filter_map(|step| self.code.deref_member(&self.cx.types, step));
+        members.map(|member| member.qualifiers.access).collect()
     }
 
     /// What a built-in function takes for a sampler, an image or a counter: a uniform's deref, or else a handle.

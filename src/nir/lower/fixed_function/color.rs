@@ -30,15 +30,11 @@ pub enum Comparison {
 /// Discards the fragments whose first colour's final alpha fails against [`State::AlphaReference`].
 pub fn lower_alpha_test(shader: &mut Shader, comparison: Comparison) -> PassResult {
     contract("lower_alpha_test").run(shader, |shader| {
-        let first_color = |io: Io| {
-            io.index == 0
-                && matches!(io.slot, Slot::Generic(0) | Slot::Builtin(Builtin::FragColor | Builtin::FragData, 0))
-        };
-        let integer = stores(shader, |io| first_color(io) && io.scalar != Scalar::Float);
+        let integer = stores(shader, |io| is_first_color(io) && io.scalar != Scalar::Float);
         if shader.stage != Stage::Fragment || comparison == Comparison::Always || integer {
             return Ok(false);
         }
-        with_final_value(shader, first_color, |function, state, color| {
+        with_final_value(shader, is_first_color, |function, state, color| {
             let reference = load_state(function, state, State::AlphaReference);
             let (alpha, reference) = (function.lane(color, 3), function.lane(reference, 0));
             let passes = match comparison {
@@ -93,4 +89,8 @@ pub fn lower_fragcolor(shader: &mut Shader, buffers: u8) -> PassResult {
             _ => Rewrite::Keep,
         }))
     })
+}
+
+pub(super) fn is_first_color(io: Io) -> bool {
+    io.index == 0 && matches!(io.slot, Slot::Generic(0) | Slot::Builtin(Builtin::FragColor | Builtin::FragData, 0))
 }

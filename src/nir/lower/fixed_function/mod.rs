@@ -1,6 +1,7 @@
 //! Passes that build OpenGL's fixed-function state into a shader. They work on lowered IO, so that a variant can
 //! start from a finalized stage, and leave temporaries for the optimiser and the summary for `gather_info`.
 
+mod blend;
 mod color;
 mod draw_pixels;
 mod feedback;
@@ -10,6 +11,7 @@ mod tex;
 mod vertex;
 mod window;
 
+pub use blend::lower_blend_equation;
 pub use color::{Comparison, lower_alpha_test, lower_clamp_color_outputs, lower_fragcolor};
 pub use draw_pixels::{DrawPixels, PIXEL_SAMPLERS, lower_drawpixels};
 pub use feedback::{lower_captured_builtins, lower_unwritten_captures};
