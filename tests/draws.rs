@@ -54,7 +54,7 @@ fn main() -> Result<()> {
     for case in cases_in("tests/subgroups")? {
         let name = format!("subgroups_{}", name_of(&case));
         let skipped = glslink("test", &case, &[])?;
-        let lacking = skipped["reason"].as_str().filter(|reason| reason.starts_with("the device lacks"));
+        let lacking = skipped["reason"].as_str().filter(|reason| reason.contains("the device lacks"));
         if let Some(reason) = lacking {
             eprintln!("skipping {name}: {reason}");
         }

@@ -35,7 +35,7 @@ fn without_multiview2_only_the_position_depends_on_the_view() {
     let dependent = [
         "seen = from(gl_ViewID_OVR);",
         "gl_Position = from(gl_ViewID_OVR); seen = gl_Position;",
-        "if (gl_ViewID_OVR == 0u) seen = at;",
+        "seen = -at; if (gl_ViewID_OVR == 0u) seen = at;",
         "vec4 v = at; for (int i = 0; i < n; i++) { v *= 2.0; if (uint(i) == gl_ViewID_OVR) break; } seen = v;",
         "vec4 both[2] = vec4[](at, at); both[gl_ViewID_OVR] = -at; seen = both[n];",
     ];

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
 use glslink::linker::LinkOptions;
-use glslink::nir::Observer;
 use glslink::nir::lower::{Comparison, DrawPixels, Form};
+use glslink::nir::{BlendEquation, Observer};
 use glslink::st::{self, Driver, IrDriver, Key, PointSize, Triangulated, Variants};
 use glslink::{Preamble, Source, Stage, Target, spirv};
 
@@ -86,6 +86,7 @@ fn steps_that_run() -> Names {
     key.triangulated = Some(Triangulated::Quads);
     key.draw_buffers = 2;
     key.without_indices = true;
+    key.blend_equation = Some(BlendEquation::Multiply);
     variants.get(&key).unwrap();
 
     // These exclude parts of the first key.
