@@ -8,7 +8,7 @@ use glslink::diagnostics::Code;
 use glslink::nir::lower::Form;
 use glslink::passes::Pass;
 use glslink::target::Version;
-use glslink::tree::{Preset, Settings, code_named, stage_named};
+use glslink::tree::{Preset, Settings, Warnings, code_named, stage_named};
 use glslink::{Stage, glsl, spirv};
 
 use super::steps;
@@ -102,6 +102,9 @@ pub struct Programs {
     /// Silence these warnings
     #[arg(long, value_name = "CODE,...", value_delimiter = ',', value_parser = code_named)]
     allow: Vec<Code>,
+    /// Also show these warnings, which are off by default; `all` stands for each
+    #[arg(long, value_name = "CODE,...", value_delimiter = ',', value_parser = |name: &str| Warnings::try_from(name.to_owned()))]
+    warn: Vec<Warnings>,
     /// Link as a separable program
     #[arg(long)]
     separable: bool,
@@ -134,6 +137,7 @@ impl Programs {
         settings.include_dirs = self.include_dirs.clone();
         settings.deny = self.deny.clone();
         settings.allow = self.allow.clone();
+        settings.warn = self.warn.iter().flat_map(|warnings| &warnings.0).copied().collect();
         settings.variants = self.variants.clone();
         settings.preset = self.preset;
         settings.allow_filter = self.allow_filter;
@@ -160,6 +164,15 @@ pub struct Check {
     /// Check only the programs that read one of these files
     #[arg(long, value_name = "FILE", num_args = 0..)]
     pub affected: Option<Vec<PathBuf>>,
+    /// First make the edits that warnings carry
+    #[arg(long, conflicts_with_all = ["preprocess", "watch"])]
+    pub fix: bool,
+    /// Pass over the warnings that this file lists
+    #[arg(long, value_name = "FILE", conflicts_with = "sweep")]
+    pub baseline: Option<PathBuf>,
+    /// First list today's warnings in this file, and then take it as --baseline
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["baseline", "preprocess", "watch", "sweep", "affected"])]
+    pub write_baseline: Option<PathBuf>,
 }
 
 #[derive(Args)]

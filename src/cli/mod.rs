@@ -4,10 +4,12 @@
 //! and `emit`; `job`; `output`; `sweep`; then a module for each command.
 
 mod arguments;
+mod baseline;
 mod batch;
 mod emit;
 mod exit;
 mod explain;
+mod fix;
 mod init;
 mod input;
 mod job;

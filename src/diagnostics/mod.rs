@@ -40,6 +40,16 @@ pub struct Related {
     pub location: Location,
 }
 
+/// A change to the source.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Edit {
+    /// The text to replace.
+    pub location: Location,
+    /// What takes its place.
+    pub replacement: String,
+}
+
 /// One error or warning.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -56,13 +66,15 @@ pub struct Diagnostic {
     pub related: Vec<Related>,
     /// What would fix it, where that is known.
     pub help: Option<String>,
+    /// Changes that mend it and keep the shader's meaning. Each may be made without the others.
+    pub fix: Vec<Edit>,
 }
 
 impl Diagnostic {
     /// An error with no place yet.
     pub fn error(code: Code, message: impl Into<String>) -> Self {
         let (severity, message) = (Severity::Error, message.into());
-        Self { severity, code, message, location: None, related: Vec::new(), help: None }
+        Self { severity, code, message, location: None, related: Vec::new(), help: None, fix: Vec::new() }
     }
 
     /// A warning with no place yet.

@@ -73,6 +73,12 @@ impl Source {
         let index = starts.partition_point(|&start| start <= offset) - 1;
         (index as u32, starts[index])
     }
+
+    /// The line that holds a byte offset, without its end.
+    pub(crate) fn line_around(&self, offset: usize) -> &str {
+        let rest = &self.text()[self.line_at(offset).1..];
+        &rest[..memchr::memchr2(b'\n', b'\r', rest.as_bytes()).unwrap_or(rest.len())]
+    }
 }
 
 /// A range of bytes in a [`Source`].
@@ -103,6 +109,16 @@ impl Location {
     /// The line of the file as saved, from 1. `#line` does not change it.
     pub fn line(&self) -> u32 {
         self.source.first_line().saturating_add(self.source.line_at(self.range.start).0)
+    }
+
+    /// The text of that line, without its end.
+    pub fn line_text(&self) -> &str {
+        self.source.line_around(self.range.start)
+    }
+
+    /// Whether both start at one place of one file.
+    pub(crate) fn is_at(&self, other: &Self) -> bool {
+        self.range.start == other.range.start && Arc::ptr_eq(&self.source.0, &other.source.0)
     }
 
     /// The column in characters, from 1.
@@ -144,6 +160,10 @@ impl SourceMap {
         let base = self.end();
         self.entries.push(Entry { base, source: source.clone(), included_from });
         base
+    }
+
+    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+        self.entries.iter().map(|entry| &entry.source)
     }
 
     fn entry(&self, span: Span) -> &Entry {

@@ -5,6 +5,7 @@
 //! | `preprocess` | Turns the sources into one list of tokens |
 //! | `parse` | Builds the syntax tree of one external declaration at a time |
 //! | `check` | Checks that tree and lowers it, in a single walk |
+//! | `lint` | On request, looks for what works on one GPU and fails on another |
 //!
 //! Each step recovers from an error, so that the next still runs. This layer uses only `nir`.
 
@@ -16,6 +17,7 @@ mod keywords;
 pub(crate) mod language;
 mod lex;
 mod limits;
+mod lint;
 mod parse;
 mod preamble;
 mod preprocess;

@@ -91,6 +91,9 @@ pub struct Preamble {
     pub hoist_extensions: bool,
     /// Without one, an include directive is an error.
     pub includer: Option<Arc<dyn Includer>>,
+    /// Whether to look for [what works on one GPU and fails on another](crate::diagnostics::Code::is_lint). Most of those
+    /// warnings come when the shader is linked.
+    pub lints: bool,
     pub(crate) loader: Option<Arc<dyn Loader>>,
 }
 

@@ -50,7 +50,6 @@ impl Reporter {
         self.position = token;
     }
 
-    #[cfg(feature = "tree")]
     pub fn diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
         self.diagnostics.iter().map(|(_, diagnostic)| diagnostic)
     }

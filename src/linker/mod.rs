@@ -14,7 +14,7 @@
 //! | `allocate` | `Allocated` | A program within the limits, whose active variables have locations and indices |
 //! | `assemble` | [`LinkedProgram`] | The same with IO lowered on request, and its inputs and outputs listed |
 //!
-//! `program` holds the public types of the result.
+//! `program` holds the public types of the result, and `lint` the warnings about portability.
 
 mod allocate;
 mod assemble;
@@ -27,6 +27,7 @@ mod compare;
 mod failure;
 mod ids;
 pub(crate) mod leaves;
+mod lint;
 mod options;
 mod reporter;
 
@@ -61,7 +62,9 @@ pub(crate) fn link(
     let checked = Declared::new(objects, target, options, &reporter).and_then(Checked::new);
     let program = checked.and_then(|checked| build(&checked));
     debug_assert!(program.as_ref().is_none_or(LinkedProgram::is_consistent));
-    (program, reporter.into_diagnostics())
+    let mut diagnostics = reporter.into_diagnostics();
+    lint::run(objects, options, &mut diagnostics);
+    (program, diagnostics)
 }
 
 /// Gives the diagnostics of [`link`], without the optimiser where that could not change them.
@@ -72,7 +75,9 @@ pub(crate) fn check(objects: &[&Object], target: &Target, options: &LinkOptions)
     {
         build(&checked);
     }
-    reporter.into_diagnostics()
+    let mut diagnostics = reporter.into_diagnostics();
+    lint::run(objects, options, &mut diagnostics);
+    diagnostics
 }
 
 fn build(checked: &Checked) -> Option<LinkedProgram> {

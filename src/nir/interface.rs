@@ -9,7 +9,7 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 use super::{BlendSupport, Builtin, Contents, FuncId, Mode, Qualifiers, Shader, Type, VarId};
-use crate::diagnostics::{SourceMap, Span};
+use crate::diagnostics::{Diagnostic, SourceMap, Span};
 use crate::target::{ExtensionSet, Version};
 
 /// A shader object that compiled.
@@ -42,6 +42,8 @@ pub(crate) struct Interface {
     pub blend_support: BlendSupport,
     /// Each call of `EmitStreamVertex` or `EndStreamPrimitive`, with its stream.
     pub stream_uses: Vec<(i32, Span)>,
+    /// What following `main` showed, if that was asked for and the object has it.
+    pub lints: Option<Lints>,
     /// Each declaration such as `layout(bindless_sampler) uniform;`.
     pub handle_defaults: Vec<(HandleLayout, Span)>,
 }
@@ -182,4 +184,37 @@ pub(crate) enum Direction {
     In,
     Out,
     InOut,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Lints {
+    pub found: Vec<Lint>,
+    /// The components of inputs that have an effect, each with a read of it.
+    pub used_inputs: Vec<(Component, Span)>,
+}
+
+/// A warning that may or may not hold in a given program.
+#[derive(Clone, Debug)]
+pub(crate) struct Lint {
+    pub diagnostic: Diagnostic,
+    pub concern: Concern,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Concern {
+    /// It holds in any program.
+    Own,
+    /// A global has no value, unless another object's initialiser gives it one.
+    Global,
+    /// These outputs have no value, which matters if the next stage uses them. A global may be the cause.
+    Varyings { is_global: bool, outputs: Vec<Component> },
+}
+
+/// One scalar of an input or output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Component {
+    pub variable: VarId,
+    /// Which of a vertex's scalars, vectors and columns.
+    pub cell: u32,
+    pub lane: u8,
 }

@@ -18,6 +18,9 @@ pub struct Specification {
     pub minimums: &'static [&'static [Minimum]],
 }
 
+/// OpenGL 4.1, in a forward-compatible context.
+pub const MACOS: &str = "macos";
+
 #[rustfmt::skip]
 pub const SPECIFICATIONS: &[Specification] = &[
     Specification { name: "gl21", api: Api::Compatibility, newest: (120, 0), minimums: &[COMMON, GL21] },
@@ -31,6 +34,7 @@ pub const SPECIFICATIONS: &[Specification] = &[
     Specification { name: "es32", api: Api::Es, newest: (0, 320), minimums: &[COMMON, BLOCKS, ES30, COMPUTE, ES31, TESSELLATION, ES32] },
     Specification { name: "webgl1", api: Api::Es, newest: (0, 100), minimums: &[COMMON, ES20] },
     Specification { name: "webgl2", api: Api::Es, newest: (0, 300), minimums: &[COMMON, BLOCKS, ES30] },
+    Specification { name: MACOS, api: Api::Core, newest: (410, 100), minimums: &[COMMON, BLOCKS, GL33, TESSELLATION, GL41] },
 ];
 
 const VARYINGS: &[Limit] = &[VaryingFloats, VaryingComponents];

@@ -36,6 +36,8 @@ pub struct Target {
     /// The newest desktop and ES language versions; 0 for none.
     newest: (u16, u16),
     strict: bool,
+    /// Whether the core profile lacks all that was ever deprecated, as on macOS.
+    forward_compatible: bool,
     webgl: Option<WebGl>,
     limits: [i32; Limit::ALL.len()],
     extensions: ExtensionSet,
@@ -55,6 +57,7 @@ impl Target {
             api,
             newest: (desktop, 320),
             strict: false,
+            forward_compatible: false,
             webgl: None,
             limits: limits::GENEROUS,
             extensions: ExtensionSet::ALL,
@@ -77,7 +80,17 @@ impl Target {
         let webgl = WebGl::named(name);
         let extensions = ExtensionSet::default();
         let workarounds = Workarounds::default();
-        Self { name: SmolStr::new_static(name), api, newest, strict: true, webgl, limits, extensions, workarounds }
+        Self {
+            name: SmolStr::new_static(name),
+            api,
+            newest,
+            strict: true,
+            forward_compatible: name == minimums::MACOS,
+            webgl,
+            limits,
+            extensions,
+            workarounds,
+        }
     }
 
     /// A real device with this version of `api`, if there is such a version. It has the leniencies and the limits of
@@ -148,6 +161,10 @@ impl Target {
 
     pub(crate) fn is_webgl(&self) -> bool {
         self.webgl.is_some()
+    }
+
+    pub(crate) fn is_forward_compatible(&self) -> bool {
+        self.forward_compatible
     }
 
     pub(crate) fn webgl(&self) -> Option<WebGl> {

@@ -25,6 +25,7 @@ pub struct Config {
     pub targets: Vec<Spanned<String>>,
     pub deny: Vec<Spanned<CodeName>>,
     pub allow: Vec<Spanned<CodeName>>,
+    pub warn: Vec<Warnings>,
     pub source: Layer,
     pub programs: Vec<Spanned<Programs>>,
     pub variants: IndexMap<Spanned<String>, Layer>,
@@ -207,6 +208,23 @@ pub fn code_named(name: &str) -> Result<Code, String> {
         }
         _ => format!("there is no code `{name}`; `glslink explain` lists them"),
     })
+}
+
+/// The codes that one entry of `warn` names: one, or with `all` each that is off by default.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "String")]
+#[non_exhaustive]
+pub struct Warnings(pub Vec<Code>);
+
+impl TryFrom<String> for Warnings {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        Ok(Self(match name.as_str() {
+            "all" => Code::all().filter(|code| !code.is_on_by_default()).collect(),
+            _ => vec![code_named(&name)?],
+        }))
+    }
 }
 
 #[derive(Deserialize)]

@@ -51,7 +51,7 @@ mod without_effect;
 mod workspace;
 
 pub use build::Build;
-pub use config::{FILE_NAME, Preset, code_named};
+pub use config::{FILE_NAME, Preset, Warnings, code_named};
 pub use error::Error;
 pub use file_source::{Disk, FileKind, FileSource};
 pub use init::{Draft, draft};

@@ -20,6 +20,8 @@ pub struct Settings {
     pub deny: Vec<Code>,
     /// Warnings to silence.
     pub allow: Vec<Code>,
+    /// Warnings to show although they are off by default.
+    pub warn: Vec<Code>,
     /// Options of the tree, each with the value to give it.
     pub options: Vec<(String, String)>,
     /// The variants to check. None stands for all.

@@ -41,7 +41,7 @@ const WARNINGS: &[Code] = &[
 ];
 
 fn why_not_allowed(code: Code, mut denied: impl Iterator<Item = Code>) -> Option<String> {
-    if !WARNINGS.contains(&code) {
+    if !WARNINGS.contains(&code) && !code.is_lint() {
         return Some(format!("allowing `{code}` has no effect: it is always an error"));
     }
     denied.any(|other| other == code).then(|| format!("allowing `{code}` has no effect: it is denied too"))

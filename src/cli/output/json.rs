@@ -1,7 +1,7 @@
 //! `--format json`: one object a line.
 
 use glslink::Diagnostic;
-use glslink::diagnostics::Location;
+use glslink::diagnostics::{Edit, Location};
 use glslink::linker::{Interface, Property, Resource, Resources};
 use glslink::tree::OptionValue;
 use serde_json::{Map, Value, json};
@@ -66,14 +66,22 @@ fn located(mut object: Value, location: Option<&Location>) -> Value {
     object
 }
 
+fn edit(Edit { location, replacement, .. }: &Edit) -> Value {
+    let old = &location.source().text()[location.range()];
+    located(json!({ "old": old, "new": replacement }), Some(location))
+}
+
 fn diagnostic(diagnostic: &Diagnostic) -> Value {
-    let Diagnostic { severity, code, message, location, related, help, .. } = diagnostic;
+    let Diagnostic { severity, code, message, location, related, help, fix, .. } = diagnostic;
     let object = json!({ "severity": severity.to_string(), "code": code.name(), "message": message });
     let mut object = located(object, location.as_ref());
     object["related"] =
         related.iter().map(|other| located(json!({ "message": other.message }), Some(&other.location))).collect();
     if let Some(help) = help {
         object["help"] = help.as_str().into();
+    }
+    if !fix.is_empty() {
+        object["fix"] = fix.iter().map(edit).collect();
     }
     object
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use glslink::diagnostics::{Code, Location};
+use glslink::diagnostics::{Code, Edit, Location};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
@@ -48,14 +48,27 @@ fn result(Finding { diagnostic, subjects }: &Finding) -> Value {
         }
         program
     });
-    json!({
+    let mut result = json!({
         "ruleId": found.code.name(),
         "level": found.severity.to_string(),
         "message": message(&(found.message.clone() + &help)),
         "locations": found.location.iter().map(|at| json!({ "physicalLocation": place(at) })).collect::<Value>(),
         "relatedLocations": related.collect::<Value>(),
         "properties": { "programs": programs.collect::<Value>() },
-    })
+    });
+    if let Some(fix) = fix(&found.fix) {
+        result["fixes"] = json!([fix]);
+    }
+    result
+}
+
+/// A diagnostic's edits are all in one file.
+fn fix(edits: &[Edit]) -> Option<Value> {
+    let file = &place(&edits.first()?.location)["artifactLocation"];
+    let replacement = |edit: &Edit| json!({ "deletedRegion": place(&edit.location)["region"], "insertedContent": { "text": edit.replacement } });
+    Some(
+        json!({ "artifactChanges": [{ "artifactLocation": file, "replacements": edits.iter().map(replacement).collect::<Value>() }] }),
+    )
 }
 
 fn place(at: &Location) -> Value {

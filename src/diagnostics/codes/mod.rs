@@ -13,10 +13,12 @@ macro_rules! codes {
 
 mod compile;
 mod link;
+mod lint;
 mod tree;
 
 pub(crate) use compile::*;
 pub(crate) use link::*;
+pub(crate) use lint::*;
 #[cfg(feature = "tree")]
 pub(crate) use tree::*;
 
@@ -34,7 +36,7 @@ pub struct Code(&'static Rule);
 impl Code {
     /// Every code.
     pub fn all() -> impl Iterator<Item = Code> {
-        [compile::ALL, link::ALL, tree::ALL].into_iter().flatten().copied()
+        [compile::ALL, link::ALL, lint::ALL, tree::ALL].into_iter().flatten().copied()
     }
 
     /// The code of this name, such as `type-mismatch`.
@@ -59,7 +61,17 @@ impl Code {
 
     /// Whether linking gives it, rather than compiling one shader.
     pub fn is_from_linking(self) -> bool {
-        link::ALL.contains(&self)
+        link::ALL.contains(&self) || self.is_lint() && ![DEPRECATED, OPTIONAL_HIGHP].contains(&self)
+    }
+
+    /// Whether it is about portability, and so is given only under [`Preamble::lints`](crate::Preamble::lints).
+    pub fn is_lint(self) -> bool {
+        lint::ALL.contains(&self)
+    }
+
+    /// Whether the command shows it without `--warn`. The library gives the others too.
+    pub fn is_on_by_default(self) -> bool {
+        !lint::OFF_BY_DEFAULT.contains(&self)
     }
 
     /// A `.shader_test` that gets this code, unless a comment on the first line says how else to use it.

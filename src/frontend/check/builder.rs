@@ -5,11 +5,15 @@
 
 use std::ops::{Deref, DerefMut};
 
+use crate::frontend::lint::{Operation, Sites};
+use crate::frontend::token::TokenRange;
 use crate::nir::{Alu, Function, LocalId, Op, Precision, Type, Value};
 
 pub struct Builder {
     function: Function,
     insertions: Vec<Insertion>,
+    /// Only for lints.
+    pub sites: Option<Box<Sites>>,
 }
 
 /// A point in the code.
@@ -48,17 +52,36 @@ impl DerefMut for Builder {
 }
 
 impl Builder {
-    pub fn new(function: Function) -> Self {
-        Self { function, insertions: Vec::new() }
+    pub fn new(function: Function, keeps_sites: bool) -> Self {
+        Self { function, insertions: Vec::new(), sites: keeps_sites.then(Box::default) }
     }
 
-    pub fn finish(mut self) -> Function {
+    /// Says which tokens the next instructions come from.
+    #[inline]
+    pub fn move_to(&mut self, at: TokenRange) {
+        if let Some(sites) = &mut self.sites {
+            sites.move_to(&self.function, at);
+        }
+    }
+
+    /// Notes an operation that is about to be built, and that some operands leave undefined.
+    #[inline]
+    pub fn note_operation(&mut self, operation: Operation, operands: [Value; 2], is_unsigned: bool, at: TokenRange) {
+        if let Some(sites) = &mut self.sites {
+            sites.add_operation(&self.function, operation, operands, is_unsigned, at);
+        }
+    }
+
+    pub fn finish(mut self) -> (Function, Option<Box<Sites>>) {
         // Outside all control flow the only jump is a `return`, which says nothing at the end.
         if self.ends_in_jump() {
             self.function.body.pop();
         }
         self.merge_insertions(Mark { instructions: 0, insertions: 0 });
-        self.function
+        if let Some(sites) = &mut self.sites {
+            sites.finish(&self.function);
+        }
+        (self.function, self.sites)
     }
 
     #[inline]

@@ -85,9 +85,7 @@ impl<'a> Context<'a> {
     }
 
     pub fn span(&self, at: TokenRange) -> Span {
-        let first = self.token(at).span;
-        let last = self.unit.tokens[at.end.max(at.start + 1) as usize - 1].span;
-        Span { start: first.start, end: last.end.max(first.end) }
+        self.unit.span(at)
     }
 
     #[inline]

@@ -8,9 +8,10 @@ use super::{Checker, fetch, handles, yuv};
 use crate::Stage;
 use crate::diagnostics::codes;
 use crate::frontend::language as feature;
+use crate::frontend::lint::{self, Sites};
 use crate::frontend::report::Reporter;
 use crate::nir::interface::{Declaration, Object};
-use crate::nir::{Builtin, Function, Mode, Op, Shader, Type, Variables};
+use crate::nir::{Builtin, Function, Mode, Op, Shader, SideTable, Type, Variables};
 
 /// The name of the function that initialises the globals. No GLSL function can have it.
 pub const INITIALIZER: &str = "gl_initialize";
@@ -27,6 +28,8 @@ impl Checker<'_> {
             fetch::check_fetches(&mut cx, &globals.interface.declarations, &globals.layout);
             globals.critical_section.check_ended(cx.reporter);
         }
+        let is_own = |name: &str| functions.entries.values().iter().any(|entry| entry.signature.name == name);
+        lint::check_spelling(cx.unit, cx.target, is_own, cx.reporter);
         if cx.reporter.has_errors() {
             return None;
         }
@@ -34,7 +37,7 @@ impl Checker<'_> {
         let prototype = Prototype { formals: [].into(), result: Type::VOID, precise: false, precision: None };
         let initializer = functions.add(Function::new(INITIALIZER), prototype, cx.unit.start);
         let body = std::mem::take(&mut functions.current);
-        functions.define(initializer, code.finish(), body);
+        functions.define(initializer, code, body);
 
         let mut ir = Shader::new(cx.language.stage);
         ir.layout = globals.layout;
@@ -43,14 +46,21 @@ impl Checker<'_> {
         let mut interface = globals.interface;
         interface.initializer = initializer;
         interface.sources = std::mem::take(&mut cx.reporter.sources);
-        for Entry { signature, mut code, .. } in functions.entries.into_values() {
+        let mut all_sites = SideTable::default();
+        for Entry { signature, mut code, sites, .. } in functions.entries.into_values() {
             if globals.has_resized {
                 retype_roots(&mut code, &ir.variables);
             }
             ir.functions.push(code);
             interface.functions.push(signature);
+            if cx.unit.lints {
+                all_sites.push(sites.map_or_else(Sites::default, |sites| *sites));
+            }
         }
         let mut object = Object { ir, interface };
+        if cx.unit.lints {
+            object.interface.lints = lint::follow_main(cx.unit, cx.target, &object, &all_sites, cx.reporter);
+        }
         if cx.language.has(feature::BINDLESS) {
             handles::retype(&mut object);
         }

@@ -5,11 +5,13 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::builder::Builder;
 use super::context::{Context, Described};
 use super::names::{Binding, BindingId, Names, Role};
 use crate::diagnostics::{Span, codes};
 use crate::frontend::analysis::{DeclarationKind, Key};
 use crate::frontend::builtins::{self, Family};
+use crate::frontend::lint::Sites;
 use crate::frontend::token::{Symbol, TokenRange};
 use crate::nir::interface::{Direction, Parameter, Signature};
 use crate::nir::{Access, FuncId, Function, Precision, SideTable, Type, Types};
@@ -53,6 +55,7 @@ pub struct Entry {
     pub signature: Signature,
     /// It has no instructions until its definition has been checked.
     pub code: Function,
+    pub sites: Option<Box<Sites>>,
 }
 
 #[derive(Default)]
@@ -80,7 +83,7 @@ impl Functions {
             subroutine_types: Vec::new(),
             subroutine_index: None,
         };
-        self.entries.push(Entry { prototype, signature, code })
+        self.entries.push(Entry { prototype, signature, code, sites: None })
     }
 
     pub fn add_overload(&mut self, name: Symbol, id: FuncId) {
@@ -98,9 +101,9 @@ impl Functions {
     }
 
     /// Keeps a function's code, and what it calls.
-    pub fn define(&mut self, id: FuncId, code: Function, body: Body) {
+    pub fn define(&mut self, id: FuncId, code: Builder, body: Body) {
         let entry = &mut self.entries[id];
-        entry.code = code;
+        (entry.code, entry.sites) = code.finish();
         entry.signature.defined = true;
         entry.signature.calls = Vec::from_iter(body.calls);
         entry.signature.subroutine_calls = Vec::from_iter(body.subroutine_calls);

@@ -95,7 +95,7 @@ pub fn run(unit: &Unit, target: &Target, reporter: &mut Reporter, recorder: Opti
         names: Names::new(unit),
         globals: Globals::new(unit),
         functions: Functions::default(),
-        code: Builder::new(Function::new(finish::INITIALIZER)),
+        code: Builder::new(Function::new(finish::INITIALIZER), unit.lints),
         defaults: Defaults::default(),
         evaluation: Evaluation::default(),
     };

@@ -47,6 +47,7 @@ impl Preprocessor<'_> {
         if self.preamble.forced_version.is_some() {
             return Ok(());
         }
+        self.unit.states_version = self.reporter.sources.extent(self.unit.start).contains(&hash.span.start);
         let is_first = !std::mem::replace(&mut self.saw_version, true);
         let is_included = !self.waiting.is_empty();
         if !is_first || self.started && !is_included && !self.is_as_in_c() {

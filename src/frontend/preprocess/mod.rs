@@ -47,6 +47,10 @@ pub struct Unit {
     /// The start of the shader's own text.
     pub start: Span,
     pub invariant_all: bool,
+    /// Whether the shader's own file decides its version.
+    pub states_version: bool,
+    /// Whether the preamble asks for lints.
+    pub lints: bool,
     /// The extensions that a directive has turned off, as against those that none has turned on.
     pub disabled: ExtensionSet,
     /// Whether an error made the tokens end before the shader does.
@@ -58,6 +62,12 @@ pub struct Unit {
 }
 
 impl Unit {
+    pub fn span(&self, at: TokenRange) -> Span {
+        let first = self.tokens[at.start as usize].span;
+        let last = self.tokens[at.end.max(at.start + 1) as usize - 1].span;
+        Span { start: first.start, end: last.end.max(first.end) }
+    }
+
     /// Whether the loader removes the function of this name.
     #[inline]
     pub fn is_removed(&self, name: TokenRange) -> bool {
@@ -170,6 +180,8 @@ impl<'a> Preprocessor<'a> {
             language: Language { stage, version, enabled: none, quiet: none },
             start: Span::default(),
             invariant_all: false,
+            states_version: false,
+            lints: preamble.lints,
             disabled: none,
             is_cut_short: false,
             incomplete_from: None,

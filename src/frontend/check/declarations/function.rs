@@ -21,6 +21,7 @@ use crate::frontend::limits;
 use crate::frontend::parse::at;
 use crate::frontend::report::{Checked, Reported};
 use crate::frontend::token::TokenRange;
+use crate::nir::interface::Direction;
 use crate::nir::{FuncId, Function, Mode, Op, Type, Value, ValueType};
 use crate::target::Limit;
 
@@ -191,7 +192,7 @@ impl Declarations<'_, '_> {
             Err(_) => Function::new(self.cx.name(name).clone()),
         };
         code.reserve(at(definition).indices().len());
-        let outer_code = std::mem::replace(self.code, Builder::new(code));
+        let outer_code = std::mem::replace(self.code, Builder::new(code, self.cx.unit.lints));
         let outer_body = std::mem::take(&mut self.functions.current);
         let first_binding = self.names.next_binding();
         self.names.scopes.open();
@@ -257,6 +258,11 @@ impl Declarations<'_, '_> {
 
     fn receive_parameter(&mut self, formal: &Formal, name: TokenRange, value: Value, data: Option<Value>) {
         let ty = formal.parameter.ty;
+        if let (Direction::Out, Op::Param(position), Some(sites)) =
+            (formal.parameter.direction, self.code.op(value), &mut self.code.sites)
+        {
+            sites.add_out_parameter(position as usize, name);
+        }
         let storage = if formal.is_by_value() {
             let id = self.code.add_local(self.cx.name(name).clone(), ty);
             let local = &mut self.code.locals[id.index()];
@@ -289,7 +295,7 @@ impl Declarations<'_, '_> {
     pub fn end_function(&mut self, open: OpenFunction, ending: Ending, closing_brace: TokenRange) -> Checked<()> {
         self.names.scopes.close();
         self.size_locals(open.first_binding, open.name);
-        let code = std::mem::replace(self.code, open.outer_code).finish();
+        let code = std::mem::replace(self.code, open.outer_code);
         let body = std::mem::replace(&mut self.functions.current, open.outer_body);
         let has_return = body.has_return;
         body.check_early_reads(self.cx, self.names);

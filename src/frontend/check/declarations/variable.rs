@@ -222,6 +222,9 @@ impl Declarations<'_, '_> {
             let deref = self.code.deref_local(id);
             self.code.store_zero(&self.cx.types, deref);
         }
+        if let Some(sites) = self.code.sites.as_mut().filter(|_| !is_initialized) {
+            sites.add_unset_local(id, name);
+        }
         let role =
             if is_initialized { Role::Local } else { Role::Uninitialized { loops: self.functions.current.loops } };
         self.names.bind(Binding {

@@ -10,6 +10,7 @@ use crate::frontend::check::globals::check_builtin_length;
 use crate::frontend::check::names::{BindingId, ReadOnly, Role, Storage};
 use crate::frontend::check::{handles, webgl, yuv};
 use crate::frontend::language::{self as feature, NEVER, since};
+use crate::frontend::lint::Operation;
 use crate::frontend::parse::at;
 use crate::frontend::report::{Checked, Reported, suggest};
 use crate::frontend::token::TokenRange;
@@ -99,6 +100,9 @@ impl Expressions<'_, '_> {
             bail!(self.cx, INDEX, index.at, "the index {position} is outside {}", self.cx.show(base.ty));
         }
         let known = known.map(|position| position as u32);
+        if let (None, Some(length)) = (known, length) {
+            self.code.note_operation(Operation::Index(length), [index.first(); 2], index.ty == Type::UINT, index.at);
+        }
         if self.cx.types.as_array(base.ty).is_some() {
             let array = self.indexed_array(base);
             if let Some(id) = array.binding.filter(|_| array.is_whole) {

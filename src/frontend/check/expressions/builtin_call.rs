@@ -16,9 +16,10 @@ use crate::frontend::check::context::{Context, Described};
 use crate::frontend::check::functions::show_signature;
 use crate::frontend::check::webgl;
 use crate::frontend::language::{self as feature, NEVER};
+use crate::frontend::lint::Operation;
 use crate::frontend::report::Checked;
 use crate::frontend::token::{Kind, TokenRange};
-use crate::nir::{Mode, Type, Value};
+use crate::nir::{Mode, Scalar, Type, Value};
 
 /// The position of the best candidate among those that `admits` takes.
 fn choose(
@@ -161,6 +162,14 @@ impl Expressions<'_, '_> {
             _ => {}
         }
 
+        self.code.move_to(at);
+        if self.code.sites.is_some()
+            && let Some((operation, first)) = Operation::of_function(text)
+        {
+            let operands = [first, (first + 1).min(values.len() - 1)].map(|position| values[position][0]);
+            let is_unsigned = candidate.result.numeric().is_some_and(|shape| shape.scalar == Scalar::Uint);
+            self.code.note_operation(operation, operands, is_unsigned, at);
+        }
         let precisions = match self.cx.is_es() {
             true => builtins::call_precisions(text, candidate, arguments.iter().map(|it| it.operand.precision)),
             false => builtins::CallPrecisions::NONE,

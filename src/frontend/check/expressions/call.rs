@@ -281,6 +281,7 @@ impl Expressions<'_, '_> {
             parameters.push(parameter);
         }
         operands.extend(parameters);
+        self.code.move_to(at);
         self.code.emit_void(op, &operands);
         self.evaluation.effects += 1;
 

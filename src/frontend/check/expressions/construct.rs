@@ -12,6 +12,7 @@ use crate::frontend::check::context::Context;
 use crate::frontend::check::type_rules::{self, part_type};
 use crate::frontend::check::{handles, yuv};
 use crate::frontend::language::{self as feature, since};
+use crate::frontend::lint::Operation;
 use crate::frontend::report::Checked;
 use crate::frontend::token::TokenRange;
 use crate::nir::{Contents, Function, Numeric, Scalar, Type, Value, ValueType};
@@ -43,11 +44,31 @@ impl Expressions<'_, '_> {
             return self.compose(ty, &parts, at);
         };
         check_components(cx, ty, shape, &parts, at)?;
+        if self.code.sites.is_some() {
+            self.note_conversions(shape, &parts);
+        }
         let precision = parts.iter().filter_map(|part| part.precision).max();
         let columns = self.code.with_precision(precision, |code| numeric_from(code, shape, &parts));
         let constant = parts.iter().all(|part| part.constant);
         let precision = precision.filter(|_| shape.scalar != Scalar::Bool);
         Ok(Operand { ty, repr: Repr::Values(columns), constant, precision, at })
+    }
+
+    /// Notes the floating-point arguments that become integers whole.
+    fn note_conversions(&mut self, to: Numeric, parts: &[Operand]) {
+        let operation = match to.scalar {
+            Scalar::Int => Operation::ToInt,
+            Scalar::Uint => Operation::ToUint,
+            _ => return,
+        };
+        let mut room = to.rows;
+        for part in parts {
+            let Some(from) = part.ty.numeric().filter(|from| from.components() <= room) else { return };
+            room -= from.components();
+            if from.scalar.is_float() {
+                self.code.note_operation(operation, [part.first(); 2], false, part.at);
+            }
+        }
     }
 
     /// A value made of exactly one operand, already read, for each of its parts. There is at least one.

@@ -76,6 +76,7 @@ impl Expressions<'_, '_> {
     #[inline]
     pub(super) fn loaded(&mut self, mut operand: Operand) -> Operand {
         if let (Repr::Place(place), Some(shape)) = (&operand.repr, operand.ty.numeric()) {
+            self.code.move_to(operand.at);
             let types = &self.cx.types;
             let columns = self.code.with_precision(operand.precision, |code| match shape.columns {
                 1 => {
@@ -128,6 +129,7 @@ impl Expressions<'_, '_> {
 
     /// Writes a value that has been read, and has the place's type.
     pub fn store(&mut self, place: Place, value: &Operand) {
+        self.code.move_to(value.at);
         match (&value.repr, value.ty.numeric()) {
             (Repr::Values(columns), Some(Numeric { columns: count @ 2.., .. })) => {
                 for (index, &column) in (0..count.into()).zip(columns) {

@@ -139,6 +139,7 @@ impl Expressions<'_, '_> {
         if operand.ty != Type::BOOL {
             bail!(self.cx, TYPE_MISMATCH, operand.at, "expected `bool`, found {}", self.cx.show(operand.ty));
         }
+        self.code.move_to(operand.at);
         Ok(operand)
     }
 

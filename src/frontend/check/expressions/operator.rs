@@ -11,6 +11,7 @@ use crate::frontend::check::context::Context;
 use crate::frontend::check::type_rules;
 use crate::frontend::check::yuv;
 use crate::frontend::language as feature;
+use crate::frontend::lint::Operation;
 use crate::frontend::parse::at;
 use crate::frontend::report::{Checked, Reported};
 use crate::frontend::token::TokenRange;
@@ -103,6 +104,7 @@ impl Expressions<'_, '_> {
         right: Operand,
         at: TokenRange,
     ) -> Checked<Operand> {
+        self.code.move_to(at);
         if matches!(operator, BinaryOpData::Equal | BinaryOpData::NonEqual) {
             return self.equality(*operator == BinaryOpData::Equal, sign, left, right, at);
         }
@@ -126,6 +128,9 @@ impl Expressions<'_, '_> {
             let operands = if swapped { [y[0], x[0]] } else { [x[0], y[0]] };
             let value = self.code.with_precision(precision, |code| code.alu(op, &operands));
             return Ok(Operand { constant, ..Operand::computed(Type::BOOL, value, at) });
+        }
+        if let Some(operation) = Operation::of_opcode(op) {
+            self.code.note_operation(operation, [x[0], y[0]], matches!(op, Alu::UDiv | Alu::URem), at);
         }
         let values = self.code.with_precision(precision, |code| shapes.compute(code, op, x, y));
         Ok(Operand { ty: Type::matrix(scalar, columns, rows), repr: Repr::Values(values), constant, precision, at })

@@ -61,6 +61,7 @@ impl Globals {
             has_xfb_qualifiers: false,
             blend_support: BlendSupport::default(),
             stream_uses: Vec::new(),
+            lints: None,
             handle_defaults: Vec::new(),
         };
         Self {

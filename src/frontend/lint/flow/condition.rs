@@ -1,0 +1,246 @@
+//! Conditions, as binary decision diagrams over the tests that a shader makes.
+//!
+//! Equal conditions are one node. So where two arms meet, `c or not c` is [`Condition::ALWAYS`] again, and a flag that
+//! is set under `c` is `c` itself.
+
+use rustc_hash::FxHashMap;
+
+use super::Site;
+use super::interval::Interval;
+
+/// One operation recurses once for each test of its operands.
+const MOST_DEPTH: u32 = 400;
+/// The nodes that one search for a way to meet a condition may visit.
+const MOST_SEARCHED: u32 = 2_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Condition(u32);
+
+impl Condition {
+    pub const NEVER: Self = Self(0);
+    pub const ALWAYS: Self = Self(1);
+
+    pub fn of(holds: bool) -> Self {
+        if holds { Self::ALWAYS } else { Self::NEVER }
+    }
+
+    /// Its value number.
+    pub fn number(self) -> u64 {
+        self.0.into()
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Relation {
+    Below,
+    Above,
+    Equal,
+}
+
+/// A comparison of some scalar with a constant.
+#[derive(Clone, Copy)]
+pub struct Bound {
+    /// The scalar's value number.
+    pub subject: u64,
+    pub range: Interval,
+    pub is_integer: bool,
+    pub relation: Relation,
+    pub constant: f64,
+}
+
+/// A boolean that the analysis cannot work out.
+pub struct Test {
+    pub bound: Option<Bound>,
+    /// Whether it may differ among the invocations that run together.
+    pub is_divergent: bool,
+    pub site: Site,
+}
+
+#[derive(Clone, Copy)]
+struct Node {
+    /// `None` in the two constants. A node's test is later than all below it.
+    test: Option<u32>,
+    yes: Condition,
+    no: Condition,
+    /// The latest divergent test in or below it.
+    divergent: Option<u32>,
+}
+
+pub struct Conditions {
+    tests: Vec<Test>,
+    by_number: FxHashMap<u64, Condition>,
+    nodes: Vec<Node>,
+    unique: FxHashMap<(u32, Condition, Condition), Condition>,
+    chosen: FxHashMap<[Condition; 3], Condition>,
+    /// How many more results may be worked out.
+    budget: usize,
+}
+
+impl Conditions {
+    pub fn new(budget: usize) -> Self {
+        let constant = |it| Node { test: None, yes: it, no: it, divergent: None };
+        Self {
+            tests: Vec::new(),
+            by_number: FxHashMap::default(),
+            nodes: vec![constant(Condition::NEVER), constant(Condition::ALWAYS)],
+            unique: FxHashMap::default(),
+            chosen: FxHashMap::default(),
+            budget,
+        }
+    }
+
+    /// Whether the conditions have grown too large. No result means anything from then on.
+    pub fn is_exhausted(&self) -> bool {
+        self.budget == 0
+    }
+
+    /// The condition that the test with this value number holds.
+    pub fn test(&mut self, number: u64, test: Test) -> Condition {
+        if let Some(&known) = self.by_number.get(&number) {
+            return known;
+        }
+        self.tests.push(test);
+        let condition = self.node(self.tests.len() as u32 - 1, Condition::ALWAYS, Condition::NEVER);
+        self.by_number.insert(number, condition);
+        condition
+    }
+
+    fn get(&self, condition: Condition) -> Node {
+        self.nodes[condition.0 as usize]
+    }
+
+    fn node(&mut self, test: u32, yes: Condition, no: Condition) -> Condition {
+        if yes == no {
+            return yes;
+        }
+        let below = self.get(yes).divergent.max(self.get(no).divergent);
+        let divergent = if self.tests[test as usize].is_divergent { Some(test) } else { below };
+        *self.unique.entry((test, yes, no)).or_insert_with(|| {
+            self.nodes.push(Node { test: Some(test), yes, no, divergent });
+            Condition(self.nodes.len() as u32 - 1)
+        })
+    }
+
+    /// `selector ? yes : no`
+    #[inline]
+    pub fn choose(&mut self, selector: Condition, yes: Condition, no: Condition) -> Condition {
+        self.choose_at(0, selector, yes, no)
+    }
+
+    fn choose_at(&mut self, depth: u32, selector: Condition, yes: Condition, no: Condition) -> Condition {
+        let yes = if yes == selector { Condition::ALWAYS } else { yes };
+        let no = if no == selector { Condition::NEVER } else { no };
+        match (selector, yes, no) {
+            (Condition::ALWAYS, ..) => return yes,
+            (Condition::NEVER, ..) => return no,
+            (_, Condition::ALWAYS, Condition::NEVER) => return selector,
+            _ if yes == no => return yes,
+            _ => {}
+        }
+        let operands = [selector, yes, no];
+        if let Some(&known) = self.chosen.get(&operands) {
+            return known;
+        }
+        self.budget = if depth < MOST_DEPTH { self.budget.saturating_sub(1) } else { 0 };
+        if self.is_exhausted() {
+            return Condition::NEVER;
+        }
+        let latest = operands.iter().filter_map(|&it| self.get(it).test).max().expect("the selector has a test");
+        let [a, b, c] = operands.map(|it| match self.get(it) {
+            node if node.test == Some(latest) => (node.yes, node.no),
+            _ => (it, it),
+        });
+        let if_true = self.choose_at(depth + 1, a.0, b.0, c.0);
+        let if_false = self.choose_at(depth + 1, a.1, b.1, c.1);
+        let result = self.node(latest, if_true, if_false);
+        self.chosen.insert(operands, result);
+        result
+    }
+
+    pub fn and(&mut self, a: Condition, b: Condition) -> Condition {
+        self.choose(a, b, Condition::NEVER)
+    }
+
+    pub fn or(&mut self, a: Condition, b: Condition) -> Condition {
+        self.choose(a, Condition::ALWAYS, b)
+    }
+
+    pub fn not(&mut self, a: Condition) -> Condition {
+        self.choose(a, Condition::NEVER, Condition::ALWAYS)
+    }
+
+    /// `a` and not `b`.
+    pub fn without(&mut self, a: Condition, b: Condition) -> Condition {
+        if a == b { Condition::NEVER } else { self.choose(b, Condition::NEVER, a) }
+    }
+
+    /// The latest test that a condition depends on.
+    pub fn latest_test(&self, condition: Condition) -> Option<Site> {
+        Some(self.tests[self.get(condition).test? as usize].site)
+    }
+
+    /// The latest test by which a condition may differ among invocations.
+    pub fn divergent_test(&self, condition: Condition) -> Option<Site> {
+        Some(self.tests[self.get(condition).divergent? as usize].site)
+    }
+
+    /// Whether a way to meet a condition was found. `x < 1.0 && x > 2.0` has none.
+    pub fn can_hold(&mut self, condition: Condition) -> bool {
+        let mut search = Search { conditions: self, assumed: Vec::new(), visited: 0 };
+        let can_hold = search.run(condition);
+        self.budget = self.budget.saturating_sub(search.visited as usize / 8);
+        can_hold && !self.is_exhausted()
+    }
+}
+
+struct Search<'a> {
+    conditions: &'a Conditions,
+    /// The comparisons on the way down, each with its outcome.
+    assumed: Vec<(Bound, bool)>,
+    visited: u32,
+}
+
+impl Search<'_> {
+    fn run(&mut self, condition: Condition) -> bool {
+        let Node { test: Some(test), yes, no, .. } = self.conditions.get(condition) else {
+            return condition == Condition::ALWAYS;
+        };
+        self.visited += 1;
+        if self.visited > MOST_SEARCHED {
+            return false;
+        }
+        let Some(bound) = self.conditions.tests[test as usize].bound else { return self.run(no) || self.run(yes) };
+        [(false, no), (true, yes)].into_iter().any(|(outcome, rest)| {
+            self.assumed.push((bound, outcome));
+            let is_met = rest != Condition::NEVER && self.leaves_a_value(&bound) && self.run(rest);
+            self.assumed.pop();
+            is_met
+        })
+    }
+
+    /// Whether the subject of a comparison can meet all that is assumed of it.
+    fn leaves_a_value(&self, latest: &Bound) -> bool {
+        let above = |number: f64| if latest.is_integer { number + 1.0 } else { number.next_up() };
+        let below = |number: f64| if latest.is_integer { number - 1.0 } else { number.next_down() };
+        let Interval { mut low, mut high } = latest.range;
+        let mut excluded = Vec::new();
+        for (bound, holds) in self.assumed.iter().filter(|(bound, _)| bound.subject == latest.subject) {
+            let constant = bound.constant;
+            match (bound.relation, holds) {
+                (Relation::Below, true) => high = high.min(below(constant)),
+                (Relation::Below, false) => low = low.max(constant),
+                (Relation::Above, true) => low = low.max(above(constant)),
+                (Relation::Above, false) => high = high.min(constant),
+                (Relation::Equal, true) => (low, high) = (low.max(constant), high.min(constant)),
+                (Relation::Equal, false) => excluded.push(constant),
+            }
+        }
+        excluded.sort_by(f64::total_cmp);
+        for constant in excluded {
+            if constant == low {
+                low = above(low);
+            }
+        }
+        low <= high
+    }
+}

@@ -1,0 +1,200 @@
+//! Calls, branches and jumps.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::condition::Condition;
+use super::memory::Place;
+use super::term::{Owner, Taint, TermId};
+use super::{GaveUp, Site, Walk};
+use crate::frontend::lint::Sites;
+use crate::nir::interface::Object;
+use crate::nir::{FuncId, Function, LocalId, Op, SideTable, Value};
+
+/// Calls and loops recurse.
+const MOST_DEPTH: usize = 40;
+
+/// A term for each lane. A scalar has its own in all four.
+pub type Lanes = [TermId; 4];
+
+/// What is known of an instruction's result.
+#[derive(Clone, Copy)]
+pub enum Fact {
+    Lanes(Lanes),
+    /// An index into the walk's places.
+    Place(u32),
+    /// The path that leaves an arm by this marker.
+    Edge(Condition),
+}
+
+/// One call of a function.
+pub struct Frame<'a> {
+    pub id: FuncId,
+    pub code: &'a Function,
+    pub sites: &'a Sites,
+    pub callers: Vec<Site>,
+    pub arguments: SmallVec<[Option<Fact>; 6]>,
+    pub facts: SideTable<Value, Option<Fact>>,
+    /// The first cell of each local that has been used.
+    pub locals: SideTable<LocalId, Option<u32>>,
+    /// For each id, whether an operation must be checked before it.
+    has_checks: Vec<bool>,
+}
+
+impl<'a> Frame<'a> {
+    pub fn new(object: &'a Object, sites: &'a SideTable<FuncId, Sites>, id: FuncId, callers: Vec<Site>) -> Self {
+        let code = &object.ir.functions[id.index()];
+        let sites = &sites[id];
+        let mut has_checks = vec![false; code.id_bound() + 1];
+        for check in &sites.checks {
+            has_checks[check.before] = true;
+        }
+        let (facts, locals) = (code.value_table(None), code.local_table(None));
+        Self { id, code, sites, callers, arguments: SmallVec::new(), facts, locals, has_checks }
+    }
+}
+
+/// The paths that have left the innermost loop or function by each kind of jump.
+#[derive(Clone, Copy)]
+pub struct Jumps {
+    pub broken: Condition,
+    pub continued: Condition,
+    pub returned: Condition,
+}
+
+impl Jumps {
+    pub const NONE: Self = Self { broken: Condition::NEVER, continued: Condition::NEVER, returned: Condition::NEVER };
+}
+
+impl Walk<'_> {
+    pub(super) fn nested(&mut self, inside: impl FnOnce(&mut Self) -> Result<(), GaveUp>) -> Result<(), GaveUp> {
+        if self.depth == MOST_DEPTH {
+            return Err(GaveUp);
+        }
+        self.depth += 1;
+        inside(self)?;
+        self.depth -= 1;
+        Ok(())
+    }
+
+    /// Walks a function that the object defines. `operands` are those of the call.
+    pub(super) fn call(&mut self, callee: FuncId, operands: &[Value]) -> Result<(), GaveUp> {
+        self.enter(callee, operands, Vec::new())
+    }
+
+    fn enter(&mut self, callee: FuncId, operands: &[Value], callers: Vec<Site>) -> Result<(), GaveUp> {
+        let mut frame = Frame::new(self.object, self.sites, callee, callers);
+        frame.arguments = operands.iter().map(|&operand| self.fact(operand)).collect();
+        for &(position, name) in &frame.sites.out_parameters {
+            if let Some(place) = self.place(operands[position]) {
+                self.memory.undefine(&mut self.terms, place, Owner::OutParameter(name.start), Condition::ALWAYS, None);
+            }
+        }
+        let cells = self.memory.cells.len();
+        let caller = std::mem::replace(&mut self.frame, frame);
+        let jumps = std::mem::replace(&mut self.jumps, Jumps::NONE);
+        self.nested(Self::run_function)?;
+        self.jumps = jumps;
+        self.frame = caller;
+        self.memory.cells.truncate(cells);
+        Ok(())
+    }
+
+    pub(super) fn run_function(&mut self) -> Result<(), GaveUp> {
+        let code = self.frame.code;
+        self.spend(code.id_bound() / 8)?;
+        self.run(0..code.body().len())?;
+        if self.path != Condition::NEVER {
+            self.check_operations(code.id_bound());
+        }
+        self.path = self.terms.conditions.or(self.path, self.jumps.returned);
+        Ok(())
+    }
+
+    /// Walks some of the current function's body, which must hold whole constructs.
+    pub(super) fn run(&mut self, positions: Range<usize>) -> Result<(), GaveUp> {
+        let code = self.frame.code;
+        // For each open `if`: the path into its second arm, and later the path out of its first.
+        let mut other_arms = SmallVec::<[Condition; 8]>::new();
+        let mut position = positions.start;
+        while position < positions.end {
+            self.spend(1)?;
+            let value = code.body()[position];
+            let is_reached = self.path != Condition::NEVER;
+            if is_reached && self.frame.has_checks[value.index()] {
+                self.check_operations(value.index());
+            }
+            match code.op(value) {
+                Op::If if is_reached => other_arms.push(self.branch(value)),
+                Op::If => other_arms.push(Condition::NEVER),
+                Op::Else => {
+                    self.frame.facts[value] = Some(Fact::Edge(self.path));
+                    std::mem::swap(&mut self.path, other_arms.last_mut().expect("an `else` has its `if`"));
+                }
+                Op::EndIf => {
+                    self.frame.facts[value] = Some(Fact::Edge(self.path));
+                    let first_arm = other_arms.pop().expect("an `end_if` has its `if`");
+                    self.path = self.terms.conditions.or(first_arm, self.path);
+                }
+                _ if !is_reached => {}
+                Op::Loop => position = self.run_loop(position)?,
+                Op::Break => self.jumps.broken = self.leave(self.jumps.broken),
+                Op::Continue => self.jumps.continued = self.leave(self.jumps.continued),
+                Op::Return => self.jumps.returned = self.leave(self.jumps.returned),
+                Op::Call(callee) if self.object.interface.functions[callee.index()].defined => {
+                    let callers = [&self.frame.callers[..], &[self.site(value)]].concat();
+                    self.enter(callee, code.operands(value), callers)?;
+                }
+                Op::Call(_) | Op::CallSubroutine(_) => self.call_unknown(value)?,
+                _ => self.instruction(value),
+            }
+            position += 1;
+        }
+        Ok(())
+    }
+
+    /// Enters the first arm of an `if`, and gives the path into the second.
+    fn branch(&mut self, marker: Value) -> Condition {
+        let [condition, ..] = self.lanes(self.frame.code.operand(marker, 0));
+        self.consume(self.terms[condition].taint, marker);
+        let truth = self.terms.truth(condition, self.site(marker));
+        let otherwise = self.terms.conditions.without(self.path, truth);
+        self.path = self.terms.conditions.and(truth, self.path);
+        otherwise
+    }
+
+    /// Ends the path, and adds it to those that have taken a jump.
+    fn leave(&mut self, taken: Condition) -> Condition {
+        let path = std::mem::replace(&mut self.path, Condition::NEVER);
+        self.terms.conditions.or(path, taken)
+    }
+
+    /// A function of another object, or a subroutine, may write all that it can reach.
+    fn call_unknown(&mut self, call: Value) -> Result<(), GaveUp> {
+        let operands = self.frame.code.operands(call);
+        let mut reached: Vec<Place> = operands.iter().filter_map(|&operand| self.place(operand)).collect();
+        reached.extend(self.object.ir.variables.iter().map(|(id, _)| self.global_place(id)));
+        self.spend(reached.len())?;
+        for place in reached {
+            self.overwrite(place, u8::MAX, Taint::default());
+        }
+        Ok(())
+    }
+
+    /// The value of a phi after an `if`, which is the only kind that the checker makes.
+    pub(super) fn phi(&mut self, phi: Value) -> Option<Lanes> {
+        let mut merged: Option<Lanes> = None;
+        for (edge, value) in self.frame.code.phi_sources(phi) {
+            let Some(Fact::Edge(path)) = self.frame.facts[edge] else { continue };
+            if path != Condition::NEVER {
+                let lanes = self.lanes(value);
+                merged = Some(match merged {
+                    Some(other) => self.each_lane(phi, |walk, lane| walk.terms.choice(path, lanes[lane], other[lane])),
+                    None => lanes,
+                });
+            }
+        }
+        merged
+    }
+}
