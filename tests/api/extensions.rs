@@ -71,7 +71,7 @@ fn with_depth_fetch() -> LinkedProgram {
 
 fn spirv_refusal(program: &LinkedProgram) -> String {
     let variants = st::Variants::of(program, spirv::Backend::default());
-    variants.and_then(|mut variants| variants.get(&st::Key::default())).err().expect("a refusal").to_string()
+    variants.and_then(|mut variants| variants.get(&st::Key::default())).expect_err("a refusal").to_string()
 }
 
 #[test]
