@@ -13,7 +13,9 @@ mod window;
 
 pub use blend::lower_blend_equation;
 pub use color::{Comparison, lower_alpha_test, lower_clamp_color_outputs, lower_fragcolor};
-pub use draw_pixels::{DrawPixels, PIXEL_SAMPLERS, lower_drawpixels};
+#[cfg(feature = "spirv")]
+pub use draw_pixels::PIXEL_SAMPLERS;
+pub use draw_pixels::{DrawPixels, lower_drawpixels};
 pub use feedback::{lower_captured_builtins, lower_unwritten_captures};
 pub use inputs::{
     lower_base_vertex, lower_flatshade, lower_polygon_primitive_id, lower_quad_primitive_id, lower_two_sided_color,
