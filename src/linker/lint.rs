@@ -83,7 +83,7 @@ impl<'a> Linter<'a> {
             let diagnostic = match &lint.concern {
                 Concern::Global | Concern::Varyings { is_global: true, .. } if !is_alone => continue,
                 Concern::Own | Concern::Global => lint.diagnostic.clone(),
-                Concern::Varyings { outputs, .. } => match self.first_use(object, outputs) {
+                Concern::Varyings { outputs, .. } => match self.first_use(object, outputs, lint.diagnostic.code) {
                     Some((next, at)) => lint.diagnostic.clone().with_related(at, format!("the {next} shader uses it")),
                     None => continue,
                 },
@@ -97,15 +97,17 @@ impl<'a> Linter<'a> {
     }
 
     /// The next stage, and a place where it reads one of these components to some effect.
-    fn first_use(&self, producer: &Object, outputs: &[Component]) -> Option<(Stage, Location)> {
+    fn first_use(&self, producer: &Object, outputs: &[Component], code: Code) -> Option<(Stage, Location)> {
         let next = self.stages().filter(|&stage| stage > producer.ir.stage).min()?;
         let (consumer, lints) = self.with_main(next)?;
         let receives = |input: &Component, output: &Component| {
             (input.cell, input.lane) == (output.cell, output.lane)
                 && are_connected(&producer.ir.variables[output.variable], &consumer.ir.variables[input.variable])
         };
-        let (_, read) = lints.used_inputs.iter().find(|(input, _)| outputs.iter().any(|it| receives(input, it)))?;
-        Some((next, consumer.interface.sources.locate(*read)))
+        // Where both stages branch, the two conditions are most likely the same.
+        let mut used = lints.used_inputs.iter().filter(|it| it.is_always_read || code != codes::MAYBE_UNDEFINED_VALUE);
+        let input = used.find(|input| outputs.iter().any(|output| receives(&input.component, output)))?;
+        Some((next, consumer.interface.sources.locate(input.read)))
     }
 
     fn check_unreached_calls(&mut self, stage: Stage) {

@@ -189,8 +189,16 @@ pub(crate) enum Direction {
 #[derive(Clone, Debug)]
 pub(crate) struct Lints {
     pub found: Vec<Lint>,
-    /// The components of inputs that have an effect, each with a read of it.
-    pub used_inputs: Vec<(Component, Span)>,
+    pub used_inputs: Vec<UsedInput>,
+}
+
+/// A component of an input that has an effect.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct UsedInput {
+    pub component: Component,
+    pub read: Span,
+    /// Whether it is read outside all branches.
+    pub is_always_read: bool,
 }
 
 /// A warning that may or may not hold in a given program.

@@ -24,5 +24,6 @@ mod sweeps;
 mod targets;
 mod trees;
 mod variants;
+mod warnings;
 mod watching;
 mod workspace;

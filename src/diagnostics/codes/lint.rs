@@ -12,7 +12,11 @@ codes! {
          void main() { float light; if (lit) light = 1.0; colour = light; }\n";
     UNDEFINED_OUTPUT "undefined-output", "GLSL 4.60, 4.3.6",
         "A component of an output is undefined if nothing writes it, and again after each `EmitVertex`.",
-        "[fragment shader]\n#version 330\nout vec4 colour;\nvoid main() { colour.rgb = vec3(0.5); }\n";
+        "[vertex shader]\n#version 330\nin vec3 corner;\nvoid main() { gl_Position.xyz = corner; }\n";
+    PARTIAL_COLOR "partial-color", "OpenGL 4.6, 15.2.3",
+        "The last channels of a colour have no value. That matters if the framebuffer has them, or blending reads them.",
+        "# With --warn partial-color\n[fragment shader]\n#version 330\nout vec4 colour;\n\
+         void main() { colour.rgb = vec3(0.5); }\n";
     POINT_SIZE_NEVER_WRITTEN "point-size-never-written", "GLSL ES 3.00, 7.1",
         "In OpenGL ES the size of a point is undefined unless the shader writes `gl_PointSize`.",
         "[vertex shader]\n#version 100\nvoid main() { gl_Position = vec4(0.0); }\n\
@@ -29,7 +33,7 @@ codes! {
          out float colour;\nvoid main() { colour = pow(sin(time), 2.0); }\n";
     DIVERGENT_DERIVATIVE "divergent-derivative", "GLSL 4.60, 8.14.1",
         "A derivative needs the neighbouring fragments, so it is undefined in control flow that differs among them.",
-        "# With --warn divergent-derivative\n[fragment shader]\n#version 330\nout float colour;\n\
+        "[fragment shader]\n#version 330\nout float colour;\n\
          void main() { colour = 0.0; if (gl_FragCoord.x > 9.0) colour = dFdx(gl_FragCoord.z); }\n";
     DIVERGENT_SAMPLE "divergent-sample", "GLSL 4.60, 8.9",
         "A sample that works out its own level of detail takes derivatives, which are undefined in control flow that \
@@ -46,7 +50,7 @@ codes! {
          void main() { if (gl_LocalInvocationID.x > 3u) return; barrier(); }\n";
     MEDIUMP_OVERFLOW "mediump-overflow", "GLSL ES 1.00, 4.5.2",
         "`mediump` need hold no more than 16,384. Desktop GPUs use 32 bits for it all the same, and phones do not.",
-        "# With --warn mediump-overflow\n[fragment shader]\n#version 100\nuniform mediump float seed;\n\
+        "[fragment shader]\n#version 100\nuniform mediump float seed;\n\
          void main() { gl_FragColor = vec4(fract(seed * 91357.25)); }\n";
     OPTIONAL_HIGHP "optional-highp", "GLSL ES 1.00, 4.5.4",
         "A GLSL ES 1.00 fragment shader has `highp` only where `GL_FRAGMENT_PRECISION_HIGH` is defined.",
@@ -78,13 +82,12 @@ codes! {
 pub(super) const OFF_BY_DEFAULT: &[super::Code] = &[
     DERIVATIVE_AFTER_DISCARD,
     DIVERGENT_BARRIER,
-    DIVERGENT_DERIVATIVE,
     DIVERGENT_SAMPLE,
     LINT_INCOMPLETE,
     MAYBE_UNDEFINED_OPERATION,
     MAYBE_UNDEFINED_VALUE,
-    MEDIUMP_OVERFLOW,
     OPTIONAL_HIGHP,
     OUTPUTS_WITHOUT_LOCATIONS,
+    PARTIAL_COLOR,
     UNREACHED_UNDEFINED_CALL,
 ];

@@ -155,6 +155,7 @@ impl Statements<'_, '_> {
         if let Some(default) = &mut labels.default {
             default.later_cases.push(case.first());
         }
+        self.checker.code.move_to(selector.at);
         Ok(self.checker.code.alu(Alu::IEq, &[selector.first(), case.first()]))
     }
 

@@ -34,6 +34,7 @@ impl Walk<'_> {
             (None, _) => (0, 0),
         };
         Place {
+            ty: variable.ty,
             mode: variable.mode,
             variable: Some(id),
             first,
@@ -49,6 +50,7 @@ impl Walk<'_> {
         let ty = self.frame.code.locals[local.index()].ty;
         let is_new = self.frame.locals[local].is_none();
         let place = Place {
+            ty,
             mode: Mode::Local,
             variable: None,
             first: *self.frame.locals[local].get_or_insert_with(|| self.memory.allocate(ty)),
@@ -121,7 +123,7 @@ impl Walk<'_> {
         let mut place = self.place(parent)?;
         if let Op::DerefField(position, _) = code.op(deref) {
             place.number = mix(place.number, position.into());
-            return Some(self.memory.part(place, code.deref_type(parent), Some(position)));
+            return Some(self.memory.part(place, code.deref_type(deref), Some(position)));
         }
         let [index, ..] = self.lanes(code.operand(deref, 1));
         let index = self.terms[index];
@@ -129,10 +131,10 @@ impl Walk<'_> {
         place.number = mix(place.number, index.number);
         place.taint.is_divergent |= index.taint.is_divergent;
         if std::mem::take(&mut place.is_per_vertex) {
-            return Some(place);
+            return Some(Place { ty: code.deref_type(deref), ..place });
         }
         let position = index.range.constant().filter(|&it| it >= 0.0).map(|it| it as u32);
-        Some(self.memory.part(place, code.deref_type(parent), position))
+        Some(self.memory.part(place, code.deref_type(deref), position))
     }
 
     fn load(&mut self, load: Value, place: Place) -> Lanes {
@@ -218,9 +220,11 @@ impl Walk<'_> {
         }
         let site = self.site(read);
         if self.inputs.len() < u64::BITS as usize {
-            self.inputs.entry(component).or_insert(site);
+            self.inputs.entry(component).or_insert((site, false));
         }
-        self.inputs.get_index_of(&component).map_or(0, |bit| 1 << bit)
+        let Some((bit, _, (_, is_always_read))) = self.inputs.get_full_mut(&component) else { return 0 };
+        *is_always_read |= self.path == Condition::ALWAYS;
+        1 << bit
     }
 
     fn store(&mut self, store: Value, mask: u8) {

@@ -52,7 +52,7 @@ fn range_of(op: Alu, [a, b, c]: [Interval; 3], is_square: bool) -> Interval {
         FSin | FCos if a == Interval::ANY => Interval::new(-1.0, 1.0),
         FSign | ISign => a.through(|end| if end == 0.0 { 0.0 } else { end.signum() }),
         FSqrt | FRsq | FPow | FExp | FExp2 => Interval::NOT_NEGATIVE,
-        FMod if b.low > 0.0 => Interval::new(0.0, b.high),
+        FMod if b.low > 0.0 && b.high.is_finite() => Interval::new(0.0, (b.high as f32).next_down().into()),
         IRem | URem if b.low > 0.0 => below(b),
         And if b.low >= 0.0 => Interval::new(0.0, b.high),
         And if a.low >= 0.0 => Interval::new(0.0, a.high),

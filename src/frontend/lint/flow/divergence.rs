@@ -33,8 +33,11 @@ impl Walk<'_> {
             ),
             _ => return,
         };
+        // A `discard` in a loop also returns, which is no branch of the author's.
+        let with_discarded = self.terms.conditions.or(self.path, self.discarded);
         let conditions = &self.terms.conditions;
-        let (code, test, place, help) = if let Some(test) = conditions.divergent_test(self.path) {
+        let branch = conditions.divergent_test(with_discarded).and(conditions.divergent_test(self.path));
+        let (code, test, place, help) = if let Some(test) = branch {
             (code, test, "where only some invocations run", help)
         } else if let Some(test) = conditions.divergent_test(self.discarded) {
             let place = "after a `discard` that only some fragments take";

@@ -47,9 +47,11 @@ impl Interval {
         by(self.low).union(by(self.high))
     }
 
+    /// Only a constant divisor gives finite ends. Those of any other are seldom reached, and would mislead.
     pub fn over(self, divisor: Self) -> Self {
-        if divisor.low > 0.0 || divisor.high < 0.0 {
-            self.times(Self::new(divisor.high.recip(), divisor.low.recip()))
+        if let Some(divisor) = divisor.constant().filter(|&it| it != 0.0) {
+            let [first, second] = [self.low / divisor, self.high / divisor];
+            Self::new(first.min(second), first.max(second))
         } else if self.low >= 0.0 && divisor.low >= 0.0 {
             Self::NOT_NEGATIVE
         } else {

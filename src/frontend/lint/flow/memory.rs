@@ -18,14 +18,13 @@ pub struct Cell {
     /// A lane has no term before its first store, if no code can read it until then.
     pub lanes: [Option<TermId>; 4],
     pub width: u8,
-    /// Whether its variable is a scalar, a vector or a matrix.
-    is_numeric: bool,
     pub is_written: bool,
 }
 
 /// What a deref names.
 #[derive(Clone, Copy)]
 pub struct Place {
+    pub ty: Type,
     pub mode: Mode,
     pub variable: Option<VarId>,
     /// Its cells. Those of an input count from 0 and hold nothing, and other memory has none.
@@ -102,7 +101,7 @@ impl<'a> Memory<'a> {
     /// Makes the cells of a variable, and gives the first.
     pub fn allocate(&mut self, ty: Type) -> u32 {
         let first = self.cells.len() as u32;
-        let empty = |width| Cell { lanes: [None; 4], width, is_numeric: ty.numeric().is_some(), is_written: false };
+        let empty = |width| Cell { lanes: [None; 4], width, is_written: false };
         match ty.numeric() {
             Some(shape) => self.cells.extend((0..shape.columns).map(|_| empty(shape.rows))),
             None => {
@@ -113,8 +112,10 @@ impl<'a> Memory<'a> {
         first
     }
 
-    /// The member, element or column at a position in a place of type `ty`.
-    pub fn part(&mut self, place: Place, ty: Type, position: Option<u32>) -> Place {
+    /// The member, element or column at a position, which has the type `part`.
+    pub fn part(&mut self, whole: Place, part: Type, position: Option<u32>) -> Place {
+        let ty = whole.ty;
+        let place = Place { ty: part, ..whole };
         let inexact = Place { is_exact: false, ..place };
         let Some(position) = position.filter(|_| place.is_exact && place.count > 0) else { return inexact };
         if ty.numeric().is_none() && self.layout(ty).is_merged {
@@ -139,13 +140,36 @@ impl<'a> Memory<'a> {
         Place { first: place.first + skipped, count, ..place }
     }
 
-    /// Takes the values of a variable away, on a path.
+    /// How GLSL selects a cell from a variable, as in `.lights[2]`, and the type that it selects.
+    pub fn selectors(&mut self, mut ty: Type, mut cell: u32) -> (String, Type) {
+        let types = self.types;
+        let mut text = String::new();
+        while ty.value_type().is_none() && !self.layout(ty).is_merged {
+            if let Some((element, _)) = types.element(ty) {
+                let count = self.cell_count(element);
+                text += &format!("[{}]", cell / count);
+                (ty, cell) = (element, cell % count);
+                continue;
+            }
+            for field in types.as_struct(ty).into_iter().flat_map(|structure| &structure.fields) {
+                ty = field.ty;
+                let Some(later) = cell.checked_sub(self.cell_count(ty)) else {
+                    text += &format!(".{}", field.name);
+                    break;
+                };
+                cell = later;
+            }
+        }
+        (text, ty)
+    }
+
+    /// Takes the values of a whole variable away, on a path.
     pub fn undefine(&mut self, terms: &mut Terms, place: Place, owner: Owner, path: Condition, emitted: Option<Site>) {
+        let ty = place.ty;
         for (cell, index) in self.cells[place.cells()].iter_mut().zip(0..) {
             for (term, lane) in cell.lanes.iter_mut().zip(0..cell.width) {
                 let when = Condition::ALWAYS;
-                let width = (place.count == 1 && cell.is_numeric).then_some(cell.width);
-                let cause = Undefined { when, owner, cell: index, lane, width, emitted, read: None, branch: None };
+                let cause = Undefined { when, owner, cell: index, lane, ty, emitted, read: None, branch: None };
                 let taint = Taint { undefined: Some(terms.add_undefined(cause)), ..Taint::default() };
                 let undefined = terms.unknown(taint);
                 *term = Some(term.map_or(undefined, |old| terms.choice(path, undefined, old)));

@@ -46,7 +46,7 @@ use crate::diagnostics::{Code, Diagnostic, Span, codes};
 use crate::frontend::preprocess::Unit;
 use crate::frontend::report::Reporter;
 use crate::frontend::token::TokenRange;
-use crate::nir::interface::{Component, Concern, Lint, Lints, Object};
+use crate::nir::interface::{Component, Concern, Lint, Lints, Object, UsedInput};
 use crate::nir::{FuncId, SideTable, Value, VarId};
 
 /// The walk may take this many steps, and `STEPS_PER_INSTRUCTION` more for each instruction of the shader.
@@ -82,8 +82,9 @@ struct Walk<'a> {
     /// The steps that are left, and the calls and loops that are open.
     budget: usize,
     depth: usize,
-    /// The components of inputs that have been read, by their bits in a taint, and those that had an effect.
-    inputs: IndexMap<Component, Site, FxBuildHasher>,
+    /// The components of inputs by their bits in a taint, each with its first read and whether every path has one.
+    inputs: IndexMap<Component, (Site, bool), FxBuildHasher>,
+    /// Those that had an effect.
     used_inputs: u64,
     reads: Reads,
     lints: Vec<Lint>,
@@ -138,7 +139,9 @@ pub fn follow_main(
         walk.report_reads(reporter);
     }
     let used = walk.inputs.iter().enumerate().filter(|&(bit, _)| walk.used_inputs >> bit & 1 != 0);
-    let used_inputs = used.map(|(_, (&component, &site))| (component, walk.span_of(site))).collect();
+    let describe =
+        |(_, (&component, &(site, is_always_read)))| UsedInput { component, read: walk.span_of(site), is_always_read };
+    let used_inputs = used.map(describe).collect();
     Some(Lints { found: walk.lints, used_inputs })
 }
 

@@ -68,12 +68,10 @@ fn rules(operation: Operation, bits: u32) -> [Option<Rule>; 3] {
     }
 }
 
+/// A whole number in full, and any other in six digits.
 fn show(number: f64) -> String {
-    if number.fract() == 0.0 && number.abs() < 1e10 {
-        (number as i64).to_string()
-    } else {
-        format!("{:?}", number as f32)
-    }
+    let rounded = format!("{number:.5e}").parse().ok().filter(|_| number.fract() != 0.0).unwrap_or(number);
+    if rounded.abs() < 1e10 { rounded.to_string() } else { format!("{rounded:.2e}") }
 }
 
 /// Completes "the index is ...".

@@ -5,7 +5,7 @@ use std::ops::Index;
 use super::Site;
 use super::condition::{Bound, Condition, Conditions, Relation, Test};
 use super::interval::Interval;
-use crate::nir::VarId;
+use crate::nir::{Type, VarId};
 
 /// How many stores back a variable's value is followed.
 const HISTORY: u32 = 6;
@@ -61,8 +61,8 @@ pub struct Undefined {
     pub owner: Owner,
     pub cell: u32,
     pub lane: u8,
-    /// The lanes of the variable, if it is one scalar or vector.
-    pub width: Option<u8>,
+    /// The type of its variable.
+    pub ty: Type,
     /// The `EmitVertex` that took its value away.
     pub emitted: Option<Site>,
     /// The first read of that component.

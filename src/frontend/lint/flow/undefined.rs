@@ -99,7 +99,7 @@ impl Walk<'_> {
             (None, Some(_)) => return,
             _ => {}
         }
-        if read.cause.cell == cause.cell {
+        if (read.cause.cell, read.cause.read) == (cause.cell, cause.read) {
             read.lanes |= 1 << cause.lane;
         }
         read.outputs.extend(output.filter(|it| !read.outputs.contains(it)));
@@ -148,28 +148,30 @@ impl Walk<'_> {
         }
     }
 
-    /// The variable's name, with the lanes that are undefined if it is a vector and they are not all.
-    fn subject(&self, read: &Read) -> String {
+    /// The part of the variable that is undefined, as GLSL spells it.
+    fn subject(&mut self, read: &Read) -> String {
+        let (selectors, ty) = self.memory.selectors(read.cause.ty, read.cause.cell);
         let name = match read.cause.owner {
             Owner::Global(id) => &self.object.ir.variables[id].name,
             Owner::Local(token) | Owner::OutParameter(token) => self.spelling(TokenRange::one(token)),
         };
-        let letters: String = ('x'..='z')
-            .chain(['w'])
-            .zip(0..)
-            .filter(|(_, lane)| read.lanes >> lane & 1 != 0)
-            .map(|(letter, _)| letter)
-            .collect();
-        match read.cause.width {
-            Some(width) if letters.len() == usize::from(width) => format!("`{name}`"),
-            Some(_) => format!("`{name}.{letters}`"),
-            None => format!("a part of `{name}`"),
+        if ty.value_type().is_none_or(|vector| vector.full_mask() == read.lanes) {
+            return format!("`{name}{selectors}`");
         }
+        let lanes = "xyzw".chars().zip(0..).filter(|(_, lane)| read.lanes >> lane & 1 != 0);
+        format!("`{name}{selectors}.{}`", String::from_iter(lanes.map(|(letter, _)| letter)))
+    }
+
+    /// Whether only the last channels of a colour are undefined, which the framebuffer may not have.
+    fn spares_first_channels(&self, read: &Read) -> bool {
+        let lanes = read.outputs.iter().fold(0u8, |lanes, output| lanes | 1 << output.lane);
+        self.object.ir.stage == Stage::Fragment && matches!(lanes, 0b1000 | 0b1100 | 0b1110)
     }
 
     fn code_of(&self, read: &Read) -> Code {
         let is_flat = |id: VarId| self.object.ir.variables[id].qualifiers.interpolation == Some(Interpolation::Flat);
         match (read.cause, read.effect) {
+            _ if self.spares_first_channels(read) => codes::PARTIAL_COLOR,
             (Undefined { branch: Some(_), .. }, _) => codes::MAYBE_UNDEFINED_VALUE,
             // Only the provoking vertex needs a flat output.
             (Undefined { emitted: Some(_), .. }, Effect::Output(id, _)) if is_flat(id) => codes::MAYBE_UNDEFINED_VALUE,
@@ -178,7 +180,7 @@ impl Walk<'_> {
         }
     }
 
-    fn explain(&self, read: &Read) -> Diagnostic {
+    fn explain(&mut self, read: &Read) -> Diagnostic {
         let Undefined { owner, emitted, branch, .. } = read.cause;
         let subject = self.subject(read);
         let declared = self.declaration_of(owner);
