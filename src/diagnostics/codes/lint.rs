@@ -50,7 +50,7 @@ codes! {
          void main() { if (gl_LocalInvocationID.x > 3u) return; barrier(); }\n";
     MEDIUMP_OVERFLOW "mediump-overflow", "GLSL ES 1.00, 4.5.2",
         "`mediump` need hold no more than 16,384. Desktop GPUs use 32 bits for it all the same, and phones do not.",
-        "[fragment shader]\n#version 100\nuniform mediump float seed;\n\
+        "# With --separable\n[fragment shader]\n#version 100\nuniform mediump float seed;\n\
          void main() { gl_FragColor = vec4(fract(seed * 91357.25)); }\n";
     OPTIONAL_HIGHP "optional-highp", "GLSL ES 1.00, 4.5.4",
         "A GLSL ES 1.00 fragment shader has `highp` only where `GL_FRAGMENT_PRECISION_HIGH` is defined.",

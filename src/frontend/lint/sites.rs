@@ -22,6 +22,8 @@ pub enum Operation {
     /// `asin` and `acos`.
     OfSine,
     Smoothstep,
+    /// Stands after `smoothstep`, with its result. The formula alone does not show that to lie between 0 and 1.
+    Smoothed,
     /// Its operands are the two bounds.
     Clamp,
 }

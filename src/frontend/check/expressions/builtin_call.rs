@@ -178,6 +178,9 @@ impl Expressions<'_, '_> {
             let mut call = Call::new(code, candidate, &values);
             (call.emit(), call.outputs)
         });
+        if self.code.sites.is_some() && text == "smoothstep" {
+            self.code.note_operation(Operation::Smoothed, [columns[0]; 2], false, at);
+        }
         // The instruction interpolates a whole vector, of which the argument may name some lanes.
         if candidate.formals.first().is_some_and(|formal| formal.passing == Passing::Interpolant)
             && let Some(place) = arguments[0].operand.place()

@@ -204,8 +204,8 @@ impl Walk<'_> {
             (Some(GlobalInvocationID), _) => (size != Some(1), Interval::ANY),
             (Some(LocalInvocationIndex), _) => (group != Some([1; 3]), Interval::ANY),
             (Some(FragCoord), _) => (true, if lane == 2 { Interval::UNIT } else { Interval::NOT_NEGATIVE }),
-            (Some(PointCoord | SamplePosition | TessCoord), _) => (true, Interval::UNIT),
-            (Some(SampleMaskIn | HelperInvocation | SubGroupInvocation | SubgroupID | InvocationID), _) => {
+            (Some(PointCoord | SamplePosition), _) => (true, Interval::UNIT),
+            (Some(TessCoord | SampleMaskIn | HelperInvocation | SubGroupInvocation | SubgroupID | InvocationID), _) => {
                 (true, Interval::ANY)
             }
             _ if variable.mode == Mode::SystemValue => (false, Interval::ANY),

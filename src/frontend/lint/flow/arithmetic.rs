@@ -41,7 +41,7 @@ fn range_of(op: Alu, [a, b, c]: [Interval; 3], is_square: bool) -> Interval {
         FMin | IMin => a.min(b),
         FMax | IMax => a.max(b),
         UMin => a.unsigned().min(b.unsigned()),
-        FSat => a.max(Interval::only(0.0)).min(Interval::only(1.0)),
+        FSat => a.saturated(),
         FLerp if c.low >= 0.0 && c.high <= 1.0 => a.union(b),
         FFloor => a.through(f64::floor),
         FCeil => a.through(f64::ceil),

@@ -71,6 +71,10 @@ impl Interval {
         Self::new(self.low.max(other.low), self.high.max(other.high))
     }
 
+    pub fn saturated(self) -> Self {
+        self.through(|end| end.clamp(0.0, 1.0))
+    }
+
     /// The results of a function that never falls.
     pub fn through(self, rising: fn(f64) -> f64) -> Self {
         Self::new(rising(self.low), rising(self.high))

@@ -2,9 +2,9 @@
 
 use super::Walk;
 use super::condition::Condition;
-use super::control::Lanes;
+use super::control::{Fact, Lanes};
 use super::interval::Interval;
-use super::term::{Comparison, Numbers, TermId};
+use super::term::{Comparison, Numbers, Term, TermId};
 use crate::diagnostics::codes;
 use crate::frontend::lint::Operation;
 use crate::frontend::lint::sites::Check;
@@ -64,7 +64,7 @@ fn rules(operation: Operation, bits: u32) -> [Option<Rule>; 3] {
         Operation::Sqrt => only((0, "the argument of `sqrt`", Below(0.0))),
         Operation::OfPositive => only((0, "the argument", AtMost(0.0))),
         Operation::OfSine => within(0, "the argument", -1.0, 1.0),
-        Operation::Smoothstep | Operation::Clamp => [None; 3],
+        Operation::Smoothstep | Operation::Smoothed | Operation::Clamp => [None; 3],
     }
 }
 
@@ -90,11 +90,23 @@ impl Walk<'_> {
         let code = self.frame.code;
         for check in self.frame.sites.checks_before(before) {
             let operands = check.operands.map(|operand| self.lanes(operand));
+            if check.operation == Operation::Smoothed {
+                self.confine_to_unit(check.operands[0], operands[0]);
+                continue;
+            }
             let width = check.operands.iter().map(|&operand| code.ty(operand).lanes).max().unwrap_or(1);
             for lane in 0..width.into() {
                 self.check_lane(check, operands.map(|lanes| lanes[lane]));
             }
         }
+    }
+
+    fn confine_to_unit(&mut self, value: Value, lanes: Lanes) {
+        let confined = self.each_lane(value, |walk, lane| {
+            let term = walk.terms[lanes[lane]];
+            walk.terms.add(Term { range: term.range.saturated(), ..term })
+        });
+        self.frame.facts[value] = Some(Fact::Lanes(confined));
     }
 
     fn check_lane(&mut self, check: &Check, operands: [TermId; 2]) {
