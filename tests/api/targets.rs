@@ -108,7 +108,7 @@ fn trees_and_target_files_take_extensions() {
 }
 
 #[test]
-fn an_extension_on_a_strict_device_is_as_specified() {
+fn an_extension_brings_no_leniency_to_a_strict_device() {
     let device =
         "base = 'gl21'\nextensions = ['GL_ARB_texture_rectangle', 'GL_EXT_gpu_shader4', 'GL_ARB_gpu_shader_int64']";
     let codes = |shader: &str| {
@@ -119,7 +119,7 @@ fn an_extension_on_a_strict_device_is_as_specified() {
         let errors = lines[0]["diagnostics"].as_array().unwrap().iter().filter(|it| it["severity"] == "error");
         errors.map(|it| it["code"].as_str().unwrap().to_owned()).collect::<Vec<_>>().join(" ")
     };
-    assert_eq!(codes("uniform sampler2DRect picture;"), "");
+    assert_eq!(codes("uniform sampler2DRect picture;"), "rectangle-without-extension");
     assert_eq!(codes("#extension GL_EXT_gpu_shader4 : require\nuint n;"), "uint-keyword");
     assert_eq!(codes("#extension GL_ARB_gpu_shader_int64 : require"), "unsupported-extension");
 }

@@ -20,9 +20,6 @@ pub struct MergedStage {
     pub call_marks: Vec<(PendingWarning, VarId)>,
 }
 
-/// The built-in outputs that WebGL starts at zero.
-const ZEROED_IN_WEBGL: &[Builtin] = &[Builtin::Position, Builtin::FragColor, Builtin::FragData, Builtin::FragDepth];
-
 /// All the stages get the same table of types, which extends that of the symbols.
 pub(super) fn merge_stages(checked: &Checked) -> Vec<MergedStage> {
     let declared = &checked.declared;
@@ -114,9 +111,8 @@ impl<'a, 'b> Merger<'a, 'b> {
         if self.checked.declared.options.keep_names {
             entry.keep_names();
         }
-        let target = self.checked.declared.target;
-        if target.zeroes_variables() {
-            let builtins = if target.is_webgl() { ZEROED_IN_WEBGL } else { &[Builtin::FragColor] };
+        if self.checked.declared.target.zeroes_variables() {
+            let builtins = self.zeroed_builtins();
             self.shader.zero_variables(self.types, builtins, &mut entry);
         }
         let call_marks = self.mark_undefined_functions();
@@ -125,6 +121,20 @@ impl<'a, 'b> Merger<'a, 'b> {
         }
         self.shader.functions[0] = entry;
         MergedStage { shader: self.shader, variables: self.variables, call_marks }
+    }
+
+    /// The built-in outputs that start at zero. A shader that only reads `gl_FragDepth` keeps the rasterizer's depth.
+    fn zeroed_builtins(&self) -> &'static [Builtin] {
+        use Builtin::{FragColor, FragData, FragDepth, Position};
+        let declared = &self.checked.declared;
+        let depth = declared.symbols.builtin(self.stage.stage, Mode::Output, FragDepth);
+        if !declared.target.is_webgl() {
+            &[FragColor]
+        } else if depth.is_some_and(|depth| depth.uses.written.is_some()) {
+            &[Position, FragColor, FragData, FragDepth]
+        } else {
+            &[Position, FragColor, FragData]
+        }
     }
 
     /// Makes each undefined function write a variable of its own. Others may read shared memory at any time, so no

@@ -9,7 +9,7 @@ use crate::frontend::check::context::Context;
 use crate::frontend::check::functions::{Formal, Prototype};
 use crate::frontend::check::{handles, type_rules};
 use crate::frontend::keywords::Words;
-use crate::frontend::language::{self as feature, since};
+use crate::frontend::language::since;
 use crate::frontend::parse::at;
 use crate::frontend::report::Checked;
 use crate::frontend::token::TokenRange;
@@ -84,9 +84,6 @@ impl Declarations<'_, '_> {
         let list = self.qualifiers(qualifier, specifier)?;
         let allowed = Words::CONST | Words::DIRECTION | Words::PRECISION | Words::PRECISE | Words::MEMORY;
         list.allow_only(self.cx, allowed, "a parameter")?;
-        if matches!(specifier.ty.content, TypeSpecifierNonArrayData::Struct(_)) {
-            self.cx.require(feature::DESKTOP, at(specifier), "definitions of structures in parameters")?;
-        }
         let base = self.type_specifier(specifier)?;
         let ty = self.expressions().with_dimensions(base, declarator.and_then(|named| named.array_spec.as_ref()))?;
         if ty == Type::VOID {

@@ -51,14 +51,11 @@ impl Expressions<'_, '_> {
         self.with_type_dimensions(base, specifier)
     }
 
-    /// A driver that has `ARB_texture_rectangle` starts each shader with it enabled.
+    /// Drivers start each shader with `ARB_texture_rectangle` enabled, but a directive can turn it off.
     fn rectangle_without_extension(&mut self, ty: Type, name: TokenRange) -> Checked<()> {
         let cx = &mut *self.cx;
         if cx.unit.disabled.contains(Extension::ARB_texture_rectangle) {
             return Err(cx.unavailable(keywords::RECTANGLES, name, &cx.show(ty)));
-        }
-        if cx.target.is_strict() && cx.target.supports(Extension::ARB_texture_rectangle) {
-            return Ok(());
         }
         let message = format!("{} needs `#extension GL_ARB_texture_rectangle` in {}", cx.show(ty), cx.version());
         cx.leniency(codes::RECTANGLE_WITHOUT_EXTENSION, name, message);
