@@ -183,7 +183,8 @@ impl Preprocessor<'_> {
         }
         let language = &self.unit.language;
         if words == ["STDGL", "invariant", "(", "all", ")"] && language.version.at_least(120, 100) {
-            if language.stage == Stage::Fragment && language.version.es && language.version.number >= 300 {
+            // Only GLSL ES 1.00 and GLSL 4.60 let a fragment shader have it.
+            if language.stage == Stage::Fragment && !matches!(language.version.number, 100 | 460) {
                 let message = "a fragment shader cannot make all its outputs invariant";
                 return Err(self.reporter.error(codes::INVARIANT, name, message));
             }

@@ -236,9 +236,13 @@ impl<'a> Declared<'a> {
         }
     }
 
-    /// Whether a redeclaration keeps the members that every version has, and so changes nothing for its neighbour.
+    /// Whether a redeclaration keeps the members that its neighbour always has. Drivers then see no difference.
     fn is_complete(&self, block: &Block) -> bool {
         let has = |builtin| self.symbols.members(block).any(|member| member.builtin == Some(builtin));
+        // Without an extension, `gl_in` has only the position in GLSL ES.
+        if self.version.es && block.mode == Mode::Output {
+            return has(Builtin::Position);
+        }
         [Builtin::Position, Builtin::PointSize, Builtin::ClipDistance].into_iter().all(has)
     }
 }
