@@ -33,7 +33,7 @@ codes! {
          out float colour;\nvoid main() { colour = pow(sin(time), 2.0); }\n";
     DIVERGENT_DERIVATIVE "divergent-derivative", "GLSL 4.60, 8.14.1",
         "A derivative needs the neighbouring fragments, so it is undefined in control flow that differs among them.",
-        "[fragment shader]\n#version 330\nout float colour;\n\
+        "# With --warn divergent-derivative\n[fragment shader]\n#version 330\nout float colour;\n\
          void main() { colour = 0.0; if (gl_FragCoord.x > 9.0) colour = dFdx(gl_FragCoord.z); }\n";
     DIVERGENT_SAMPLE "divergent-sample", "GLSL 4.60, 8.9",
         "A sample that works out its own level of detail takes derivatives, which are undefined in control flow that \
@@ -82,6 +82,7 @@ codes! {
 pub(super) const OFF_BY_DEFAULT: &[super::Code] = &[
     DERIVATIVE_AFTER_DISCARD,
     DIVERGENT_BARRIER,
+    DIVERGENT_DERIVATIVE,
     DIVERGENT_SAMPLE,
     LINT_INCOMPLETE,
     MAYBE_UNDEFINED_OPERATION,

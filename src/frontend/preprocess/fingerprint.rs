@@ -22,8 +22,8 @@ fn push_file(bytes: &mut Vec<u8>, sources: &SourceMap, span: Span) {
 pub fn fingerprint(unit: &Unit, sources: &SourceMap) -> blake3::Hash {
     const NEW_FILE: u8 = u8::MAX;
     let mut bytes = Vec::with_capacity(unit.tokens.len() * 12);
-    let Unit { language, invariant_all, is_cut_short, incomplete_from, lints, .. } = unit;
-    push_text(&mut bytes, &format!("{:?}", (language, invariant_all, is_cut_short, incomplete_from, lints)));
+    let Unit { language, disabled, invariant_all, is_cut_short, incomplete_from, lints, .. } = unit;
+    push_text(&mut bytes, &format!("{:?}", (language, disabled, invariant_all, is_cut_short, incomplete_from, lints)));
     push_file(&mut bytes, sources, unit.start);
     let mut file = 0..0;
     for token in &unit.tokens {
