@@ -14,6 +14,10 @@ use super::toml_file::TomlFile;
 use crate::Target;
 use crate::target::{Extension, Limit};
 
+const MULTIVIEW: [Extension; 2] = [Extension::OVR_multiview, Extension::OVR_multiview2];
+/// No device has more, since Vulkan names views by the bits of a word.
+const MOST_VIEWS: i32 = 32;
+
 /// A device's own limits and extensions, on top of a built-in target.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -63,6 +67,10 @@ pub fn find(files: &Files, name: &str, folder: &Path) -> Result<Target> {
             return Err(file.error("an extension's name starts with `GL_`", odd.span()));
         }
         let is_listed = |extension: Extension| listed.iter().any(|name| name.get_ref() == extension.name());
+        // The base says nothing of a limit that comes with an extension which it lacks.
+        if MULTIVIEW.into_iter().any(is_listed) && !MULTIVIEW.into_iter().any(|it| target.supports(it)) {
+            target.set_limit(Limit::Views, MOST_VIEWS);
+        }
         Extension::ALL.iter().for_each(|&extension| target.set_extension(extension, is_listed(extension)));
     }
     for (name, value) in limits {

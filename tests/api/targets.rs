@@ -123,3 +123,15 @@ fn an_extension_brings_no_leniency_to_a_strict_device() {
     assert_eq!(codes("#extension GL_EXT_gpu_shader4 : require\nuint n;"), "uint-keyword");
     assert_eq!(codes("#extension GL_ARB_gpu_shader_int64 : require"), "unsupported-extension");
 }
+
+#[test]
+fn a_device_has_the_views_that_its_file_states() {
+    let shader = "#version 300 es\n#extension GL_OVR_multiview2 : require\nlayout(num_views = 4) in;\nvoid main() {}";
+    let status = |device: &str| {
+        let files = [("a.vert", shader), ("device.toml", device)];
+        glslink(&files, &["check", "a.vert", "--separable", "--target", "device.toml"]).status
+    };
+    let unstated = "base = 'webgl2'\nextensions = ['GL_OVR_multiview2']";
+    let stated = format!("{unstated}\nlimits.GL_MAX_VIEWS_OVR = 3");
+    assert_eq!([unstated, &stated, "base = 'webgl2+OVR_multiview2'"].map(status), [0, 1, 1]);
+}
