@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
+use bstr::ByteSlice;
 use glslink::tree::{self, Build, FileKind, FileSource, OptionValue, Policy, Settings, Workspace};
 use glslink::{Preamble, Target};
 use indexmap::IndexMap;
@@ -199,8 +200,7 @@ impl Inputs {
     fn shader_test(&self, path: &Path, target: Option<&Target>) -> Result<Build> {
         let name = path.display().to_string();
         let bytes = self.files.read(path).with_context(|| format!("cannot read {name}"))?;
-        let Case { api, version, shaders, mut options, .. } =
-            Case::shader_test(&name, &String::from_utf8_lossy(&bytes));
+        let Case { api, version, shaders, mut options, .. } = Case::shader_test(&name, &bytes.to_str_lossy());
         ensure!(!shaders.is_empty(), "{name} has no section such as [vertex shader]");
         options.separable |= self.settings.separable;
         options.feedback_varyings.extend_from_slice(&self.settings.feedback_varyings);

@@ -36,7 +36,7 @@ impl Lexed {
         // The preprocessor refuses a source that is too long, so nothing is lost by not reading it.
         let text = if text.len() > super::limits::SOURCE_BYTES { "" } else { text };
         let (joined, joins) = join_lines(text);
-        let mut lexemes = Vec::with_capacity(text.len() / 6);
+        let mut lexemes = Vec::with_capacity(text.len() / 4);
         lexemes.extend(Lexer::new(joined.as_deref().unwrap_or(text)));
         Self { source: source.clone(), lexemes, identity: None, guard: OnceLock::new(), rewritten, joined, joins }
     }

@@ -4,6 +4,8 @@ use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
+use bstr::ByteSlice;
+
 use super::error::{Error, Result};
 use super::file_source::{FileKind, FileSource};
 use super::memo::Memo;
@@ -129,7 +131,7 @@ impl Files {
     pub fn text(&self, path: &Path) -> Result<Source> {
         self.texts.get(path, || {
             let bytes = self.source.read(path).map_err(|why| Error::unreadable(path, why))?;
-            Ok(Source::new(path.display().to_string(), String::from_utf8_lossy(&bytes)))
+            Ok(Source::new(path.display().to_string(), bytes.to_str_lossy()))
         })
     }
 

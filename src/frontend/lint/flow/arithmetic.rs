@@ -97,12 +97,16 @@ impl Walk<'_> {
 
     pub(super) fn arithmetic(&mut self, value: Value, op: Alu) -> Lanes {
         let code = self.frame.code;
-        let operands: SmallVec<[Lanes; 4]> = code.operands(value).iter().map(|&it| self.lanes(it)).collect();
+        let sources = code.operands(value);
+        let mut operands = [self.lanes(sources[0]); 4];
+        for (lanes, &source) in operands.iter_mut().zip(sources).skip(1) {
+            *lanes = self.lanes(source);
+        }
         let lanes = match op.shape() {
-            Shape::Reduce | Shape::Fixed(..) => self.across_lanes(value, op, &operands),
+            Shape::Reduce | Shape::Fixed(..) => self.across_lanes(value, op, &operands[..sources.len()]),
             _ => self.each_lane(value, |walk, lane| {
-                let operands: SmallVec<[TermId; 4]> = operands.iter().map(|lanes| lanes[lane]).collect();
-                walk.scalar(value, op, &operands)
+                let [a, b, c, d] = &operands;
+                walk.scalar(value, op, &[a[lane], b[lane], c[lane], d[lane]][..sources.len()])
             }),
         };
         if code.precision(value).is_some() {
@@ -161,7 +165,9 @@ impl Walk<'_> {
                 None => self.terms.opaque(number, Interval::UNIT, taint),
             };
         }
-        if let Some(folded) = self.fold(value, op, operands) {
+        if self.terms[operands[0]].range.constant().is_some()
+            && let Some(folded) = self.fold(value, op, operands)
+        {
             return self.terms.opaque(folded.to_bits(), Interval::only(folded), taint);
         }
         let ranges = std::array::from_fn(|at| operands.get(at).map_or(Interval::ANY, |&it| self.terms[it].range));

@@ -10,6 +10,8 @@ use super::interval::Interval;
 
 /// One operation recurses once for each test of its operands.
 const MOST_DEPTH: u32 = 400;
+/// The nodes that [`Conditions::is_plainly`] may visit.
+const MOST_GLANCED: u32 = 24;
 /// The nodes that one search for a way to meet a condition may visit.
 const MOST_SEARCHED: u32 = 2_000;
 
@@ -145,16 +147,42 @@ impl Conditions {
         if self.is_exhausted() {
             return Condition::NEVER;
         }
-        let latest = operands.iter().filter_map(|&it| self.get(it).test).max().expect("the selector has a test");
-        let [a, b, c] = operands.map(|it| match self.get(it) {
-            node if node.test == Some(latest) => (node.yes, node.no),
-            _ => (it, it),
-        });
+        let latest = self.get(selector).test.max(self.get(yes).test).max(self.get(no).test);
+        let latest = latest.expect("the selector has a test");
+        let (a, b, c) = (self.split(selector, latest), self.split(yes, latest), self.split(no, latest));
         let if_true = self.choose_at(depth + 1, a.0, b.0, c.0);
         let if_false = self.choose_at(depth + 1, a.1, b.1, c.1);
         let result = self.node(latest, if_true, if_false);
         self.chosen.insert(operands, result);
         result
+    }
+
+    /// A condition where a test holds, and where it does not. No test of the condition may be later.
+    #[inline]
+    fn split(&self, condition: Condition, test: u32) -> (Condition, Condition) {
+        let node = self.get(condition);
+        if node.test == Some(test) { (node.yes, node.no) } else { (condition, condition) }
+    }
+
+    /// Whether a condition has this outcome all along a path. It makes no node, and says no unless that is plain to see.
+    pub fn is_plainly(&self, condition: Condition, outcome: bool, path: Condition) -> bool {
+        self.is_plainly_within(condition, outcome, path, &mut { MOST_GLANCED })
+    }
+
+    fn is_plainly_within(&self, condition: Condition, outcome: bool, path: Condition, steps: &mut u32) -> bool {
+        if path == Condition::NEVER || condition == Condition::of(outcome) {
+            return true;
+        }
+        if condition == path {
+            return outcome;
+        }
+        let (Some(ours), Some(theirs), 1..) = (self.get(condition).test, self.get(path).test, *steps) else {
+            return false;
+        };
+        *steps -= 1;
+        let (condition, path) = (self.split(condition, ours.max(theirs)), self.split(path, ours.max(theirs)));
+        self.is_plainly_within(condition.0, outcome, path.0, steps)
+            && self.is_plainly_within(condition.1, outcome, path.1, steps)
     }
 
     pub fn and(&mut self, a: Condition, b: Condition) -> Condition {

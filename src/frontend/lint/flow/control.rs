@@ -67,6 +67,13 @@ impl Jumps {
     pub const NONE: Self = Self { broken: Condition::NEVER, continued: Condition::NEVER, returned: Condition::NEVER };
 }
 
+/// The paths to an `if`, into each of its arms, and out of the first.
+struct OpenIf {
+    before: Condition,
+    arms: [Condition; 2],
+    after_first: Condition,
+}
+
 impl Walk<'_> {
     pub(super) fn nested(&mut self, inside: impl FnOnce(&mut Self) -> Result<(), GaveUp>) -> Result<(), GaveUp> {
         if self.depth == MOST_DEPTH {
@@ -115,8 +122,7 @@ impl Walk<'_> {
     /// Walks some of the current function's body, which must hold whole constructs.
     pub(super) fn run(&mut self, positions: Range<usize>) -> Result<(), GaveUp> {
         let code = self.frame.code;
-        // For each open `if`: the path into its second arm, and later the path out of its first.
-        let mut other_arms = SmallVec::<[Condition; 8]>::new();
+        let mut open = SmallVec::<[OpenIf; 8]>::new();
         let mut position = positions.start;
         while position < positions.end {
             self.spend(1)?;
@@ -126,16 +132,17 @@ impl Walk<'_> {
                 self.check_operations(value.index());
             }
             match code.op(value) {
-                Op::If if is_reached => other_arms.push(self.branch(value)),
-                Op::If => other_arms.push(Condition::NEVER),
+                Op::If => open.push(self.branch(value)),
                 Op::Else => {
                     self.frame.facts[value] = Some(Fact::Edge(self.path));
-                    std::mem::swap(&mut self.path, other_arms.last_mut().expect("an `else` has its `if`"));
+                    let construct = open.last_mut().expect("an `else` has its `if`");
+                    construct.after_first = std::mem::replace(&mut self.path, construct.arms[1]);
                 }
                 Op::EndIf => {
                     self.frame.facts[value] = Some(Fact::Edge(self.path));
-                    let first_arm = other_arms.pop().expect("an `end_if` has its `if`");
-                    self.path = self.terms.conditions.or(first_arm, self.path);
+                    let OpenIf { before, arms, after_first } = open.pop().expect("an `end_if` has its `if`");
+                    let has_no_jump = arms == [after_first, self.path];
+                    self.path = if has_no_jump { before } else { self.terms.conditions.or(after_first, self.path) };
                 }
                 _ if !is_reached => {}
                 Op::Loop => position = self.run_loop(position)?,
@@ -154,14 +161,18 @@ impl Walk<'_> {
         Ok(())
     }
 
-    /// Enters the first arm of an `if`, and gives the path into the second.
-    fn branch(&mut self, marker: Value) -> Condition {
-        let [condition, ..] = self.lanes(self.frame.code.operand(marker, 0));
-        self.consume(self.terms[condition].taint, marker);
-        let truth = self.terms.truth(condition, self.site(marker));
-        let otherwise = self.terms.conditions.without(self.path, truth);
-        self.path = self.terms.conditions.and(truth, self.path);
-        otherwise
+    /// Enters the first arm of an `if`.
+    fn branch(&mut self, marker: Value) -> OpenIf {
+        let before = self.path;
+        let mut arms = [Condition::NEVER; 2];
+        if before != Condition::NEVER {
+            let [condition, ..] = self.lanes(self.frame.code.operand(marker, 0));
+            self.consume(self.terms[condition].taint, marker);
+            let truth = self.terms.truth(condition, self.site(marker));
+            arms = [self.terms.conditions.and(truth, before), self.terms.conditions.without(before, truth)];
+        }
+        self.path = arms[0];
+        OpenIf { before, arms, after_first: Condition::NEVER }
     }
 
     /// Ends the path, and adds it to those that have taken a jump.

@@ -103,14 +103,16 @@ pub fn follow_main(
     let main = FuncId(signatures.iter().position(|it| it.name == "main" && it.defined)? as u32);
     let instructions: usize = object.ir.functions.iter().map(|function| function.id_bound()).sum();
     let budget = STEPS + STEPS_PER_INSTRUCTION * instructions;
+    // Enough room for most walks.
+    let reached = instructions.min(1 << 12);
     let initializer = object.interface.initializer;
     let mut walk = Walk {
         unit,
         object,
         sites,
-        terms: Terms::new(budget),
+        terms: Terms::new(budget, reached),
         memory: Memory::new(&object.ir.types),
-        places: Vec::new(),
+        places: Vec::with_capacity(reached / 2),
         globals: object.ir.variables.table(None),
         frame: Frame::new(object, sites, initializer, Vec::new()),
         jumps: Jumps::NONE,

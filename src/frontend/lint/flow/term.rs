@@ -101,8 +101,8 @@ impl Index<UndefinedId> for Terms {
 }
 
 impl Terms {
-    pub fn new(budget: usize) -> Self {
-        Self { conditions: Conditions::new(budget), terms: Vec::with_capacity(512), undefined: Vec::new() }
+    pub fn new(budget: usize, instructions: usize) -> Self {
+        Self { conditions: Conditions::new(budget), terms: Vec::with_capacity(2 * instructions), undefined: Vec::new() }
     }
 
     pub fn count(&self) -> usize {
@@ -214,9 +214,22 @@ impl Terms {
     pub fn on_path(&mut self, term: TermId, path: Condition) -> TermId {
         match self[term].form {
             Form::Choice(selector, yes, _) if selector == path => yes,
-            Form::Choice(..) => self.narrow(term, path, HISTORY),
+            // Only a term that may be undefined is worth an exact answer.
+            Form::Choice(..) if self[term].taint.undefined.is_some() => self.narrow(term, path, HISTORY),
+            Form::Choice(..) => self.narrow_plainly(term, path),
             _ => term,
         }
+    }
+
+    fn narrow_plainly(&self, mut term: TermId, path: Condition) -> TermId {
+        for _ in 0..HISTORY {
+            match self[term].form {
+                Form::Choice(selector, yes, _) if self.conditions.is_plainly(selector, true, path) => return yes,
+                Form::Choice(selector, _, no) if self.conditions.is_plainly(selector, false, path) => term = no,
+                _ => break,
+            }
+        }
+        term
     }
 
     fn narrow(&mut self, term: TermId, path: Condition, depth: u32) -> TermId {
