@@ -37,6 +37,6 @@ pub mod tree;
 
 pub use api::{CompiledShader, Outcome, Status, analyze, check, compile, implied_target, link};
 pub use diagnostics::{Diagnostic, Source};
-pub use frontend::{Header, Includer, Preamble, analysis, preprocess};
+pub use frontend::{Header, Includer, Linting, Preamble, analysis, preprocess};
 pub use stage::Stage;
 pub use target::Target;

@@ -207,7 +207,7 @@ impl Inputs {
         let defines: IndexMap<_, _> = self.settings.defines.iter().cloned().collect();
         let mut preamble = Preamble::default();
         preamble.version = version;
-        preamble.lints = true;
+        preamble.lints = self.policy.linting();
         preamble.defines = defines.into_iter().filter_map(|(name, value)| Some((name, value?))).collect();
         let shaders = shaders.into_iter().map(|(stage, source)| (stage, source, preamble.clone())).collect();
         Ok(Build::new(shaders, target.cloned().or(api.map(Target::generous)), options))

@@ -26,7 +26,7 @@ mod rewrite;
 mod token;
 pub(crate) mod vocabulary;
 
-pub use preamble::{Header, Includer, Preamble};
+pub use preamble::{Header, Includer, Linting, Preamble};
 pub(crate) use preprocess::find_version;
 #[cfg(feature = "tree")]
 pub(crate) use {

@@ -69,6 +69,19 @@ pub(crate) trait Loader: Send + Sync {
     fn mend(&self, unit: &mut Unit);
 }
 
+/// How hard to look for [lints](crate::diagnostics::Code::is_lint). Most of them come when the shader is linked.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Linting {
+    /// Not at all, which costs nothing.
+    #[default]
+    Off,
+    /// Enough for those that are [on by default](crate::diagnostics::Code::is_on_by_default).
+    Quick,
+    /// For all, through every call and into later iterations of loops.
+    Thorough,
+}
+
 /// What stands around a shader's own text, and how its includes are found.
 ///
 /// A shader is compiled as its `#version`, the defines, the preludes, the rest of its text, and then the epilogues.
@@ -91,9 +104,8 @@ pub struct Preamble {
     pub hoist_extensions: bool,
     /// Without one, an include directive is an error.
     pub includer: Option<Arc<dyn Includer>>,
-    /// Whether to look for [what works on one GPU and fails on another](crate::diagnostics::Code::is_lint). Most of those
-    /// warnings come when the shader is linked.
-    pub lints: bool,
+    /// How hard to look for what works on one GPU and fails on another.
+    pub lints: Linting,
     pub(crate) loader: Option<Arc<dyn Loader>>,
 }
 

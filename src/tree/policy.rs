@@ -6,7 +6,7 @@ use super::config::Config;
 use super::settings::Settings;
 use super::usage::Usage;
 use crate::diagnostics::{Code, Location, Severity};
-use crate::{Diagnostic, Status};
+use crate::{Diagnostic, Linting, Status};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Ruling {
@@ -67,7 +67,13 @@ impl Policy {
         }
     }
 
-    /// Whether a warning about portability can fail a program.
+    /// How hard to look for the lints that are shown.
+    pub fn linting(&self) -> Linting {
+        let is_added = |code: Code| !code.is_on_by_default() && self.ruling(code) != Ruling::Allow;
+        if self.rulings.iter().any(|&(code, _)| is_added(code)) { Linting::Thorough } else { Linting::Quick }
+    }
+
+    /// Whether a lint can fail a program.
     pub(super) fn denies_a_lint(&self) -> bool {
         self.rulings.iter().any(|&(code, _)| code.is_lint() && self.ruling(code) == Ruling::Deny)
     }

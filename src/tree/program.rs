@@ -195,7 +195,9 @@ impl Plan {
             };
             let mut preamble = self.preamble(file, recipe, setting)?;
             // A sweep shows the warnings of the default setting alone, unless they are denied.
-            preamble.lints = Arc::ptr_eq(edits, &shared.edits) || self.policy.denies_a_lint();
+            if Arc::ptr_eq(edits, &shared.edits) || self.policy.denies_a_lint() {
+                preamble.lints = self.policy.linting();
+            }
             let is_shared = self.policy.usage.is_shared(source.name());
             let may_repeat = is_shared && Arc::ptr_eq(edits, &shared.edits);
             let surroundings = may_repeat.then(|| recipe.surroundings(file)).flatten();

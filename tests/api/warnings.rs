@@ -1,7 +1,7 @@
 //! Turning warnings on, silencing them, baselines and fixes.
 
 use glslink::linker::LinkOptions;
-use glslink::{Preamble, Source, Stage, Target};
+use glslink::{Linting, Preamble, Source, Stage, Target};
 use pretty_assertions::assert_eq;
 use serde_json::{Value, json};
 
@@ -32,7 +32,7 @@ fn the_library_looks_only_when_it_is_asked() {
         let shader = glslink::compile(Stage::Fragment, &Source::new("a", shader(REVERSED)), &target, &preamble);
         glslink::check(&[&shader], &target, &LinkOptions::default()).diagnostics.len()
     };
-    assert_eq!([count(false), count(true)], [0, 1]);
+    assert_eq!([count(Linting::Off), count(Linting::Quick)], [0, 1]);
 }
 
 #[test]
@@ -137,4 +137,18 @@ fn calls_that_multiply_end_the_search_and_not_the_check() {
         "#version 330\nout float result;\nfloat f0(float x) {{ return x; }}\n{functions}void main() {{ result = f14(1.0); }}"
     );
     assert_eq!(codes(&Folder::with(&[("a.frag", &text)]), "", &["--warn", "all"]), ["18 lint-incomplete"]);
+}
+
+#[test]
+fn the_quick_search_sums_up_a_large_function_after_its_first_call() {
+    let padding = "x += sin(x * a);".repeat(20);
+    let text = format!(
+        "#version 330\nuniform float a, v[4];\nout float result;\nfloat phase;\n\
+         void fade(float to, out float x) {{ x = smoothstep(1.0, to, a); {padding} if (to < 1.0) phase = x; }}\n\
+         void main() {{ float x; fade(2.0, x); fade(0.0, result); result += phase;\n\
+         for (int i = 0; i < 4; i++) result += v[i + 1]; }}"
+    );
+    let folder = Folder::with(&[("a.frag", &text)]);
+    assert_eq!(codes(&folder, "", &[]), ["7 undefined-operation"]);
+    assert_eq!(codes(&folder, "", &["--warn", "all"]), ["5 undefined-operation", "7 undefined-operation"]);
 }

@@ -69,7 +69,7 @@ impl Code {
         lint::ALL.contains(&self)
     }
 
-    /// Whether the command shows it without `--warn`. The library gives the others too.
+    /// Whether the command shows it without `--warn`.
     pub fn is_on_by_default(self) -> bool {
         !lint::OFF_BY_DEFAULT.contains(&self)
     }

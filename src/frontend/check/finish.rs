@@ -53,12 +53,12 @@ impl Checker<'_> {
             }
             ir.functions.push(code);
             interface.functions.push(signature);
-            if cx.unit.lints {
+            if cx.unit.is_linted() {
                 all_sites.push(sites.map_or_else(Sites::default, |sites| *sites));
             }
         }
         let mut object = Object { ir, interface };
-        if cx.unit.lints {
+        if cx.unit.is_linted() {
             object.interface.lints = lint::follow_main(cx.unit, cx.target, &object, &all_sites, cx.reporter);
         }
         if cx.language.has(feature::BINDLESS) {

@@ -95,7 +95,7 @@ pub fn run(unit: &Unit, target: &Target, reporter: &mut Reporter, recorder: Opti
         names: Names::new(unit),
         globals: Globals::new(unit),
         functions: Functions::default(),
-        code: Builder::new(Function::new(finish::INITIALIZER), unit.lints),
+        code: Builder::new(Function::new(finish::INITIALIZER), unit.is_linted()),
         defaults: Defaults::default(),
         evaluation: Evaluation::default(),
     };

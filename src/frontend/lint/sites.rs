@@ -1,5 +1,7 @@
 //! Where a function's instructions stand in the source. The IR itself has no places, so that only lints pay for them.
 
+use std::ops::Range;
+
 use crate::frontend::token::TokenRange;
 use crate::nir::{Alu, Function, LocalId, Op, Value};
 
@@ -129,6 +131,13 @@ impl Sites {
         let start = self.checks.partition_point(|check| check.before < id);
         let end = self.checks.partition_point(|check| check.before <= id);
         &self.checks[start..end]
+    }
+
+    /// Whether an index is checked among some instructions.
+    pub(super) fn has_index_between(&self, ids: Range<usize>) -> bool {
+        let start = self.checks.partition_point(|check| check.before < ids.start);
+        let mut checks = self.checks[start..].iter().take_while(|check| check.before < ids.end);
+        checks.any(|check| matches!(check.operation, Operation::Index(_)))
     }
 
     /// The name of a local, if it is declared without a value.

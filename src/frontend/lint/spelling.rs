@@ -46,7 +46,7 @@ fn uses(unit: &Unit, word: Symbol) -> impl Iterator<Item = (usize, &Token, bool)
 
 /// `is_own` tells the names of the shader's own functions.
 pub fn check_spelling(unit: &Unit, target: &Target, is_own: impl Fn(&str) -> bool, reporter: &mut Reporter) {
-    let is_linted = unit.lints && !reporter.has_errors();
+    let is_linted = unit.is_linted() && !reporter.has_errors();
     if target.is_forward_compatible() {
         check_deprecated(unit, Severity::Error, is_own, reporter);
     } else if is_linted {

@@ -34,7 +34,7 @@ use super::language::Language;
 use super::lex::Lexer;
 use super::report::{Checked, Reported, Reporter};
 use super::token::{Flags, Kind, Symbol, Symbols, Token, TokenRange};
-use super::{Header, Preamble, limits};
+use super::{Header, Linting, Preamble, limits};
 use crate::diagnostics::{Diagnostic, Span, codes, nearest};
 use crate::target::{Api, Extension, ExtensionSet, Version};
 use crate::{Source, Stage, Target};
@@ -49,8 +49,7 @@ pub struct Unit {
     pub invariant_all: bool,
     /// Whether the shader's own file decides its version.
     pub states_version: bool,
-    /// Whether the preamble asks for lints.
-    pub lints: bool,
+    pub lints: Linting,
     /// The extensions that a directive has turned off, as against those that none has turned on.
     pub disabled: ExtensionSet,
     /// Whether an error made the tokens end before the shader does.
@@ -62,6 +61,10 @@ pub struct Unit {
 }
 
 impl Unit {
+    pub fn is_linted(&self) -> bool {
+        self.lints != Linting::Off
+    }
+
     pub fn span(&self, at: TokenRange) -> Span {
         let first = self.tokens[at.start as usize].span;
         let last = self.tokens[at.end.max(at.start + 1) as usize - 1].span;

@@ -192,7 +192,7 @@ impl Declarations<'_, '_> {
             Err(_) => Function::new(self.cx.name(name).clone()),
         };
         code.reserve(at(definition).indices().len());
-        let outer_code = std::mem::replace(self.code, Builder::new(code, self.cx.unit.lints));
+        let outer_code = std::mem::replace(self.code, Builder::new(code, self.cx.unit.is_linted()));
         let outer_body = std::mem::take(&mut self.functions.current);
         let first_binding = self.names.next_binding();
         self.names.scopes.open();

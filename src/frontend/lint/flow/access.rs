@@ -311,7 +311,9 @@ impl Walk<'_> {
                 }
             }
         }
-        self.check_divergence(value, is_divergent);
+        if self.is_thorough {
+            self.check_divergence(value, is_divergent);
+        }
         if !matches!(op, Op::Tex(_) | Op::Derivative(..)) {
             number = self.terms.fresh_number();
         }

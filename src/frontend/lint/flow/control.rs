@@ -14,6 +14,8 @@ use crate::nir::{FuncId, Function, LocalId, Op, SideTable, Value};
 
 /// Calls and loops recurse.
 const MOST_DEPTH: usize = 40;
+/// A function of this many instructions is walked at every call.
+const SMALL_FUNCTION: usize = 48;
 
 /// A term for each lane. A scalar has its own in all four.
 pub type Lanes = [TermId; 4];
@@ -98,6 +100,7 @@ impl Walk<'_> {
                 self.memory.undefine(&mut self.terms, place, Owner::OutParameter(name.start), Condition::ALWAYS, None);
             }
         }
+        self.is_walked[callee.index()] = true;
         let cells = self.memory.cells.len();
         let caller = std::mem::replace(&mut self.frame, frame);
         let jumps = std::mem::replace(&mut self.jumps, Jumps::NONE);
@@ -149,11 +152,11 @@ impl Walk<'_> {
                 Op::Break => self.jumps.broken = self.leave(self.jumps.broken),
                 Op::Continue => self.jumps.continued = self.leave(self.jumps.continued),
                 Op::Return => self.jumps.returned = self.leave(self.jumps.returned),
-                Op::Call(callee) if self.object.interface.functions[callee.index()].defined => {
+                Op::Call(callee) if self.is_worth_entering(callee) => {
                     let callers = [&self.frame.callers[..], &[self.site(value)]].concat();
                     self.enter(callee, code.operands(value), callers)?;
                 }
-                Op::Call(_) | Op::CallSubroutine(_) => self.call_unknown(value)?,
+                Op::Call(_) | Op::CallSubroutine(_) => self.pass_over(value)?,
                 _ => self.instruction(value),
             }
             position += 1;
@@ -181,11 +184,19 @@ impl Walk<'_> {
         self.terms.conditions.or(path, taken)
     }
 
-    /// A function of another object, or a subroutine, may write all that it can reach.
-    fn call_unknown(&mut self, call: Value) -> Result<(), GaveUp> {
-        let operands = self.frame.code.operands(call);
-        let mut reached: Vec<Place> = operands.iter().filter_map(|&operand| self.place(operand)).collect();
-        reached.extend(self.object.ir.variables.iter().map(|(id, _)| self.global_place(id)));
+    fn is_worth_entering(&self, callee: FuncId) -> bool {
+        let is_small = self.object.ir.functions[callee.index()].body().len() <= SMALL_FUNCTION;
+        let is_defined = self.object.interface.functions[callee.index()].defined;
+        is_defined && (self.is_thorough || is_small || !self.is_walked[callee.index()])
+    }
+
+    /// Gives an unknown value to all that a call may write.
+    fn pass_over(&mut self, call: Value) -> Result<(), GaveUp> {
+        let code = self.frame.code;
+        let mut reached: Vec<Place> = code.operands(call).iter().filter_map(|&operand| self.place(operand)).collect();
+        for global in self.globals_written_by(code.op(call))? {
+            reached.push(self.global_place(global));
+        }
         self.spend(reached.len())?;
         for place in reached {
             self.overwrite(place, u8::MAX, Taint::default());

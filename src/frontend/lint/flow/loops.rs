@@ -6,6 +6,7 @@
 //!
 //! A loop inside a later iteration is only walked as a later one. So nesting does not double the work at each level.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use indexmap::{IndexMap, IndexSet};
@@ -16,6 +17,7 @@ use super::control::Jumps;
 use super::memory::Place;
 use super::term::{Owner, Taint, TermId};
 use super::{GaveUp, Walk};
+use crate::Stage;
 use crate::nir::{Alu, FuncId, Function, Kind, LocalId, Mode, Op, Value, VarId};
 
 /// The most iterations that are counted.
@@ -198,6 +200,10 @@ impl Walk<'_> {
                 self.forget(place, root, writes.lanes);
             }
         }
+        let may_pass_an_end = rest.is_some() && self.frame.sites.has_index_between(self.ids_of(shape));
+        if !(self.is_thorough || may_pass_an_end || self.object.ir.stage == Stage::Geometry || is_in_later_iteration) {
+            return Ok(());
+        }
         if let (Some(Rest::Until(last)), Some(counter)) = (rest, shape.counter) {
             let cell = self.local_place(counter.local).first as usize;
             let last = self.terms.constant(last);
@@ -207,6 +213,11 @@ impl Walk<'_> {
         self.run_iteration(shape)?;
         self.loops.is_in_later_iteration = is_in_later_iteration;
         Ok(())
+    }
+
+    fn ids_of(&self, shape: &Shape) -> Range<usize> {
+        let body = self.frame.code.body();
+        body[shape.start].index()..body[shape.end].index()
     }
 
     fn run_iteration(&mut self, shape: &Shape) -> Result<(), GaveUp> {
@@ -294,10 +305,7 @@ impl Walk<'_> {
         let (targets, lanes, globals) = match code.op(value) {
             Op::Store(mask) => (&operands[..1], mask, Vec::new()),
             Op::Copy => (&operands[..1], u8::MAX, Vec::new()),
-            op @ (Op::Call(_) | Op::CallSubroutine(_)) => match self.globals_written_by(op)? {
-                Some(globals) => (operands, u8::MAX, globals.to_vec()),
-                None => (operands, u8::MAX, self.object.ir.variables.iter().map(|(id, _)| id).collect()),
-            },
+            op @ (Op::Call(_) | Op::CallSubroutine(_)) => (operands, u8::MAX, self.globals_written_by(op)?),
             _ => return Ok(()),
         };
         self.spend(globals.len())?;
@@ -310,8 +318,16 @@ impl Walk<'_> {
         Ok(())
     }
 
-    /// `None` if a call may write any global.
-    fn globals_written_by(&mut self, call: Op) -> Result<Option<Rc<[VarId]>>, GaveUp> {
+    /// A function of another object, or a subroutine, may write any.
+    pub(super) fn globals_written_by(&mut self, call: Op) -> Result<Vec<VarId>, GaveUp> {
+        Ok(match self.summarize(call)? {
+            Some(globals) => globals.to_vec(),
+            None => self.object.ir.variables.iter().map(|(id, _)| id).collect(),
+        })
+    }
+
+    /// The globals that a call writes, if those are known.
+    fn summarize(&mut self, call: Op) -> Result<Option<Rc<[VarId]>>, GaveUp> {
         let object = self.object;
         let Op::Call(callee) = call else { return Ok(None) };
         if let Some(known) = self.loops.written_globals.get(&callee) {
@@ -324,7 +340,7 @@ impl Walk<'_> {
             for &value in code.body() {
                 match code.op(value) {
                     Op::Store(_) | Op::Copy => written.extend(code.deref_variable(code.operand(value, 0))),
-                    inner @ (Op::Call(_) | Op::CallSubroutine(_)) => match walk.globals_written_by(inner)? {
+                    inner @ (Op::Call(_) | Op::CallSubroutine(_)) => match walk.summarize(inner)? {
                         Some(more) => {
                             walk.spend(more.len())?;
                             written.extend(more.iter().copied());

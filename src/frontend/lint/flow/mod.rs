@@ -41,13 +41,13 @@ use self::memory::{Memory, Place};
 use self::term::Terms;
 use self::undefined::Reads;
 use super::Sites;
-use crate::Target;
 use crate::diagnostics::{Code, Diagnostic, Span, codes};
 use crate::frontend::preprocess::Unit;
 use crate::frontend::report::Reporter;
 use crate::frontend::token::TokenRange;
 use crate::nir::interface::{Component, Concern, Lint, Lints, Object, UsedInput};
 use crate::nir::{FuncId, SideTable, Value, VarId};
+use crate::{Linting, Target};
 
 /// The walk may take this many steps, and `STEPS_PER_INSTRUCTION` more for each instruction of the shader.
 const STEPS: usize = 200_000;
@@ -68,6 +68,9 @@ struct Walk<'a> {
     unit: &'a Unit,
     object: &'a Object,
     sites: &'a SideTable<FuncId, Sites>,
+    /// Otherwise a large function is walked only at its first call, and most loops only as their first iteration.
+    is_thorough: bool,
+    is_walked: Vec<bool>,
     terms: Terms,
     memory: Memory<'a>,
     places: Vec<Place>,
@@ -110,6 +113,8 @@ pub fn follow_main(
         unit,
         object,
         sites,
+        is_thorough: unit.lints == Linting::Thorough,
+        is_walked: vec![false; signatures.len()],
         terms: Terms::new(budget, reached),
         memory: Memory::new(&object.ir.types),
         places: Vec::with_capacity(reached / 2),
@@ -168,6 +173,10 @@ impl Walk<'_> {
     /// When the current instruction runs and its effects count.
     fn live(&mut self) -> Condition {
         self.terms.conditions.without(self.path, self.discarded)
+    }
+
+    fn is_wanted(&self, code: Code) -> bool {
+        self.is_thorough || code.is_on_by_default()
     }
 
     fn has_warned(&self, code: Code, span: Span) -> bool {

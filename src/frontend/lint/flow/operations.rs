@@ -135,7 +135,7 @@ impl Walk<'_> {
             let range = ranges[position];
             if fault.is_within(range) {
                 self.report_operation(check, true, &format!("{noun} is {}", describe(range)), Condition::ALWAYS);
-            } else if fault.is_at_an_end_of(range) {
+            } else if self.is_thorough && fault.is_at_an_end_of(range) {
                 let when = self.when_faulty(check, position, operands[position], fault);
                 self.report_operation(check, false, &format!("{noun} is {}", describe(range)), when);
             }

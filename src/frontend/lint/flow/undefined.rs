@@ -109,6 +109,9 @@ impl Walk<'_> {
     pub(super) fn report_reads(&mut self, reporter: &Reporter) {
         let sources = &self.object.interface.sources;
         for ((owner, _), read) in std::mem::take(&mut self.reads.0) {
+            if !self.is_wanted(self.code_of(&read)) {
+                continue;
+            }
             let declared = sources.locate(self.declaration_of(owner));
             let names_it = |found: &Diagnostic| found.related.iter().any(|it| it.location.is_at(&declared));
             if reporter.diagnostics().any(|found| found.code == codes::UNINITIALIZED && names_it(found)) {
