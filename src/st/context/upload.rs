@@ -11,6 +11,8 @@ use super::locations::Numbers;
 /// How many bytes a search compares at a time, before it narrows down to a word.
 const STRIDE: usize = 32;
 const WORD: usize = 4;
+/// For more bytes than this, glibc copies by `rep movsb`, which takes twice as long unless both sides are aligned alike.
+const PIECE: usize = 2048;
 
 /// Writes whole elements from `first` on. With `transpose`, each matrix is given row by row.
 #[inline]
@@ -68,10 +70,21 @@ fn scatter<T: UniformScalar>(
 pub(super) fn copy_changed(block: &mut [u8], offset: usize, new: &[u8]) -> Option<Range<usize>> {
     let old = &mut block[offset..][..new.len()];
     if old.first_chunk::<WORD>() != new.first_chunk() && old.last_chunk::<WORD>() != new.last_chunk() {
-        old.copy_from_slice(new);
+        if new.len() <= PIECE {
+            old.copy_from_slice(new)
+        } else {
+            copy_in_pieces(old, new)
+        }
         return Some(offset..offset + new.len());
     }
     copy_middle(old, new).map(|changed| offset + changed.start..offset + changed.end)
+}
+
+#[inline(never)]
+fn copy_in_pieces(old: &mut [u8], new: &[u8]) {
+    for (old, new) in old.chunks_mut(PIECE).zip(new.chunks(PIECE)) {
+        old.copy_from_slice(new);
+    }
 }
 
 #[inline(never)]
@@ -83,7 +96,7 @@ fn copy_middle(old: &mut [u8], new: &[u8]) -> Option<Range<usize>> {
     }
     let mut end = new.len() - equal_suffix::<STRIDE>(old, new);
     end -= equal_suffix::<WORD>(&old[..end], &new[..end]);
-    old[start..end].copy_from_slice(&new[start..end]);
+    copy_in_pieces(&mut old[start..end], &new[start..end]);
     Some(start..end)
 }
 
@@ -104,6 +117,14 @@ fn equal_suffix<const N: usize>(old: &[u8], new: &[u8]) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_upload_of_several_pieces_arrives_whole() {
+        let new = Vec::from_iter((0..2 * PIECE + 12).map(|index| (index % 251) as u8 + 1));
+        let mut block = vec![0; 16 + new.len()];
+        assert_eq!(copy_changed(&mut block, 16, &new), Some(16..block.len()));
+        assert_eq!(block[16..], new);
+    }
 
     #[test]
     fn the_range_runs_from_the_first_changed_word_to_the_last() {
