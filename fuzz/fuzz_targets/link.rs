@@ -7,7 +7,7 @@ mod words;
 
 use glslink::st::{Key, LowerIo, Variants};
 use glslink::target::Api;
-use glslink::{Preamble, Target, spirv};
+use glslink::{Linting, Preamble, Target, spirv};
 
 const VOCABULARY: &str = concat!(
     include_str!("../../tests/glsl/compile/builtins.test"),
@@ -23,6 +23,7 @@ libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, see
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let case = case::Case::shader_test("input", text);
     let (target, mut preamble) = (Target::generous(case.api.unwrap_or(Api::Compatibility)), Preamble::default());
+    preamble.lints = Linting::Thorough;
     preamble.version = case.version;
     let compile = |(stage, source): &(_, _)| glslink::compile(*stage, source, &target, &preamble);
     let shaders: Vec<_> = case.shaders.iter().map(compile).collect();

@@ -111,6 +111,7 @@ impl<'a> Linter<'a> {
     }
 
     fn check_unreached_calls(&mut self, stage: Stage) {
+        const MOST_REPORTED: usize = 100;
         let functions = || self.of_stage(stage).flat_map(|object| &object.interface.functions);
         if functions().all(|function| function.defined) {
             return;
@@ -123,7 +124,7 @@ impl<'a> Linter<'a> {
             for &(callee, call) in signatures.iter().flat_map(|caller| &caller.calls) {
                 let callee = &signatures[callee.index()];
                 let key = (&callee.name, callee.parameters.len());
-                if defined.contains(&key) || !reported.insert(key) {
+                if defined.contains(&key) || reported.len() == MOST_REPORTED || !reported.insert(key) {
                     continue;
                 }
                 let at = object.interface.sources.locate(call);

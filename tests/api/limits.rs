@@ -2,7 +2,7 @@
 
 use glslink::linker::LinkOptions;
 use glslink::st::{IrDriver, Options, Variants};
-use glslink::{Preamble, Source, Stage, Target};
+use glslink::{Linting, Preamble, Source, Stage, Target};
 
 /// The code of the first error, after compiling, linking and finalizing with 1 MB of stack.
 fn first_error(globals: String, body: String) -> Option<&'static str> {
@@ -11,7 +11,9 @@ fn first_error(globals: String, body: String) -> Option<&'static str> {
             "#version 430\nuniform float u; uniform int k; out vec4 o;\n{globals}\nvoid main() {{ float x = u;\n{body}\no = vec4(x); }}"
         );
         let target = Target::named("core").unwrap();
-        let shader = glslink::compile(Stage::Fragment, &Source::new("deep", text), &target, &Preamble::default());
+        let mut preamble = Preamble::default();
+        preamble.lints = Linting::Thorough;
+        let shader = glslink::compile(Stage::Fragment, &Source::new("deep", text), &target, &preamble);
         let outcome = glslink::link(&[&shader], &target, &LinkOptions::default());
         outcome.program.inspect(|program| drop(Variants::of(program, IrDriver::new(Options::default())).unwrap()));
         outcome.diagnostics.iter().find(|found| found.is_error()).map(|found| found.code.name())
@@ -62,4 +64,10 @@ fn runaway_input_is_refused() {
         format!("float f{}(float a) {{ return f{n}(f{n}(a)); }}", n + 1)
     });
     assert_eq!(first_error(calls, "x = f40(x);".into()), Some("program-too-large"));
+}
+
+#[test]
+fn the_lints_follow_a_path_that_depends_on_thousands_of_tests() {
+    let returns = lines(3000, |index| format!("if (sin(x + {index}.0) > 0.5) return;"));
+    assert_eq!(first_error(String::new(), format!("{returns} x = sqrt(-1.0);")), None);
 }

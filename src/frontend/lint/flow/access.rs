@@ -17,6 +17,10 @@ impl Walk<'_> {
     pub(super) fn allocate_globals(&mut self) {
         let shader = &self.object.ir;
         for (id, variable) in shader.variables.iter() {
+            // The walk then ends at its first step.
+            if self.terms.is_exhausted() {
+                return;
+            }
             let is_own_output = shader.stage != Stage::TessControl && !variable.qualifiers.fetch;
             if variable.mode == Mode::Global || variable.mode == Mode::Output && is_own_output {
                 self.globals[id] = Some(self.memory.allocate(variable.ty));
@@ -281,6 +285,7 @@ impl Walk<'_> {
     }
 
     fn emit_vertex(&mut self, emit: Value, stream: u8) {
+        self.budget = self.budget.saturating_sub(self.object.ir.variables.id_bound() / 4);
         self.check_outputs(Some((emit, stream)));
         let site = self.site(emit);
         for (id, _) in self.object.ir.variables.of_mode(Mode::Output) {

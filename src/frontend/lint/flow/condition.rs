@@ -215,8 +215,8 @@ impl Conditions {
     /// Whether a way to meet a condition was found. `x < 1.0 && x > 2.0` has none.
     pub fn can_hold(&mut self, condition: Condition) -> bool {
         let mut search = Search { conditions: self, assumed: Vec::new(), visited: 0 };
-        let can_hold = search.run(condition);
-        self.budget = self.budget.saturating_sub(search.visited as usize / 8);
+        let can_hold = search.run(condition, 0);
+        self.budget = self.budget.saturating_sub(search.visited as usize);
         can_hold && !self.is_exhausted()
     }
 }
@@ -229,18 +229,20 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    fn run(&mut self, condition: Condition) -> bool {
+    fn run(&mut self, condition: Condition, depth: u32) -> bool {
         let Node { test: Some(test), yes, no, .. } = self.conditions.get(condition) else {
             return condition == Condition::ALWAYS;
         };
         self.visited += 1;
-        if self.visited > MOST_SEARCHED {
+        if self.visited > MOST_SEARCHED || depth == MOST_DEPTH {
             return false;
         }
-        let Some(bound) = self.conditions.tests[test as usize].bound else { return self.run(no) || self.run(yes) };
+        let Some(bound) = self.conditions.tests[test as usize].bound else {
+            return self.run(no, depth + 1) || self.run(yes, depth + 1);
+        };
         [(false, no), (true, yes)].into_iter().any(|(outcome, rest)| {
             self.assumed.push((bound, outcome));
-            let is_met = rest != Condition::NEVER && self.leaves_a_value(&bound) && self.run(rest);
+            let is_met = rest != Condition::NEVER && self.leaves_a_value(&bound) && self.run(rest, depth + 1);
             self.assumed.pop();
             is_met
         })

@@ -166,7 +166,7 @@ impl Walk<'_> {
 
     fn spend(&mut self, steps: usize) -> Result<(), GaveUp> {
         self.budget = self.budget.checked_sub(steps).ok_or(GaveUp)?;
-        let has_room = self.terms.count() < 8 * (STEPS + self.budget) && !self.terms.conditions.is_exhausted();
+        let has_room = !self.terms.is_exhausted();
         if has_room { Ok(()) } else { Err(GaveUp) }
     }
 

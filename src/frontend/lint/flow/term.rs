@@ -82,6 +82,7 @@ pub struct Terms {
     pub conditions: Conditions,
     terms: Vec<Term>,
     undefined: Vec<Undefined>,
+    most_terms: usize,
 }
 
 impl Index<TermId> for Terms {
@@ -102,11 +103,18 @@ impl Index<UndefinedId> for Terms {
 
 impl Terms {
     pub fn new(budget: usize, instructions: usize) -> Self {
-        Self { conditions: Conditions::new(budget), terms: Vec::with_capacity(2 * instructions), undefined: Vec::new() }
+        Self {
+            conditions: Conditions::new(budget),
+            terms: Vec::with_capacity(2 * instructions),
+            undefined: Vec::new(),
+            most_terms: 3 * budget,
+        }
     }
 
-    pub fn count(&self) -> usize {
-        self.terms.len()
+    /// Whether the terms or the conditions have grown too large.
+    #[inline]
+    pub fn is_exhausted(&self) -> bool {
+        self.terms.len() > self.most_terms || self.conditions.is_exhausted()
     }
 
     #[inline]
