@@ -2,6 +2,7 @@
 
 mod cli;
 mod conformance;
+mod lsp;
 
 fn main() -> std::process::ExitCode {
     cli::main()

@@ -53,6 +53,15 @@ pub enum Command {
         /// A target, such as gl33
         name: Option<String>,
     },
+    /// Serve an editor, by the Language Server Protocol on standard input and output
+    Lsp {
+        /// Let the `filter` of glslink.toml run its command
+        #[arg(long)]
+        allow_filter: bool,
+        /// Some editors pass this. It changes nothing
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Print a script that completes glslink's options in a shell
     Completions {
         /// The shell

@@ -66,6 +66,7 @@ fn run(command: Command) -> Result<Exit> {
         Command::Explain { code } => explain::run(code.as_deref()),
         Command::Targets { name } => targets::show(name.as_deref()).map(|()| Exit::Success),
         Command::Init { folder } => init::run(&folder),
+        Command::Lsp { allow_filter, .. } => crate::lsp::run(allow_filter).map(|()| Exit::Success),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "glslink", &mut script);

@@ -166,6 +166,12 @@ impl SourceMap {
         self.entries.iter().map(|entry| &entry.source)
     }
 
+    /// The first source of this name, and the offset of its first byte.
+    pub fn named(&self, name: &str) -> Option<(&Source, u32)> {
+        let entry = self.entries.iter().find(|entry| entry.source.name() == name)?;
+        Some((&entry.source, entry.base))
+    }
+
     fn entry(&self, span: Span) -> &Entry {
         &self.entries[self.entries.partition_point(|entry| entry.base <= span.start) - 1]
     }

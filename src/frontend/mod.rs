@@ -51,7 +51,7 @@ pub(crate) fn compile(
     target: &Target,
     preamble: &Preamble,
 ) -> (Option<Object>, Vec<Diagnostic>) {
-    run(stage, source, target, preamble, None)
+    Preprocessed::new(stage, source, target, preamble, None).check(target, None)
 }
 
 /// Compiles a shader object, and records what an editor wants to know of it.
@@ -62,18 +62,11 @@ pub(crate) fn analyze(
     preamble: &Preamble,
 ) -> (Option<Object>, Vec<Diagnostic>, Analysis) {
     let mut recorder = Recorder::default();
-    let (object, diagnostics) = run(stage, source, target, preamble, Some(&mut recorder));
-    (object, diagnostics, recorder.finish())
-}
-
-fn run(
-    stage: Stage,
-    source: &Source,
-    target: &Target,
-    preamble: &Preamble,
-    mut recorder: Option<&mut Recorder>,
-) -> (Option<Object>, Vec<Diagnostic>) {
-    Preprocessed::new(stage, source, target, preamble, recorder.as_deref_mut()).check(target, recorder)
+    let preprocessed = Preprocessed::new(stage, source, target, preamble, Some(&mut recorder));
+    let language = preprocessed.unit.language;
+    recorder.visibility.sources = preprocessed.reporter.sources.clone();
+    let (object, diagnostics) = preprocessed.check(target, Some(&mut recorder));
+    (object, diagnostics, recorder.finish(language))
 }
 
 /// A shader between preprocessing and checking.

@@ -50,7 +50,7 @@ impl Error {
     pub fn locate(&self, analysis: &Analysis) -> Option<Location> {
         let Self::Inexpressible { subject, .. } = self else { return None };
         let is_of_type = |name: &str| name.split('[').next() == Some(subject);
-        let Analysis { declarations, references, expressions } = analysis;
+        let Analysis { declarations, references, expressions, .. } = analysis;
 
         let named = declarations.iter().filter(|declaration| declaration.name == *subject);
         let typed = declarations.iter().filter(|declaration| declaration.type_name.as_deref().is_some_and(is_of_type));

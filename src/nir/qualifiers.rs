@@ -16,6 +16,14 @@ pub enum Precision {
 }
 
 impl Precision {
+    pub(crate) fn keyword(self) -> &'static str {
+        match self {
+            Self::Low => "lowp",
+            Self::Medium => "mediump",
+            Self::High => "highp",
+        }
+    }
+
     /// The precision that serves the users of both. `None` is full precision.
     pub(crate) fn higher(a: Option<Self>, b: Option<Self>) -> Option<Self> {
         Some(a?.max(b?))

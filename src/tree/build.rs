@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use super::memo::Memo;
 use super::repeats::{Compiled, Repeats};
 use super::usage::Usage;
+use crate::analysis::Analysis;
 use crate::frontend::Preprocessed;
 use crate::linker::LinkOptions;
 use crate::target::Api;
@@ -91,6 +92,18 @@ impl Build {
     /// If there is no such shader.
     pub fn compile(&self, index: usize) -> &CompiledShader {
         &self.compile_and_hash(index).0
+    }
+
+    /// As [`analyze`](crate::analyze). If the shader has not been compiled yet, it need not be after this.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such shader.
+    pub fn analyze(&self, index: usize) -> Analysis {
+        let (stage, source, preamble) = &self.shaders[index];
+        let (shader, analysis) = crate::analyze(*stage, source, &self.target, preamble);
+        self.compiled[index].get_or_init(|| (shader, None));
+        analysis
     }
 
     fn compile_and_hash(&self, index: usize) -> &(CompiledShader, Option<blake3::Hash>) {

@@ -17,6 +17,8 @@ use crate::{Source, Target};
 pub enum Scope {
     /// A folder with a description, or without one.
     Folder,
+    /// The files of a folder without a description, and none of the folders in it.
+    Neighbours,
     /// No folder: only files that are named. Drivers have no `#include`, so these get it only with `-I`.
     LooseFiles,
 }

@@ -1,7 +1,7 @@
 //! The files of each of a tree's programs, before variants and targets multiply them.
 
 use std::cell::RefCell;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::config::{Config, Preset};
@@ -42,7 +42,9 @@ pub struct Found {
 /// Those of the tables. Without any, every stage file takes part, unless Iris finds the programs.
 pub fn find(description: &Description, listing: &mut Listing<'_>) -> Result<Found> {
     let Description { config, scope, preset, .. } = description;
-    if config.programs.is_empty() && *scope == Scope::Folder && *preset != Some(Preset::Iris) {
+    if *scope == Scope::Neighbours {
+        Ok(of_neighbours(listing))
+    } else if config.programs.is_empty() && *scope == Scope::Folder && *preset != Some(Preset::Iris) {
         Ok(of_folder(description, listing))
     } else {
         of_tables(config, listing)
@@ -65,6 +67,32 @@ fn of_folder(description: &Description, listing: &mut Listing<'_>) -> Found {
         programs = toys(files, all);
     }
     Found { members: programs.into_iter().map(Member::new).collect(), excluded: BTreeSet::new(), nested }
+}
+
+/// Pairs the files of one folder by any of the usual names, such as `sky.vert` or `sky_vs.glsl`.
+fn of_neighbours(listing: &Listing<'_>) -> Found {
+    let files = listing.files;
+    let mut groups = BTreeMap::<(String, bool), Shaders>::new();
+    let mut unmarked = Vec::new();
+    for name in files.walk(listing.root, 1, &|_| false).files {
+        let path = files.name(&listing.root.join(&name));
+        let by_extension = stage_name::of_file(&name).map(|(stage, stem)| (stage, stem.display().to_string()));
+        let by_marker = || stage_name::marked(&name).map(|it| (it.stage, format!("{}*{}", it.before, it.after)));
+        match by_extension.or_else(by_marker) {
+            Some((stage, stem)) => {
+                groups.entry((stem, stage == Stage::Compute)).or_default().push(ShaderFile::new(stage, path));
+            }
+            None => unmarked.push(path),
+        }
+    }
+    let mut programs: Vec<Shaders> = groups.into_values().collect();
+    for shaders in &mut programs {
+        shaders.sort();
+    }
+    unmarked.retain(|path| stage_name::is_shader_name(path));
+    unmarked.retain(|path| files.text(path).is_ok_and(|source| shadertoy::is_lone(source.text())));
+    programs.extend(toys(files, unmarked));
+    Found { members: programs.into_iter().map(Member::new).collect(), ..Found::default() }
 }
 
 /// The files that define `mainImage`, and those of which that cannot be known.

@@ -136,6 +136,11 @@ impl Program {
         self.0.shared.changes(&self.0.shared.setting)
     }
 
+    /// The values of the tree's option of this name, with the default first.
+    pub fn option_values(&self, name: &str) -> Option<&[OptionValue]> {
+        Some(&self.0.shared.options.iter().find(|option| option.name == name)?.values)
+    }
+
     /// Whether the engine builds it with those options. A sweep also checks it where others turn it on.
     pub fn is_enabled(&self) -> bool {
         let shared = &self.0.shared;

@@ -153,6 +153,27 @@ impl Workspace {
         Ok(programs.filter(|it| has_wanted(it.0.direct_reads()) || has_wanted(it.reads())).cloned().collect())
     }
 
+    /// The programs that may read a file: all those of the tree above it.
+    ///
+    /// Without a tree, the files of its folder are paired by their names. If it is not one of them, so are those of the
+    /// folder above. No other folder is listed, so the file may lie anywhere.
+    pub fn around(&mut self, file: &Path) -> Result<Vec<Program>> {
+        if let Some(root) = self.described_above(folder_of(file)) {
+            let tree = self.open(root, Scope::Folder)?;
+            return Ok(self.trees[tree].programs.clone());
+        }
+        let mut programs = Vec::new();
+        let folders: Vec<PathBuf> = self.files.ancestors(folder_of(file)).take(2).collect();
+        for folder in folders {
+            let tree = self.open(folder, Scope::Neighbours)?;
+            programs.extend_from_slice(&self.trees[tree].programs);
+            if self.members_with(tree, file).next().is_some() {
+                break;
+            }
+        }
+        Ok(programs)
+    }
+
     /// The tree whose settings apply to a file.
     fn tree_of_file(&mut self, file: &Path) -> Result<usize> {
         match self.described_above(folder_of(file)).filter(|_| self.files.is_file(file)) {
@@ -193,7 +214,7 @@ impl Workspace {
         match (description.scope, description.preset) {
             // A pack keeps the bodies of its programs in files such as `program/sky.fsh`, which others include.
             (Scope::Folder, Some(Preset::Iris)) => None,
-            (Scope::Folder, _) => by_extension,
+            (Scope::Folder | Scope::Neighbours, _) => by_extension,
             (Scope::LooseFiles, Some(Preset::Shadertoy)) => Some(Stage::Fragment),
             (Scope::LooseFiles, _) => {
                 let by_name = by_extension.or_else(|| Some(stage_name::marked(file)?.stage));

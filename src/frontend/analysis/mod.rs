@@ -15,16 +15,25 @@
 //! assert_eq!(analysis.expression_at("a.vert", text.find("wzyx").unwrap()).unwrap().type_name, "vec4");
 //! ```
 
+mod calls;
+mod cursor;
 mod recorder;
+mod suggestions;
+mod unchecked;
+mod visibility;
 
 use smol_str::SmolStr;
 
+pub use self::calls::{Call, Signature};
 pub(super) use self::recorder::{Key, Name, Recorder};
-use crate::diagnostics::Location;
-use crate::nir::Precision;
+pub use self::suggestions::Suggestion;
+use self::visibility::Visibility;
+use super::language::Language;
+use crate::diagnostics::{Location, Source};
+use crate::nir::{Mode, Precision, Type, Types};
 
 /// What [`analyze`](crate::analyze) found in one shader object.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Analysis {
     /// All that the shader declares, and the built-ins that it names.
@@ -33,6 +42,13 @@ pub struct Analysis {
     pub references: Vec<Reference>,
     /// Each expression that has a type. An operand comes before the expression that holds it.
     pub expressions: Vec<Expression>,
+    /// The lines of each `#if` branch that is not taken.
+    pub skipped: Vec<Location>,
+    /// The path in each include directive, and the file that it names.
+    pub includes: Vec<(Location, Source)>,
+    language: Language,
+    types: Types,
+    visibility: Visibility,
 }
 
 /// Something that has a name.
@@ -50,6 +66,20 @@ pub struct Declaration {
     pub type_name: Option<SmolStr>,
     /// Its stated or default precision in GLSL ES.
     pub precision: Option<Precision>,
+    /// The storage of a global, a block or a block's member.
+    pub mode: Option<Mode>,
+    /// Whether it stands inside a function. A parameter does.
+    pub is_local: bool,
+    /// The index of a member's structure or block, if that has a name.
+    pub parent: Option<usize>,
+    /// A member's offset in bytes in a `std140` or `std430` block.
+    pub offset: Option<u32>,
+    /// A constant's value, cut short if it is long, or a macro's replacement.
+    pub value: Option<String>,
+    /// The parameters of a function, such as `out vec3 normal`, or of a macro that takes arguments.
+    pub parameters: Option<Vec<String>>,
+    /// All of the definition of a function, a structure or a block.
+    pub extent: Option<Location>,
 }
 
 /// What a name stands for.
@@ -96,9 +126,54 @@ pub struct Expression {
     pub precision: Option<Precision>,
     /// Whether it is a constant expression.
     pub is_constant: bool,
+    ty: Type,
+}
+
+impl Declaration {
+    /// The declaration as one line of GLSL, such as `uniform highp vec4 tint` or `#define PI 3.14`.
+    pub fn summary(&self) -> String {
+        let name = &self.name;
+        let parameters = self.parameters.as_ref().map(|all| format!("({})", all.join(", "))).unwrap_or_default();
+        if self.kind == DeclarationKind::Macro {
+            let value = self.value.as_deref().unwrap_or_default();
+            return format!("#define {name}{parameters} {value}").trim_end().into();
+        }
+        let storage = match self.mode {
+            Some(Mode::Input | Mode::SystemValue) => Some("in"),
+            Some(Mode::Output) => Some("out"),
+            Some(Mode::Uniform | Mode::Ubo) => Some("uniform"),
+            Some(Mode::Ssbo) => Some("buffer"),
+            Some(Mode::Shared) => Some("shared"),
+            Some(Mode::Constant) => Some("const"),
+            _ => self.value.as_ref().map(|_| "const"),
+        };
+        let ty = match self.kind {
+            DeclarationKind::Type => Some("struct"),
+            _ => self.type_name.as_deref(),
+        };
+        let words: Vec<&str> =
+            [storage, self.precision.map(Precision::keyword), ty, Some(name)].into_iter().flatten().collect();
+        let value = self.value.as_ref().map(|value| format!(" = {value}")).unwrap_or_default();
+        format!("{}{parameters}{value}", words.join(" "))
+    }
+}
+
+impl Expression {
+    /// Its precision and its type, such as `mediump vec3`.
+    pub fn summary(&self) -> String {
+        match self.precision {
+            Some(precision) => format!("{} {}", precision.keyword(), self.type_name),
+            None => self.type_name.to_string(),
+        }
+    }
 }
 
 impl Analysis {
+    /// The shader's own source, and then each other one as often as it was read.
+    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+        self.visibility.sources.sources()
+    }
+
     /// The index of the declaration whose name is declared or used at a byte offset in a source.
     pub fn declaration_at(&self, source: &str, offset: usize) -> Option<usize> {
         let is_here = |location: &Location| contains(location, source, offset);

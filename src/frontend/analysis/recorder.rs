@@ -5,8 +5,10 @@ use std::collections::hash_map::Entry;
 use rustc_hash::FxHashMap;
 use smol_str::{SmolStr, ToSmolStr};
 
+use super::visibility::Visibility;
 use super::{Analysis, Declaration, DeclarationKind, Expression, Reference};
-use crate::diagnostics::{Location, SourceMap, Span};
+use crate::diagnostics::{Location, Source, SourceMap, Span};
+use crate::frontend::language::Language;
 use crate::frontend::token::{Symbol, Symbols, Token};
 use crate::nir::{FuncId, Precision, Type, Types};
 
@@ -33,7 +35,14 @@ pub struct Name<'a> {
 
 #[derive(Default)]
 pub struct Recorder {
-    analysis: Analysis,
+    declarations: Vec<Declaration>,
+    references: Vec<Reference>,
+    expressions: Vec<Expression>,
+    pub skipped: Vec<Location>,
+    pub includes: Vec<(Location, Source)>,
+    pub visibility: Visibility,
+    /// The checker's, once it has finished.
+    pub types: Types,
     indices: FxHashMap<Key, usize>,
     type_names: FxHashMap<Type, SmolStr>,
 }
@@ -55,8 +64,14 @@ impl Name<'_> {
 }
 
 impl Recorder {
-    pub fn finish(self) -> Analysis {
-        self.analysis
+    pub fn finish(mut self, language: Language) -> Analysis {
+        for (key, &index) in &self.indices {
+            if let Key::Member(structure, _) = key {
+                self.declarations[index].parent = self.indices.get(&Key::Type(*structure)).copied();
+            }
+        }
+        let Self { declarations, references, expressions, skipped, includes, visibility, types, .. } = self;
+        Analysis { declarations, references, expressions, skipped, includes, language, types, visibility }
     }
 
     /// Forgets all that it was told, for a shader that is read a second time.
@@ -67,8 +82,12 @@ impl Recorder {
     /// Adds a declaration. If the key has one, such as a prototype, that becomes a reference to this.
     pub fn declare(&mut self, key: Key, kind: DeclarationKind, name: &Name<'_>) {
         let declaration = self.index_of(key, kind, name);
-        if let Some(location) = self.analysis.declarations[declaration].location.replace(name.spelled()) {
-            self.analysis.references.push(Reference { declaration, location, expansion: None });
+        if let Some(location) = self.declarations[declaration].location.replace(name.spelled()) {
+            self.references.push(Reference { declaration, location, expansion: None });
+        }
+        self.declarations[declaration].is_local = self.visibility.is_in_function();
+        if !matches!(kind, DeclarationKind::Member | DeclarationKind::Block) {
+            self.visibility.show(declaration, name.token.span.end);
         }
     }
 
@@ -76,11 +95,30 @@ impl Recorder {
     pub fn refer(&mut self, key: Key, kind: DeclarationKind, name: &Name<'_>) {
         let declaration = self.index_of(key, kind, name);
         let expansion = name.is_from_macro().then(|| name.sources.locate(name.token.span));
-        self.analysis.references.push(Reference { declaration, location: name.spelled(), expansion });
+        self.references.push(Reference { declaration, location: name.spelled(), expansion });
     }
 
     pub fn knows(&self, key: Key) -> bool {
         self.indices.contains_key(&key)
+    }
+
+    /// The declaration of a key, for what is learnt after its name.
+    pub fn declaration(&mut self, key: Key) -> Option<&mut Declaration> {
+        Some(&mut self.declarations[*self.indices.get(&key)?])
+    }
+
+    /// Makes a member of a block without an instance name visible, as a global.
+    pub fn show(&mut self, key: Key, from: u32) {
+        if let Some(&index) = self.indices.get(&key) {
+            self.visibility.show(index, from);
+        }
+    }
+
+    /// Ends a macro's life.
+    pub fn hide(&mut self, key: Key, from: u32) {
+        if let Some(&index) = self.indices.get(&key) {
+            self.visibility.hide(index, from);
+        }
     }
 
     /// Makes a second key stand for a declaration.
@@ -93,7 +131,7 @@ impl Recorder {
     /// Gives the declaration of a key its type.
     pub fn set_type(&mut self, key: Key, types: &Types, ty: Type, precision: Option<Precision>) {
         let type_name = self.type_name(types, ty);
-        let declaration = &mut self.analysis.declarations[self.indices[&key]];
+        let declaration = &mut self.declarations[self.indices[&key]];
         declaration.type_name = Some(type_name);
         declaration.precision = precision;
     }
@@ -107,17 +145,28 @@ impl Recorder {
         is_constant: bool,
     ) {
         let type_name = self.type_name(types, ty);
-        self.analysis.expressions.push(Expression { location, type_name, precision, is_constant });
+        self.expressions.push(Expression { location, type_name, precision, is_constant, ty });
     }
 
     fn index_of(&mut self, key: Key, kind: DeclarationKind, name: &Name<'_>) -> usize {
         match self.indices.entry(key) {
             Entry::Occupied(known) => *known.get(),
             Entry::Vacant(new) => {
-                let name = name.text().clone();
-                let declarations = &mut self.analysis.declarations;
-                declarations.push(Declaration { name, kind, location: None, type_name: None, precision: None });
-                *new.insert(declarations.len() - 1)
+                self.declarations.push(Declaration {
+                    name: name.text().clone(),
+                    kind,
+                    location: None,
+                    type_name: None,
+                    precision: None,
+                    mode: None,
+                    is_local: false,
+                    parent: None,
+                    offset: None,
+                    value: None,
+                    parameters: None,
+                    extent: None,
+                });
+                *new.insert(self.declarations.len() - 1)
             }
         }
     }

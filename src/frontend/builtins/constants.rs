@@ -9,14 +9,20 @@ use crate::target::Limit;
 
 type Row = (&'static str, Feature, &'static [Limit]);
 
+fn rows(language: &Language) -> impl Iterator<Item = &'static Row> {
+    let fixed_function = if language.is_compatibility() { FIXED_FUNCTION } else { &[] };
+    let is_removed = |name: &str| name == "gl_MaxVaryingFloats" && language.lacks_deprecated();
+    ROWS.iter().chain(fixed_function).filter(move |&&(name, feature, _)| language.has(feature) && !is_removed(name))
+}
+
+/// The constants that a dialect has, each with its number of lanes.
+pub fn all(language: &Language) -> impl Iterator<Item = (&'static str, u8)> {
+    rows(language).map(|&(name, _, limits)| (name, limits.len() as u8))
+}
+
 /// The lanes of the constant of this name.
 pub fn constant(name: &str, language: &Language, target: &Target) -> Option<SmallVec<[u32; 3]>> {
-    let fixed_function = if language.is_compatibility() { FIXED_FUNCTION } else { &[] };
-    let (_, _, limits) =
-        ROWS.iter().chain(fixed_function).find(|&&(known, feature, _)| known == name && language.has(feature))?;
-    if name == "gl_MaxVaryingFloats" && language.lacks_deprecated() {
-        return None;
-    }
+    let (_, _, limits) = rows(language).find(|(known, ..)| *known == name)?;
     let value = |&limit: &Limit| match target.limit(limit) {
         components if name.ends_with("Vectors") && limit.name().ends_with("COMPONENTS") => components as u32 / 4,
         value => value as u32,

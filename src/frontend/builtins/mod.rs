@@ -1,5 +1,6 @@
 //! The built-in functions, variables and constants, as tables. Nothing here is built until a shader names it.
 
+pub mod catalog;
 mod constants;
 mod formula;
 mod functions;
@@ -40,6 +41,16 @@ pub fn by_scalar<T: Copy>(scalar: Scalar, [float, signed, unsigned]: [T; 3]) -> 
         Scalar::Int | Scalar::Int64 => signed,
         _ => unsigned,
     }
+}
+
+/// A parameter's direction and type, such as `out vec3`.
+pub fn show_parameter(types: &Types, Parameter { ty, direction }: Parameter) -> String {
+    let direction = match direction {
+        Direction::In => "",
+        Direction::Out => "out ",
+        Direction::InOut => "inout ",
+    };
+    format!("{direction}{}", types.display(ty))
 }
 
 /// How an argument reaches a built-in function.

@@ -103,7 +103,27 @@ impl Row {
     }
 
     pub(super) fn candidates(&self, arguments: &[Type], language: &Language, found: &mut Candidates) {
-        let ((columns, rows), obstacle) = (self.size_for(arguments), self.obstacle(language));
+        self.instances(self.size_for(arguments), language, found);
+    }
+
+    /// Adds the instances of every size. A row whose types are fixed repeats itself.
+    pub(super) fn all_instances(&self, language: &Language, found: &mut Candidates) {
+        for (columns, rows) in (1..=4).flat_map(|columns| (1..=4).map(move |rows| (columns, rows))) {
+            let is_wanted = match self.sizes {
+                Sizes::Any => columns == 1,
+                Sizes::Vectors => columns == 1 && rows > 1,
+                Sizes::Matrices => columns > 1 && rows > 1 && (columns == rows || language.has(feature::V120)),
+                Sizes::SquareMatrices => columns > 1 && columns == rows,
+            };
+            if is_wanted {
+                self.instances((columns, rows), language, found);
+            }
+        }
+    }
+
+    #[inline]
+    fn instances(&self, (columns, rows): (u8, u8), language: &Language, found: &mut Candidates) {
+        let obstacle = self.obstacle(language);
         for &scalar in self.scalars {
             let needed = match scalar {
                 Scalar::Double => feature::DOUBLES,

@@ -27,7 +27,7 @@ pub struct Context<'a> {
     /// The statements of the current declaration that have a syntax error.
     damaged: Vec<Range<u32>>,
     has_syntax_errors: bool,
-    recorder: Option<&'a mut Recorder>,
+    pub recorder: Option<&'a mut Recorder>,
 }
 
 /// Tokens and the dialect.
@@ -253,6 +253,41 @@ impl Context<'_> {
         if let Some(recorder) = &mut self.recorder {
             recorder.alias(key, original);
         }
+    }
+
+    /// Records that a member of a block is visible as a global, from its name on.
+    pub fn record_global_member(&mut self, name: TokenRange, variable: Key, member: Key) {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.alias(variable, member);
+            recorder.show(member, self.unit.span(name).end);
+        }
+    }
+
+    /// Records all of a definition.
+    #[inline]
+    pub fn record_extent(&mut self, key: Key, tokens: TokenRange) {
+        if let Some(declaration) = self.recorder.as_mut().and_then(|recorder| recorder.declaration(key)) {
+            declaration.extent = Some(self.reporter.sources.locate(self.unit.span(tokens)));
+        }
+    }
+
+    #[inline]
+    pub fn record_scope(&mut self) {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.visibility.open_scope();
+        }
+    }
+
+    /// Records that the innermost scope ends with these tokens.
+    #[inline]
+    pub fn record_end_of_scope(&mut self, tokens: TokenRange) {
+        let Some(recorder) = &mut self.recorder else { return };
+        let end = match self.unit.tokens.get(tokens.last().start as usize) {
+            Some(last) if matches!(last.kind, Kind::RightBrace) => Some(last.span.start),
+            // Its `}` may not have been typed yet.
+            _ => self.unit.tokens.get(tokens.end as usize).map(|next| next.span.start.saturating_sub(1)),
+        };
+        recorder.visibility.close_scope(end);
     }
 
     #[cold]

@@ -162,13 +162,6 @@ fn warn_uninitialized(cx: &mut Context<'_>, binding: &Binding, at: TokenRange) {
 
 /// `name(type, type)`, for a message.
 pub fn show_signature(types: &Types, name: &str, parameters: impl Iterator<Item = Parameter>) -> String {
-    let show = |Parameter { ty, direction }| {
-        let direction = match direction {
-            Direction::In => "",
-            Direction::Out => "out ",
-            Direction::InOut => "inout ",
-        };
-        format!("{direction}{}", types.display(ty))
-    };
+    let show = |parameter| builtins::show_parameter(types, parameter);
     format!("`{name}({})`", parameters.map(show).collect::<Vec<_>>().join(", "))
 }

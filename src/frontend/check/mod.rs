@@ -38,6 +38,7 @@ macro_rules! bail {
 mod builder;
 mod context;
 mod declarations;
+mod describe;
 mod expressions;
 mod fetch;
 mod finish;
@@ -100,7 +101,9 @@ pub fn run(unit: &Unit, target: &Target, reporter: &mut Reporter, recorder: Opti
         evaluation: Evaluation::default(),
     };
     checker.check_stage_exists().ok()?;
-    checker.translation_unit().ok()?;
+    let outcome = checker.translation_unit();
+    checker.describe();
+    outcome.ok()?;
     checker.finish()
 }
 
@@ -187,6 +190,6 @@ impl<'a> Checker<'a> {
     fn function_definition(&mut self, definition: &ast::FunctionDefinition) -> Checked<()> {
         let open = self.declarations().begin_function(definition);
         let ending = Statements::new(self, open.returns).function_body(&definition.statement);
-        self.declarations().end_function(open, ending, parse::at(definition).last())
+        self.declarations().end_function(open, ending, parse::at(definition))
     }
 }

@@ -146,15 +146,17 @@ impl Preprocessor<'_> {
     pub(super) fn skip_branch(&mut self) {
         let mut depth = 0;
         loop {
+            let start = self.file.end_of_taken();
             while self.file.skip_to_directive() {
                 match self.file.directive_name() {
                     "if" | "ifdef" | "ifndef" => depth += 1,
-                    "elif" | "else" | "endif" if depth == 0 => return,
+                    "elif" | "else" | "endif" if depth == 0 => break,
                     "endif" => depth -= 1,
                     _ => {}
                 }
                 self.file.skip_token();
             }
+            self.note_skipped(start);
             if !self.is_as_in_c() || self.waiting.is_empty() || self.file.peek().is_some() {
                 return;
             }

@@ -5,7 +5,6 @@ use smallvec::SmallVec;
 use super::Preprocessor;
 use crate::Source;
 use crate::diagnostics::{Diagnostic, Span, codes};
-use crate::frontend::analysis::{DeclarationKind, Key, Name};
 use crate::frontend::lex::Lexer;
 use crate::frontend::report::Checked;
 use crate::frontend::token::{Flags, Kind, Symbol, Symbols, Token};
@@ -138,23 +137,6 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// Tells the analysis of a name that may be a macro's.
-    #[inline]
-    pub(super) fn note_macro_reference(&mut self, token: &Token) {
-        if self.recorder.is_none() {
-            return;
-        }
-        let key = match self.definitions[token.symbol.index()] {
-            Definition::Macro(definition) => Key::Spelled(definition.name.start),
-            Definition::MaybePredefined if self.is_defined(token) => Key::BuiltIn(token.symbol),
-            _ => return,
-        };
-        if let Some(recorder) = &mut self.recorder {
-            let name = Name { token, symbols: &self.unit.symbols, sources: &self.reporter.sources };
-            recorder.refer(key, DeclarationKind::Macro, &name);
-        }
-    }
-
     fn add_macro(&mut self, name: &Token, mut rest: &[Token], pinned: bool) -> Checked<()> {
         let opens =
             rest.first().is_some_and(|open| open.kind == Kind::LeftParen && !open.flags.contains(Flags::AFTER_SPACE));
@@ -181,13 +163,13 @@ impl Preprocessor<'_> {
                     return Err(self.reporter.suppress());
                 }
                 self.definitions[name.symbol.index()] = Definition::Macro(new);
+                self.note_end_of_macro(Definition::Macro(old), name);
+                self.note_macro(name, new);
             }
-            _ => {
+            old => {
                 self.definitions[name.symbol.index()] = Definition::Macro(new);
-                if let Some(recorder) = &mut self.recorder {
-                    let spelled = Name { token: name, symbols: &self.unit.symbols, sources: &self.reporter.sources };
-                    recorder.declare(Key::Spelled(name.span.start), DeclarationKind::Macro, &spelled);
-                }
+                self.note_end_of_macro(old, name);
+                self.note_macro(name, new);
             }
         }
         Ok(())
@@ -265,7 +247,8 @@ impl Preprocessor<'_> {
     fn redefine(&mut self, name: &Token, new: Definition) {
         let definition = &mut self.definitions[name.symbol.index()];
         if !matches!(definition, Definition::Barred | Definition::Macro(Macro { pinned: true, .. })) {
-            *definition = new;
+            let old = std::mem::replace(definition, new);
+            self.note_end_of_macro(old, name);
         }
     }
 }

@@ -114,6 +114,16 @@ impl OpenFile {
         self.base + last.map_or(0, |lexeme| self.header.0.saved_offset(lexeme.start))
     }
 
+    /// The offset of the end of the token that was taken last.
+    pub fn end_of_taken(&self) -> u32 {
+        self.last_range(self.next.min(1)).map_or(self.base, |(start, end)| self.span(start, end).end)
+    }
+
+    /// The offset of the next token, or of the end of the file.
+    pub fn start_of_next(&self) -> u32 {
+        self.peek().map_or(self.base + self.source().text().len() as u32, |next| self.span(next.start, next.end).start)
+    }
+
     /// The number that `__LINE__` has at an offset in this file.
     pub fn line_number(&self, offset: u32) -> i64 {
         let (string, line) = self.string_and_line(offset);
@@ -179,6 +189,7 @@ impl<'a> Preprocessor<'a> {
         let outer_groups = if self.is_as_in_c() { 0 } else { self.groups.len() };
         let file = OpenFile::new(header, &mut self.reporter.sources, included_from, outer_groups);
         self.waiting.push(std::mem::replace(&mut self.file, file));
+        self.note_file_switch();
         self.check_source(included_from.unwrap_or(self.unit.start));
     }
 
@@ -211,8 +222,10 @@ impl<'a> Preprocessor<'a> {
         self.check_continuations();
         if let Some(outer) = self.waiting.pop() {
             self.file = outer;
+            self.note_file_switch();
         } else if let Some(epilogue) = self.epilogues.split_off_first() {
             self.file = OpenFile::new(epilogue, &mut self.reporter.sources, None, 0);
+            self.note_file_switch();
             self.check_source(self.unit.start);
         } else {
             self.stopped = true;

@@ -57,6 +57,7 @@ impl Preprocessor<'_> {
 
     pub(super) fn include(&mut self, name: &Token, rest: &[Token]) -> Checked<()> {
         let (header, span) = self.find_include(name, rest)?;
+        self.note_include(span, &header);
         let is_guarded = self.guard_of(&header).is_some_and(|guard| self.is_macro(guard));
         if is_guarded || self.read_once.contains(header.identity()) {
             return Ok(());

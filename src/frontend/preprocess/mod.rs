@@ -18,6 +18,7 @@ mod files;
 #[cfg(feature = "tree")]
 mod fingerprint;
 mod include;
+mod record;
 mod text;
 mod webgl;
 

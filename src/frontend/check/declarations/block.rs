@@ -56,6 +56,8 @@ impl Declarations<'_, '_> {
         }
 
         let structure = self.names.members.define(self.cx, Some(header.name), members, header.name)?;
+        self.cx.record_alias(Key::Type(structure), Key::Spelled(self.cx.token(header.name).spelled_at));
+        self.cx.record_extent(Key::Type(structure), at(node));
         let dimensions = node.identifier.as_ref().and_then(|instance| instance.array_spec.as_ref());
         let ty = self.expressions().with_dimensions(structure, dimensions)?;
         let last_name = instance.unwrap_or(header.name);
@@ -68,7 +70,8 @@ impl Declarations<'_, '_> {
         } else {
             for (name, position) in member_names.into_iter().zip(0..) {
                 self.make_visible(name, id.member(position), is_builtin)?;
-                self.cx.record_alias(Key::Variable(id.member(position).0), Key::Member(structure, position));
+                let (variable, member) = (Key::Variable(id.member(position).0), Key::Member(structure, position));
+                self.cx.record_global_member(name, variable, member);
             }
         }
         self.globals.size_by_vertices(self.cx, self.names, id, (header.mode, header.qualifiers.patch), last_name)

@@ -7,9 +7,10 @@ use super::Declarations;
 use super::layout::LayoutId;
 use super::signature::{FunctionHeader, parameter_parts};
 use crate::diagnostics::codes;
-use crate::frontend::analysis::DeclarationKind;
-use crate::frontend::builtins::Candidates;
+use crate::frontend::analysis::{DeclarationKind, Key};
+use crate::frontend::builtins::{Candidates, show_parameter};
 use crate::frontend::check::builder::Builder;
+use crate::frontend::check::context::Context;
 use crate::frontend::check::expressions::mixed;
 use crate::frontend::check::functions::{Body, Entry, Formal, Prototype};
 use crate::frontend::check::handles;
@@ -107,7 +108,7 @@ impl Declarations<'_, '_> {
         if let Some(&id) = overloads.iter().find(is_same) {
             self.check_same_function(id, header, has_body)?;
             match has_body {
-                true => self.cx.record_declaration(name, self.functions.describe(id)),
+                true => self.record_function(id, header),
                 false => self.cx.record_reference(name, self.functions.describe(id)),
             }
             return Ok(id);
@@ -119,8 +120,24 @@ impl Declarations<'_, '_> {
         let code = self.empty_function(header);
         let id = self.functions.add(code, header.prototype.clone(), self.cx.span(name));
         self.functions.add_overload(symbol, id);
-        self.cx.record_declaration(name, self.functions.describe(id));
+        self.record_function(id, header);
         Ok(id)
+    }
+
+    fn record_function(&mut self, id: FuncId, header: &FunctionHeader) {
+        self.cx.record_declaration(header.name, self.functions.describe(id));
+        let Context { recorder: Some(recorder), unit, types, .. } = &mut *self.cx else { return };
+        let show = |(formal, name): (&Formal, &Option<TokenRange>)| {
+            let typed = show_parameter(types, formal.parameter);
+            match name {
+                Some(name) => format!("{typed} {}", unit.symbols.text(unit.tokens[name.start as usize].symbol)),
+                None => typed,
+            }
+        };
+        if let Some(declaration) = recorder.declaration(Key::Function(id)) {
+            let parameters = header.prototype.formals.iter().zip(&header.parameter_names);
+            declaration.parameters = Some(parameters.map(show).collect());
+        }
     }
 
     /// A function with the parameters that the `call` module describes, and no code.
@@ -196,6 +213,7 @@ impl Declarations<'_, '_> {
         let outer_body = std::mem::take(&mut self.functions.current);
         let first_binding = self.names.next_binding();
         self.names.scopes.open();
+        self.cx.record_scope();
         let returns = match &header {
             Ok(header) => self.receive_parameters(header),
             &Err(reported) => {
@@ -292,14 +310,17 @@ impl Declarations<'_, '_> {
         self.code.emit(Op::DerefCast(ty), mode, &[parameter])
     }
 
-    pub fn end_function(&mut self, open: OpenFunction, ending: Ending, closing_brace: TokenRange) -> Checked<()> {
+    pub fn end_function(&mut self, open: OpenFunction, ending: Ending, definition: TokenRange) -> Checked<()> {
         self.names.scopes.close();
+        self.cx.record_end_of_scope(definition);
         self.size_locals(open.first_binding, open.name);
         let code = std::mem::replace(self.code, open.outer_code);
         let body = std::mem::replace(&mut self.functions.current, open.outer_body);
         let has_return = body.has_return;
         body.check_early_reads(self.cx, self.names);
-        self.functions.define(open.id?, code, body);
+        let id = open.id?;
+        self.functions.define(id, code, body);
+        self.cx.record_extent(Key::Function(id), definition);
 
         let cx = &mut *self.cx;
         let name = cx.name(open.name);
@@ -311,7 +332,7 @@ impl Declarations<'_, '_> {
             }
             Returns::Value(..) if ending == Ending::Reachable => {
                 let message = format!("`{name}` can reach its end without returning a value");
-                cx.warn(codes::MISSING_RETURN, closing_brace, message);
+                cx.warn(codes::MISSING_RETURN, definition.last(), message);
             }
             _ => {}
         }

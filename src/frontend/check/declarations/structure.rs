@@ -37,7 +37,10 @@ impl Declarations<'_, '_> {
         let members = self.member_lines(&node.fields, Self::structure_line);
         let ty = members.and_then(|all| self.names.members.define(self.cx, name, all, name.unwrap_or(at(node))));
         match (name, ty) {
-            (Some(name), Ok(ty)) => self.declare_type(name, ty)?,
+            (Some(name), Ok(ty)) => {
+                self.declare_type(name, ty)?;
+                self.cx.record_extent(Key::Type(ty), at(node));
+            }
             (Some(name), Err(reported)) => self.names.poison(self.cx, name, DeclarationKind::Type, reported),
             (None, _) => {}
         }

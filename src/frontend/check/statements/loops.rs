@@ -85,7 +85,7 @@ impl Statements<'_, '_> {
         let before_loop = self.checker.code.mark();
         self.begin_jump_target(false);
         let before_body = self.checker.code.mark();
-        self.scoped(|this| this.statement(body));
+        self.scoped(at(body), |this| this.statement(body));
 
         let has_continue = self.jump_targets.last().is_some_and(|target| target.has_continue);
         if !has_continue && !self.checker.code.ends_in_jump() {

@@ -12,6 +12,7 @@ use super::declarations::{Ending, Returns};
 use super::expressions::Operand;
 use crate::frontend::parse::at;
 use crate::frontend::report::Checked;
+use crate::frontend::token::TokenRange;
 use crate::nir::Value;
 
 pub struct Statements<'c, 'a> {
@@ -40,17 +41,20 @@ impl<'c, 'a> Statements<'c, 'a> {
     pub fn function_body(mut self, body: &ast::CompoundStatement) -> Ending {
         // Only in GLSL ES 1.00 may the body hide a parameter, and WebGL's conformance suite forbids it there too.
         if self.checker.cx.version().number == 100 && !self.checker.cx.target.is_webgl() {
-            self.scoped(|this| this.list(&body.statement_list));
+            self.scoped(at(body), |this| this.list(&body.statement_list));
         } else {
             self.list(&body.statement_list);
         }
         if self.is_reachable { Ending::Reachable } else { Ending::Unreachable }
     }
 
-    fn scoped<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
+    /// Checks some tokens in a scope of their own.
+    fn scoped<T>(&mut self, tokens: TokenRange, inside: impl FnOnce(&mut Self) -> T) -> T {
         self.checker.names.scopes.open();
+        self.checker.cx.record_scope();
         let result = inside(self);
         self.checker.names.scopes.close();
+        self.checker.cx.record_end_of_scope(tokens);
         result
     }
 
@@ -84,9 +88,9 @@ impl<'c, 'a> Statements<'c, 'a> {
             StatementData::CaseLabel(label) => {
                 bail!(self.checker.cx, SWITCH, at(label), "a label must stand directly inside a `switch`")
             }
-            StatementData::Iteration(iteration) => self.scoped(|this| this.iteration(iteration)),
+            StatementData::Iteration(iteration) => self.scoped(at(statement), |this| this.iteration(iteration)),
             StatementData::Jump(jump) => self.jump(jump)?,
-            StatementData::Compound(compound) => self.scoped(|this| this.list(&compound.statement_list)),
+            StatementData::Compound(compound) => self.scoped(at(statement), |this| this.list(&compound.statement_list)),
         }
         Ok(())
     }
@@ -125,14 +129,14 @@ impl<'c, 'a> Statements<'c, 'a> {
             self.checker.code.begin_if(condition);
             self.checker.functions.current.branches += 1;
             open += 1;
-            self.scoped(|this| this.statement(arm));
+            self.scoped(at(arm), |this| this.statement(arm));
             any_arm_goes_on |= self.is_reachable;
 
             self.checker.code.begin_else();
             self.is_reachable = was_reachable;
             let Some(otherwise) = otherwise else { break };
             let StatementData::Selection(next) = &otherwise.content else {
-                self.scoped(|this| this.statement(otherwise));
+                self.scoped(at(otherwise), |this| this.statement(otherwise));
                 break;
             };
             self.checker.cx.reporter.move_to(at(next).start as usize);

@@ -58,7 +58,7 @@ impl Statements<'_, '_> {
         let before_loop = self.checker.code.mark();
         let mut labels = Labels { selector, cases: FxHashMap::default(), default: None };
         self.begin_jump_target(true);
-        self.scoped(|this| this.runs(&switch.body, &mut labels));
+        self.scoped(at(switch), |this| this.runs(&switch.body, &mut labels));
         self.checker.code.jump(Op::Break);
         self.checker.code.begin_step();
         let target = self.end_jump_target();
