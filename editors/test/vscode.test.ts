@@ -9,6 +9,9 @@ import { chromium, type Page } from "playwright-core";
 import { checkout, eventually, findCommand, LINK_ERROR, scratchFolder } from "./support.js";
 
 const SETTINGS = {
+  // The extension gets the PATH of a login shell, and not this one.
+  "glslink.path": findCommand("glslink"),
+  "telemetry.telemetryLevel": "off",
   "files.autoSave": "off",
   "workbench.startupEditor": "none",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
@@ -23,7 +26,7 @@ async function startServer(context: TestContext, folder: string): Promise<string
   writeFileSync(join(folder, "data/User/settings.json"), JSON.stringify(SETTINGS));
   const own = ["--config", join(folder, "config.yaml"), "--user-data-dir", join(folder, "data")];
   own.push("--extensions-dir", join(folder, "extensions"));
-  // Without a gallery, it asks no other host for anything.
+  // Without a gallery, it looks for no updates of extensions.
   const env = { ...process.env, EXTENSIONS_GALLERY: "{}" };
   execFileSync("code-server", [...own, "--install-extension", join(checkout, "editors/vscode/glslink.vsix")], { env });
 
