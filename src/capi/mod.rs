@@ -12,6 +12,9 @@
 //! | `gl` | The entry points |
 //! | `exports` | The `glslink_*` functions, whose comments go into `include/glslink.h` |
 
+// Bare WebAssembly has no C to call it. A module would still export each function, and keep all the code they reach.
+#![cfg(not(target_os = "unknown"))]
+
 mod availability;
 mod current;
 mod enums;

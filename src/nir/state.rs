@@ -13,6 +13,7 @@ macro_rules! states {
         }
 
         impl State {
+            #[cfg_attr(target_os = "unknown", allow(dead_code, reason = "it serves only the C interface"))]
             pub(crate) const ALL: &[State] = &[$(Self::$variant,)* $(Self::$extra,)*];
 
             pub(crate) fn name(self) -> &'static str {

@@ -4,6 +4,8 @@
 //! [`finalize`] lowers each linked stage once. [`Variants`] then builds the OpenGL state of a [`Key`] into those
 //! stages, and hands each result to the driver.
 
+#![cfg_attr(target_os = "unknown", allow(dead_code, unused_imports, reason = "parts serve only the C interface"))]
+
 mod context;
 mod driver;
 mod finalize;
