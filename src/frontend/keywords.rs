@@ -1,7 +1,6 @@
 //! The keywords, the reserved words and the names of the built-in types, by dialect.
 
 use super::language::{self as feature, ALWAYS, DESKTOP, Feature, INTEGERS, Language, NEVER, only_with, since};
-use crate::Stage;
 use crate::nir::{Dim, Scalar, Texture, Type};
 use crate::target::Extension::{self, *};
 use crate::target::Version;
@@ -216,49 +215,6 @@ pub fn keyword(text: &str) -> Option<Keyword> {
         _ => return numeric_type(text).or_else(|| opaque_type(text)),
     };
     Some(Keyword { word, feature, reserved })
-}
-
-/// The built-in types that a dialect has.
-pub fn types(language: &Language) -> Vec<(String, Type)> {
-    const SINGLE: &str = "void bool int uint float double int64_t uint64_t atomic_uint __samplerExternal2DY2YEXT";
-    let mut names = combinations(&[SINGLE]);
-    names.extend(combinations(&["- b i u d i64 u64", "vec", "2 3 4"]));
-    names.extend(combinations(&["- d", "mat", "2 3 4", "- x2 x3 x4"]));
-    names.extend(combinations(&["- i u", "sampler image", TEXTURE_SHAPES, "- Array", "- Shadow"]));
-    let typed = |name: String| match keyword(&name)? {
-        Keyword { word: Word::Type(ty), feature, .. } if language.has(feature) => Some((name, ty)),
-        _ => None,
-    };
-    names.into_iter().filter_map(typed).collect()
-}
-
-/// The other keywords that a dialect has in its stage.
-pub fn words(language: &Language) -> Vec<String> {
-    const OTHERS: &str =
-        "if else for while do switch case default break continue return discard demote struct precision true false";
-    let mut words = combinations(&[OTHERS]);
-    words.extend(Words::all().iter().map(Words::spelling));
-    words.retain(|word| match classify(word, language) {
-        Word::Name | Word::Reserved => false,
-        Word::Control(Control::Discard | Control::Demote) => language.stage == Stage::Fragment,
-        Word::Qualifier(Words::ATTRIBUTE) => language.stage == Stage::Vertex,
-        Word::Qualifier(Words::SHARED) => language.stage == Stage::Compute,
-        Word::Qualifier(Words::PATCH) => matches!(language.stage, Stage::TessControl | Stage::TessEvaluation),
-        _ => true,
-    });
-    words
-}
-
-pub const TEXTURE_SHAPES: &str = "1D 2D 3D Cube 2DRect 2DMS Buffer ExternalOES";
-
-/// Each name that is made of one word from each part, in turn. `-` stands for no word.
-pub fn combinations(parts: &[&str]) -> Vec<String> {
-    let mut names = vec![String::new()];
-    for part in parts {
-        let words = || part.split(' ').map(|word| word.trim_start_matches('-'));
-        names = names.iter().flat_map(|start| words().map(move |word| format!("{start}{word}"))).collect();
-    }
-    names
 }
 
 fn numeric_type(text: &str) -> Option<Keyword> {

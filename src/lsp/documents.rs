@@ -53,6 +53,8 @@ pub struct Documents {
     /// The one that was edited last comes last.
     open: IndexMap<FileId, Document>,
     asked: Arc<Mutex<HashSet<PathBuf>>>,
+    /// The file behind each path that has been read. A tree is read again at each edit, and following links is slow.
+    ids: Arc<Mutex<HashMap<PathBuf, FileId>>>,
 }
 
 impl Documents {
@@ -114,10 +116,15 @@ impl Documents {
         asked.contains(path) || path.parent().is_some_and(|folder| asked.contains(&folder.join(ANY_NAME)))
     }
 
+    /// After a change on disk, a path may lead to another file.
+    pub fn forget_links(&mut self) {
+        self.ids = Arc::default();
+    }
+
     /// The files as they are now.
     pub fn overlay(&self) -> Arc<dyn FileSource> {
         let buffers = self.open.iter().map(|(file, document)| (file.clone(), document.text.clone())).collect();
-        Arc::new(Overlay { buffers, asked: self.asked.clone() })
+        Arc::new(Overlay { buffers, asked: self.asked.clone(), ids: self.ids.clone() })
     }
 }
 
@@ -130,11 +137,12 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 struct Overlay {
     buffers: HashMap<FileId, Arc<String>>,
     asked: Arc<Mutex<HashSet<PathBuf>>>,
+    ids: Arc<Mutex<HashMap<PathBuf, FileId>>>,
 }
 
 impl FileSource for Overlay {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        let file = FileId::of(path);
+        let file = lock(&self.ids).entry(path.into()).or_insert_with(|| FileId::of(path)).clone();
         let bytes = self.buffers.get(&file).map_or_else(|| Disk.read(path), |text| Ok(text.as_bytes().into()));
         lock(&self.asked).extend([path.into(), file.0]);
         bytes

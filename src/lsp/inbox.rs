@@ -1,6 +1,7 @@
-//! The editor's messages, read ahead so that a cancellation overtakes its request.
+//! The editor's messages, read ahead so that an edit overtakes stale work, and a cancellation its request.
 
 use std::collections::VecDeque;
+use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
 use lsp_server::{Connection, Message, RequestId};
@@ -12,28 +13,32 @@ use serde::Deserialize;
 #[error("the request was cancelled")]
 pub struct Cancelled;
 
-pub struct Inbox<'a> {
-    connection: &'a Connection,
+pub struct Inbox {
+    arrived: Receiver<Message>,
     waiting: VecDeque<Message>,
 }
 
-impl<'a> Inbox<'a> {
-    pub fn new(connection: &'a Connection) -> Self {
-        Self { connection, waiting: VecDeque::new() }
+impl Inbox {
+    /// The connection reads a message only once the last has been taken, so a thread takes each as it comes.
+    pub fn new(connection: &Connection) -> Self {
+        let (sender, arrived) = mpsc::channel();
+        let messages = connection.receiver.clone();
+        std::thread::spawn(move || messages.into_iter().try_for_each(|message| sender.send(message)).is_ok());
+        Self { arrived, waiting: VecDeque::new() }
     }
 
     /// The next message, if one comes in time.
     pub fn next_within(&mut self, time: Duration) -> Option<Message> {
-        self.waiting.pop_front().or_else(|| self.connection.receiver.recv_timeout(time).ok())
+        self.waiting.pop_front().or_else(|| self.arrived.recv_timeout(time).ok())
     }
 
     /// The next message, unless the editor has gone.
     pub fn next(&mut self) -> Option<Message> {
-        self.waiting.pop_front().or_else(|| self.connection.receiver.recv().ok())
+        self.waiting.pop_front().or_else(|| self.arrived.recv().ok())
     }
 
     pub fn check_wanted(&mut self, request: &RequestId) -> Result<(), Cancelled> {
-        self.waiting.extend(self.connection.receiver.try_iter());
+        self.waiting.extend(self.arrived.try_iter());
         let cancels = |message: &Message| match message {
             Message::Notification(it) if it.method == Cancel::METHOD => {
                 RequestId::deserialize(&it.params["id"]).is_ok_and(|id| id == *request)

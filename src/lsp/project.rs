@@ -57,6 +57,7 @@ impl Project {
     pub fn forget_files(&mut self) {
         self.snapshot = None;
         self.reads.clear();
+        self.documents.forget_links();
     }
 
     pub fn choose_program(&mut self, file: FileId, program: ProgramId) {

@@ -25,7 +25,7 @@ const QUIET: Duration = Duration::from_millis(200);
 
 pub struct Server<'a> {
     connection: &'a Connection,
-    inbox: Inbox<'a>,
+    inbox: Inbox,
     client: Client,
     project: Project,
     board: Board,

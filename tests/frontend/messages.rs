@@ -89,7 +89,9 @@ fn large_shaders_get_their_messages() {
 #[test]
 fn each_message_has_a_case() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let texts = source_text::below(&root.join("src/frontend"));
+    let mut texts = source_text::below(&root.join("src/frontend"));
+    // These report nothing. Their text is GLSL for an editor to show.
+    texts.retain(|text| !["analysis", "builtins/catalog.rs"].iter().any(|it| Path::new(&text.file).starts_with(it)));
     let mut expected = expected_lines(&root.join("tests/glsl"));
     expected.extend(LARGE_SHADERS.iter().map(|(line, _)| line.to_string()));
 

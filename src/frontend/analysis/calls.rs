@@ -8,7 +8,6 @@ use smol_str::{SmolStr, ToSmolStr};
 use super::cursor::Cursor;
 use super::{Analysis, DeclarationKind};
 use crate::frontend::builtins::{catalog, show_parameter};
-use crate::frontend::keywords;
 use crate::frontend::token::Kind;
 use crate::nir::Type;
 
@@ -106,7 +105,7 @@ impl Analysis {
                 .extend(parameters.map(|parameters| Signature { result: declaration.type_name.clone(), parameters }));
         }
 
-        let known_types: Vec<Type> = keywords::types(&self.language).into_iter().map(|(_, ty)| ty).collect();
+        let known_types: Vec<Type> = catalog::types(&self.language).into_iter().map(|(_, ty)| ty).collect();
         let mut types = self.types.clone();
         for overload in catalog::overloads(name, &self.language, &known_types, &mut types) {
             signatures.push(Signature {

@@ -6,7 +6,6 @@ use smol_str::SmolStr;
 use super::cursor::Cursor;
 use super::{Analysis, DeclarationKind};
 use crate::frontend::builtins::catalog;
-use crate::frontend::keywords;
 use crate::frontend::language as feature;
 use crate::frontend::token::Kind;
 use crate::nir::{Type, TypeKind};
@@ -62,7 +61,7 @@ impl Analysis {
             all.push(Suggestion::new(declaration.name.clone(), declaration.kind, Some(declaration.summary())));
         }
         let language = &self.language;
-        let (type_names, types): (Vec<String>, Vec<Type>) = keywords::types(language).into_iter().unzip();
+        let (type_names, types): (Vec<String>, Vec<Type>) = catalog::types(language).into_iter().unzip();
         all.extend(type_names.into_iter().map(|name| Suggestion::new(name, DeclarationKind::Type, None)));
         for name in catalog::functions(language, &types) {
             all.push(Suggestion::new(name, DeclarationKind::Function, None));
@@ -71,7 +70,7 @@ impl Analysis {
             all.push(Suggestion::new(name, DeclarationKind::Variable, Some(type_name)));
         }
         let keyword = |word: String| Suggestion { name: word.into(), kind: None, detail: None };
-        all.extend(keywords::words(language).into_iter().map(keyword));
+        all.extend(catalog::words(language).into_iter().map(keyword));
         all
     }
 

@@ -1,10 +1,53 @@
-//! Lists the built-ins that a dialect has, for an editor to offer.
+//! Lists the keywords and built-ins that a dialect has, for an editor to offer.
 
 use super::{Candidates, Family, Length, Shape, constants, family, functions, subgroup, variables};
 use crate::Stage;
-use crate::frontend::keywords::{TEXTURE_SHAPES, combinations};
+use crate::frontend::keywords::{Control, Keyword, Word, Words, classify, keyword};
 use crate::frontend::language::Language;
 use crate::nir::{Scalar, Type, Types};
+
+const TEXTURE_SHAPES: &str = "1D 2D 3D Cube 2DRect 2DMS Buffer ExternalOES";
+
+/// The built-in types that a dialect has.
+pub fn types(language: &Language) -> Vec<(String, Type)> {
+    const SINGLE: &str = "void bool int uint float double int64_t uint64_t atomic_uint __samplerExternal2DY2YEXT";
+    let mut names = combinations(&[SINGLE]);
+    names.extend(combinations(&["- b i u d i64 u64", "vec", "2 3 4"]));
+    names.extend(combinations(&["- d", "mat", "2 3 4", "- x2 x3 x4"]));
+    names.extend(combinations(&["- i u", "sampler image", TEXTURE_SHAPES, "- Array", "- Shadow"]));
+    let typed = |name: String| match keyword(&name)? {
+        Keyword { word: Word::Type(ty), feature, .. } if language.has(feature) => Some((name, ty)),
+        _ => None,
+    };
+    names.into_iter().filter_map(typed).collect()
+}
+
+/// The other keywords that a dialect has in its stage.
+pub fn words(language: &Language) -> Vec<String> {
+    const OTHERS: &str =
+        "if else for while do switch case default break continue return discard demote struct precision true false";
+    let mut words = combinations(&[OTHERS]);
+    words.extend(Words::all().iter().map(Words::spelling));
+    words.retain(|word| match classify(word, language) {
+        Word::Name | Word::Reserved => false,
+        Word::Control(Control::Discard | Control::Demote) => language.stage == Stage::Fragment,
+        Word::Qualifier(Words::ATTRIBUTE) => language.stage == Stage::Vertex,
+        Word::Qualifier(Words::SHARED) => language.stage == Stage::Compute,
+        Word::Qualifier(Words::PATCH) => matches!(language.stage, Stage::TessControl | Stage::TessEvaluation),
+        _ => true,
+    });
+    words
+}
+
+/// Each name that is made of one word from each part, in turn. `-` stands for no word.
+fn combinations(parts: &[&str]) -> Vec<String> {
+    let mut names = vec![String::new()];
+    for part in parts {
+        let words = || part.split(' ').map(|word| word.trim_start_matches('-'));
+        names = names.iter().flat_map(|start| words().map(move |word| format!("{start}{word}"))).collect();
+    }
+    names
+}
 
 /// More names than there are functions. `family` knows which of them exist.
 fn possible_functions() -> Vec<String> {
