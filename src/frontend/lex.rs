@@ -37,7 +37,10 @@ impl Lexed {
         let text = if text.len() > super::limits::SOURCE_BYTES { "" } else { text };
         let (joined, joins) = join_lines(text);
         let mut lexemes = Vec::with_capacity(text.len() / 4);
-        lexemes.extend(Lexer::new(joined.as_deref().unwrap_or(text)));
+        // `extend` would keep the lexer in memory, and not in registers.
+        for lexeme in Lexer::new(joined.as_deref().unwrap_or(text)) {
+            lexemes.push(lexeme);
+        }
         Self { source: source.clone(), lexemes, identity: None, guard: OnceLock::new(), rewritten, joined, joins }
     }
 
@@ -46,6 +49,12 @@ impl Lexed {
             (Some(text), _) | (None, Some(Rewritten { text, .. })) => text,
             (None, None) => self.source.text(),
         }
+    }
+
+    /// Whether [`Self::text`] is the source's own.
+    #[inline]
+    pub fn is_as_saved(&self) -> bool {
+        self.joins.is_empty() && self.rewritten.is_none()
     }
 
     /// The offset in the source as saved of an offset in [`Self::text`].
@@ -124,6 +133,43 @@ const WORD_BYTES: [bool; 256] = {
     table
 };
 
+/// What the first byte of a token says of it. One look-up settles the commonest tokens.
+#[derive(Clone, Copy)]
+enum Class {
+    Letter,
+    /// A punctuator that starts no longer one.
+    Single(Kind),
+    Blank,
+    LineEnd,
+    Other,
+}
+
+const CLASSES: [Class; 256] = {
+    let mut table = [Class::Other; 256];
+    let mut byte = 0u8;
+    while byte < 128 {
+        table[byte as usize] = match byte {
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => Class::Letter,
+            b' ' | b'\t' | 0x0b | 0x0c => Class::Blank,
+            b'\n' | b'\r' => Class::LineEnd,
+            b'(' => Class::Single(Kind::LeftParen),
+            b')' => Class::Single(Kind::RightParen),
+            b'[' => Class::Single(Kind::LeftBracket),
+            b']' => Class::Single(Kind::RightBracket),
+            b'{' => Class::Single(Kind::LeftBrace),
+            b'}' => Class::Single(Kind::RightBrace),
+            b',' => Class::Single(Kind::Comma),
+            b':' => Class::Single(Kind::Colon),
+            b';' => Class::Single(Kind::Semicolon),
+            b'?' => Class::Single(Kind::Question),
+            b'~' => Class::Single(Kind::Tilde),
+            _ => Class::Other,
+        };
+        byte += 1;
+    }
+    table
+};
+
 #[inline]
 fn run_length(bytes: &[u8], belongs: impl Fn(u8) -> bool) -> usize {
     bytes.iter().position(|&byte| !belongs(byte)).unwrap_or(bytes.len())
@@ -147,6 +193,7 @@ fn number_length(bytes: &[u8]) -> usize {
     end + word_length(&bytes[end..])
 }
 
+/// A punctuator that [`CLASSES`] does not settle.
 #[inline(always)]
 fn punctuator(bytes: &[u8]) -> Option<(Kind, usize)> {
     use Kind::*;
@@ -174,18 +221,7 @@ fn punctuator(bytes: &[u8]) -> Option<(Kind, usize)> {
         [b'&', ..] => or_assign(Ampersand, AndAssign),
         [b'|', ..] => or_assign(Bar, OrAssign),
         [b'^', ..] => or_assign(Caret, XorAssign),
-        [b'(', ..] => (LeftParen, 1),
-        [b')', ..] => (RightParen, 1),
-        [b'[', ..] => (LeftBracket, 1),
-        [b']', ..] => (RightBracket, 1),
-        [b'{', ..] => (LeftBrace, 1),
-        [b'}', ..] => (RightBrace, 1),
         [b'.', ..] => (Dot, 1),
-        [b',', ..] => (Comma, 1),
-        [b':', ..] => (Colon, 1),
-        [b';', ..] => (Semicolon, 1),
-        [b'?', ..] => (Question, 1),
-        [b'~', ..] => (Tilde, 1),
         [b'#', ..] => (Hash, 1),
         _ => return None,
     })
@@ -217,16 +253,21 @@ impl Iterator for Lexer<'_> {
     fn next(&mut self) -> Option<Lexeme> {
         loop {
             let rest = &self.text.as_bytes()[self.at..];
-            match rest {
-                [] => return None,
-                [b' ' | b'\t' | 0x0b | 0x0c, more @ ..] => {
-                    self.skip(1 + run_length(more, |byte| matches!(byte, b' ' | b'\t')), Flags::empty())
+            match CLASSES[usize::from(*rest.first()?)] {
+                Class::Letter => return self.take(Kind::Word, 1 + word_length(&rest[1..])),
+                Class::Single(kind) => return self.take(kind, 1),
+                Class::Blank => {
+                    self.skip(1, Flags::empty());
+                    continue;
                 }
-                [b'\n' | b'\r', more @ ..] => self.skip(
-                    1 + run_length(more, |byte| matches!(byte, b' ' | b'\t' | b'\n' | b'\r')),
-                    Flags::STARTS_LINE,
-                ),
-                [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => return self.take(Kind::Word, word_length(rest)),
+                Class::LineEnd => {
+                    let blanks = run_length(&rest[1..], |byte| matches!(byte, b' ' | b'\t' | b'\n' | b'\r'));
+                    self.skip(1 + blanks, Flags::STARTS_LINE);
+                    continue;
+                }
+                Class::Other => {}
+            }
+            match rest {
                 [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => return self.take(Kind::Number, number_length(rest)),
                 [b'/', b'/', ..] => {
                     self.skip(memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()), Flags::empty())

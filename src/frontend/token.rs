@@ -1,7 +1,7 @@
 //! Tokens, and the interned spellings that they point to.
 
 use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smol_str::SmolStr;
 
 use crate::diagnostics::Span;
@@ -119,26 +119,50 @@ impl TokenRange {
 
 /// The distinct spellings of one shader object. Everything known of a name is in tables indexed by its symbol.
 #[derive(Debug)]
-pub struct Symbols(IndexSet<SmolStr, FxBuildHasher>);
+pub struct Symbols {
+    all: IndexSet<SmolStr, FxBuildHasher>,
+    /// Most spellings are short, and those are also kept by their bytes as one number, which is quicker to look up.
+    short: FxHashMap<u64, Symbol>,
+}
+
+/// The bytes of a spelling of at most seven, after their count.
+#[inline]
+fn packed(text: &str) -> Option<u64> {
+    (text.len() < 8).then(|| text.bytes().fold(text.len() as u64, |packed, byte| packed << 8 | u64::from(byte)))
+}
 
 impl Symbols {
     pub fn with_capacity(capacity: usize) -> Self {
-        let mut symbols = Self(IndexSet::with_capacity_and_hasher(capacity, FxBuildHasher));
+        let mut symbols = Self {
+            all: IndexSet::with_capacity_and_hasher(capacity, FxBuildHasher),
+            short: FxHashMap::with_capacity_and_hasher(capacity / 2, FxBuildHasher),
+        };
         // The default symbol, which punctuators carry, must be one that every table has.
         symbols.intern("");
         symbols
     }
 
+    #[inline]
     pub fn intern(&mut self, text: &str) -> Symbol {
-        self.find(text).unwrap_or_else(|| Symbol(self.0.insert_full(text.into()).0 as u32))
+        self.find(text).unwrap_or_else(|| self.add(text))
     }
 
+    fn add(&mut self, text: &str) -> Symbol {
+        let symbol = Symbol(self.all.insert_full(text.into()).0 as u32);
+        self.short.extend(packed(text).map(|key| (key, symbol)));
+        symbol
+    }
+
+    #[inline]
     pub fn find(&self, text: &str) -> Option<Symbol> {
-        self.0.get_index_of(text).map(|index| Symbol(index as u32))
+        match packed(text) {
+            Some(key) => self.short.get(&key).copied(),
+            None => self.all.get_index_of(text).map(|index| Symbol(index as u32)),
+        }
     }
 
     pub fn text(&self, symbol: Symbol) -> &SmolStr {
-        &self.0[symbol.index()]
+        &self.all[symbol.index()]
     }
 
     pub fn spelling(&self, token: &Token) -> &str {
@@ -146,6 +170,6 @@ impl Symbols {
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (Symbol, &SmolStr)> {
-        self.0.iter().enumerate().map(|(index, text)| (Symbol(index as u32), text))
+        self.all.iter().enumerate().map(|(index, text)| (Symbol(index as u32), text))
     }
 }

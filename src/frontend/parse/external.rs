@@ -1,10 +1,10 @@
-//! One external declaration: its head goes to the grammar, and its initialisers and body to the descent parser.
+//! One external declaration. Its head goes to the grammar unless it is plain, and the rest to the descent parser.
 //!
 //! The grammar cannot recover. Where it stops at the start of a line and a `;` would fit, the head is read again with
 //! one supplied. After any other error, the declaration is skipped.
 
 use glsl_lang::ast::{
-    self, CompoundStatement, DeclarationData, ExternalDeclarationData, FunctionDefinitionData, Initializer, NodeContent,
+    self, CompoundStatement, DeclarationData, ExternalDeclarationData, FunctionDefinitionData, Initializer,
 };
 use smallvec::SmallVec;
 
@@ -12,7 +12,7 @@ use super::descent::Parser;
 use super::error::Problem;
 use super::grammar::Rejection;
 use super::roles::Input;
-use super::{Grammar, Item, Parsed, Refusal, Syntax, SyntaxError, position};
+use super::{Grammar, Item, Parsed, Refusal, Syntax, SyntaxError, spanned};
 use crate::diagnostics::SourceMap;
 use crate::frontend::keywords::Word;
 use crate::frontend::limits;
@@ -29,6 +29,10 @@ struct Head {
 impl Syntax<'_> {
     /// Parses the declaration that starts at a token, and nests at most `room` deep.
     pub fn parse(&self, start: usize, room: u32, grammar: &Grammar, sources: &SourceMap) -> Result<Parsed, Refusal> {
+        let mut parser = Parser::new(self, sources, start, room);
+        if let Some(item) = parser.plain_item() {
+            return parser.finish(item);
+        }
         let mut missing_semicolons = Vec::new();
         loop {
             let mut parser = Parser::new(self, sources, start, room);
@@ -124,8 +128,13 @@ impl Parser<'_> {
             self.error(Problem::Unexpected);
             return self.skip_function(start);
         };
+        self.definition(start, prototype)
+    }
+
+    /// Adds the body that comes next to a prototype that began at `start`.
+    pub(super) fn definition(&mut self, start: usize, prototype: ast::FunctionPrototype) -> Item {
         let statement: CompoundStatement = self.function_body(start);
-        Item::Function(FunctionDefinitionData { prototype, statement }.spanned(position(start), position(self.next)))
+        Item::Function(spanned(FunctionDefinitionData { prototype, statement }, start..self.next))
     }
 
     /// The token before which a `;` was left out, if that is why the grammar stopped.

@@ -3,8 +3,8 @@
 //! | Module | Reads |
 //! |---|---|
 //! | `external` | Finds where a declaration ends, and gives what stands outside function bodies to `grammar` |
-//! | `grammar` | Prototypes, globals, blocks and structures, by glsl-lang's LALR grammar |
-//! | `descent` | Function bodies and initialisers, by recursive descent |
+//! | `grammar` | Blocks, structures, layouts, arrays and faulty heads at global scope, by glsl-lang's LALR grammar |
+//! | `descent` | Function bodies, initialisers and plain heads, by recursive descent |
 //!
 //! A node's span is a range of token indices, and spellings stay in the token list. So the tree holds no text, and
 //! uses only a few of glsl-lang's variants:
@@ -31,8 +31,8 @@ use std::ops::Range;
 
 use glsl_lang::ast::{self, ExprData, Node, NodeContent};
 use glsl_lang::parse::ParseContext;
-use lang_util::position::LexerPosition;
-use lang_util::{FileId, TextSize};
+use lang_util::position::{LexerPosition, NodeSpan};
+use lang_util::{FileId, TextRange, TextSize};
 
 pub use self::error::SyntaxError;
 use super::keywords::{self, Word};
@@ -124,7 +124,14 @@ pub fn at<T: NodeContent>(node: &Node<T>) -> TokenRange {
     TokenRange { start: range.start().into(), end: range.end().into() }
 }
 
+/// A node for some tokens. It is always inlined, so that the content, which is large, is built in its place.
+#[inline(always)]
+fn spanned<T: NodeContent>(content: T, tokens: Range<usize>) -> Node<T> {
+    let [start, end] = [tokens.start, tokens.end].map(|index| TextSize::from(index as u32));
+    Node { content, span: Some(NodeSpan::new(FileId::default(), TextRange::new(start, end))) }
+}
+
 #[inline]
 fn position(index: usize) -> LexerPosition {
-    LexerPosition::new(FileId::new(0), TextSize::from(index as u32))
+    LexerPosition::new(FileId::default(), TextSize::from(index as u32))
 }

@@ -99,9 +99,28 @@ fn statement() -> BoxedStrategy<String> {
     filled(SIMPLE, expression()).prop_recursive(3, 8, 3, |inner| filled(NESTING, inner)).boxed()
 }
 
-/// The trees that the descent parser and the grammar make of a function with this body, where they find no error.
-fn trees(body: &str) -> [Option<String>; 2] {
-    let source = Source::new("body", format!("#version 450\nvoid main() {{ {body} }}"));
+fn in_main(body: &str) -> String {
+    format!("void main ( ) {{ {body} }}")
+}
+
+fn plain_global() -> impl Strategy<Value = String> {
+    const FORMS: &[&str] = &[
+        "uniform highp vec2 a ;",
+        "const S a = @ , b [ @ ] , c = @ ;",
+        "S f ( const in vec2 a , S b ) ;",
+        "highp vec2 f ( void ) { return @ ; }",
+        "S f ( out S a ) { }",
+    ];
+    filled(FORMS, expression())
+}
+
+fn declaration() -> impl Strategy<Value = String> {
+    prop_oneof![3 => statement().prop_map(|body| in_main(&body)), 1 => plain_global()]
+}
+
+/// The trees that our parser and the grammar alone make of a global declaration, where they find no error.
+fn trees(declaration: &str) -> [Option<String>; 2] {
+    let source = Source::new("test", format!("#version 450\n{declaration}"));
     let target = Target::generous(Api::Core);
     let (unit, reporter) = preprocess::run(Stage::Fragment, &source, &target, &Preamble::default(), None);
     let syntax = Syntax::new(&unit);
@@ -110,15 +129,16 @@ fn trees(body: &str) -> [Option<String>; 2] {
     // Equality of nodes ignores their spans, so the trees are compared as text.
     let Ok(parsed) = syntax.parse(0, 100, &grammar, &reporter.sources) else { panic!("the body is shallow") };
     let descended = match &parsed.item {
-        Item::Function(function) if parsed.errors.is_empty() && parsed.end == unit.tokens.len() => {
-            Some(format!("{function:?}"))
-        }
-        _ => None,
+        _ if !parsed.errors.is_empty() || parsed.end != unit.tokens.len() => None,
+        Item::Function(function) => Some(format!("{function:?}")),
+        Item::Declaration(declaration) => Some(format!("{declaration:?}")),
+        Item::Empty | Item::Unreadable(_) => None,
     };
     let mut inputs: Vec<Input> =
         std::iter::successors(Input::at(&syntax, 0), |last| Input::at(&syntax, last.end)).collect();
     let reduced = match grammar.parse(&mut inputs).ok().flatten().map(|node| node.content) {
         Some(ExternalDeclarationData::FunctionDefinition(function)) => Some(format!("{function:?}")),
+        Some(ExternalDeclarationData::Declaration(declaration)) => Some(format!("{declaration:?}")),
         _ => None,
     };
     [descended, reduced]
@@ -128,8 +148,8 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn everyday_code_gets_the_grammars_tree(body in statement()) {
-        let [descent, grammar] = trees(&body);
+    fn everyday_code_gets_the_grammars_tree(text in declaration()) {
+        let [descent, grammar] = trees(&text);
         prop_assert!(descent.is_some());
         prop_assert_eq!(descent, grammar);
     }
@@ -140,7 +160,7 @@ proptest! {
         let (before, after) = tokens.split_at(at.index(tokens.len()));
         for parts in [[before, &[stray], after], [before, &[stray], &after[1..]], [before, &[], &after[1..]]] {
             let damaged = parts.concat().join(" ");
-            let [descent, grammar] = trees(&damaged);
+            let [descent, grammar] = trees(&in_main(&damaged));
             prop_assert_eq!(descent, grammar, "{}", damaged);
         }
     }

@@ -44,7 +44,7 @@ pub enum Definition {
     Faulty,
 }
 
-#[inline]
+#[inline(always)]
 pub fn intern(symbols: &mut Symbols, definitions: &mut Vec<Definition>, text: &str) -> Symbol {
     let symbol = symbols.intern(text);
     if symbol.index() == definitions.len() {

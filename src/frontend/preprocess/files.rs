@@ -1,6 +1,7 @@
 //! The stack of open files: the shader's own text, its preludes, includes and epilogues.
 
-use super::{Preprocessor, define};
+use super::Preprocessor;
+use super::define::{self, Definition};
 use crate::Source;
 use crate::diagnostics::{Diagnostic, SourceMap, Span, codes};
 use crate::frontend::language::{self as feature, since};
@@ -98,8 +99,15 @@ impl OpenFile {
     }
 
     /// The place of a range of the lexed text, which is not empty.
-    #[inline]
+    #[inline(always)]
     pub fn span(&self, start: u32, end: u32) -> Span {
+        match self.header.0.is_as_saved() {
+            true => Span { start: self.base + start, end: self.base + end },
+            false => self.span_as_saved(start, end),
+        }
+    }
+
+    fn span_as_saved(&self, start: u32, end: u32) -> Span {
         let lexed = &self.header.0;
         Span { start: self.base + lexed.saved_offset(start), end: self.base + lexed.saved_offset(end - 1) + 1 }
     }
@@ -181,6 +189,29 @@ impl<'a> Preprocessor<'a> {
             self.distrust_rest();
         }
         Token { kind, flags, symbol, span, spelled_at: span.start }
+    }
+
+    /// Adds at most `most` tokens to the unit, up to the next that may need more, such as a directive or a macro.
+    pub(super) fn take_plain_tokens(&mut self, most: usize) {
+        let Self { file, unit, definitions, .. } = self;
+        let text = file.header.0.text();
+        let before = unit.tokens.len();
+        for &Lexeme { kind, flags, start, end } in file.header.0.lexemes[file.next..].iter().take(most) {
+            let symbol = match kind {
+                Kind::Word | Kind::Number => {
+                    let symbol = define::intern(&mut unit.symbols, definitions, &text[start as usize..end as usize]);
+                    if !matches!(definitions[symbol.index()], Definition::None) {
+                        break;
+                    }
+                    symbol
+                }
+                Kind::Hash | Kind::Stray | Kind::OpenComment => break,
+                _ => Symbol::default(),
+            };
+            let span = file.span(start, end);
+            unit.tokens.push(Token { kind, flags, symbol, span, spelled_at: span.start });
+        }
+        file.next += unit.tokens.len() - before;
     }
 
     /// Reads `header` before the rest of the current file.

@@ -229,6 +229,9 @@ impl<'a> Preprocessor<'a> {
             && let Some(token) = self.next_expanded()
         {
             self.unit.tokens.push(token);
+            if self.pending.is_empty() && !self.stopped {
+                self.take_plain_tokens((count + 1).saturating_sub(self.unit.tokens.len()));
+            }
         }
     }
 

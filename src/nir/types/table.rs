@@ -81,6 +81,8 @@ bitflags::bitflags! {
         const ARRAY = 1 << 9;
         const UNSIZED = 1 << 10;
         const STRUCT = 1 << 11;
+        const NUMERIC =
+            Self::BOOL.bits() | Self::INTEGER.bits() | Self::FLOAT.bits() | Self::WIDE.bits() | Self::MATRIX.bits();
         const OPAQUE = Self::SAMPLER.bits() | Self::IMAGE.bits() | Self::ATOMIC.bits();
     }
 }
@@ -120,6 +122,7 @@ impl Types {
     }
 
     /// What `ty` stands for.
+    #[inline]
     pub fn kind(&self, ty: Type) -> TypeKind<'_> {
         match (ty.numeric(), ty.aggregate()) {
             (Some(numeric), _) => TypeKind::Numeric(numeric),
@@ -240,7 +243,12 @@ impl Types {
     }
 
     /// Whether any of `contents` occurs in `ty`.
+    #[inline]
     pub(crate) fn contains(&self, ty: Type, contents: Contents) -> bool {
+        // Most questions are whether a number holds something that no number can.
+        if !contents.intersects(Contents::NUMERIC) && ty.numeric().is_some() {
+            return false;
+        }
         self.summary(ty).contents.intersects(contents)
     }
 

@@ -58,7 +58,8 @@ impl Parser<'_> {
     }
 
     fn statements(&mut self, opener: usize, may_precede_else: bool) -> Vec<Statement> {
-        let mut statements = Vec::new();
+        let is_brace = |kind| matches!(kind, Kind::LeftBrace | Kind::RightBrace);
+        let mut statements = Vec::with_capacity(self.count_ahead(Kind::Semicolon, is_brace));
         self.blocks.open += 1;
         while !self.blocks.is_unclosed && !self.take(Kind::RightBrace) {
             let start = self.next;

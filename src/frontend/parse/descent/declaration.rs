@@ -55,7 +55,7 @@ impl Parser<'_> {
         Some(self.since(start, content?))
     }
 
-    fn declaration_content(&mut self) -> Option<DeclarationData> {
+    pub(super) fn declaration_content(&mut self) -> Option<DeclarationData> {
         if self.peek_word() == Some(Word::Control(Control::Precision)) {
             return self.default_precision();
         }
@@ -123,6 +123,7 @@ impl Parser<'_> {
         let mut items = Vec::new();
         self.expect(Kind::LeftParen);
         if !self.take(Kind::RightParen) {
+            items.reserve_exact(self.count_ahead(Kind::Comma, |kind| kind == Kind::RightParen) + 1);
             items.extend(self.nested(item));
             while self.take(Kind::Comma) {
                 items.extend(self.nested(item));

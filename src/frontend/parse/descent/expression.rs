@@ -3,6 +3,7 @@
 use glsl_lang::ast::{
     AssignmentOp, AssignmentOpData, BinaryOpData, Expr, ExprData, FunIdentifierData, TypeSpecifier, UnaryOpData,
 };
+use smallvec::SmallVec;
 
 use super::Parser;
 use crate::frontend::keywords::Word;
@@ -43,7 +44,7 @@ impl Parser<'_> {
     /// Assignments and `?:`, as in `a = b ? c : d ? e : f`.
     #[inline]
     fn right_chain(&mut self, may_assign: bool) -> Expr {
-        let mut links = Vec::new();
+        let mut links = SmallVec::<[_; 1]>::new();
         let mut tree = loop {
             let start = self.next;
             let first = self.unary();

@@ -1,4 +1,4 @@
-//! Reads function bodies and initialisers by recursive descent.
+//! Reads function bodies, initialisers and the plainest global declarations by recursive descent.
 //!
 //! It builds the tree that the grammar would, spans included, and the tests hold it to that. It is several times
 //! faster, since the grammar takes 17 reductions to get from an operand to an expression.
@@ -9,6 +9,7 @@
 mod braces;
 mod declaration;
 mod expression;
+mod plain;
 mod recovery;
 mod statement;
 mod types;
@@ -20,7 +21,7 @@ use glsl_lang::visitor::HostMut;
 use lang_util::SmolStr;
 
 use super::dismantle::dismantle;
-use super::{Item, Parsed, Refusal, Syntax, SyntaxError, position};
+use super::{Item, Parsed, Refusal, Syntax, SyntaxError, spanned};
 use crate::diagnostics::SourceMap;
 use crate::frontend::keywords::Word;
 use crate::frontend::limits;
@@ -143,6 +144,13 @@ impl<'a> Parser<'a> {
         (token.kind == Kind::Word).then(|| self.syntax.words[token.symbol.index()])
     }
 
+    /// How many tokens of a kind come soon, before one that `stops`. Nodes are large, so lists should not grow.
+    fn count_ahead(&self, wanted: Kind, stops: impl Fn(Kind) -> bool) -> usize {
+        const SEARCHED: usize = 256;
+        let ahead = self.tokens.get(self.next..).unwrap_or_default().iter().take(SEARCHED).map(|token| token.kind);
+        ahead.take_while(|&kind| !stops(kind)).filter(|&kind| kind == wanted).count()
+    }
+
     pub fn starts_line(&self, index: usize) -> bool {
         self.tokens.get(index).is_some_and(|token| token.flags.contains(Flags::STARTS_LINE))
     }
@@ -166,9 +174,9 @@ impl<'a> Parser<'a> {
     }
 
     /// A node for the tokens from `start` up to the next one.
-    #[inline]
+    #[inline(always)]
     fn since<T: NodeContent>(&self, start: usize, content: T) -> Node<T> {
-        content.spanned(position(start), position(self.next))
+        spanned(content, start..self.next)
     }
 
     /// A node for the next token alone.

@@ -3,7 +3,7 @@
 use glsl_lang::ast::{
     ArraySpecifier, ArraySpecifierData, ArraySpecifierDimension, ArraySpecifierDimensionData, Expr, ExprData,
     FullySpecifiedType, FullySpecifiedTypeData, IdentifierData, LayoutQualifierData, LayoutQualifierSpec,
-    LayoutQualifierSpecData, NodeContent, PrecisionQualifierData, StorageQualifierData, StructFieldSpecifier,
+    LayoutQualifierSpecData, PrecisionQualifierData, StorageQualifierData, StructFieldSpecifier,
     StructFieldSpecifierData, StructSpecifierData, TypeName, TypeNameData, TypeQualifier, TypeQualifierData,
     TypeQualifierSpec, TypeQualifierSpecData, TypeSpecifier, TypeSpecifierData, TypeSpecifierNonArray,
     TypeSpecifierNonArrayData,
@@ -13,7 +13,7 @@ use lang_util::SmolStr;
 use super::Parser;
 use crate::frontend::keywords::{Control, Word, Words};
 use crate::frontend::parse::error::Problem;
-use crate::frontend::parse::{at, position};
+use crate::frontend::parse::{at, spanned};
 use crate::frontend::token::Kind;
 use crate::nir::Type;
 
@@ -182,11 +182,11 @@ impl Parser<'_> {
             && let ExprData::Bracket(base, length) = expression.content
         {
             let dimension = ArraySpecifierDimensionData::ExplicitlySized(length);
-            dimensions.push(dimension.spanned(position(at(&base).end as usize), position(end as usize)));
+            dimensions.push(spanned(dimension, at(&base).end as usize..end as usize));
             expression = *base;
         }
         dimensions.reverse();
-        let name = TypeNameData(SmolStr::default()).spanned(position(start), position(start + 1));
+        let name = spanned(TypeNameData(SmolStr::default()), start..start + 1);
         let ty = name.map_spanned(TypeSpecifierNonArrayData::TypeName);
         let array_specifier = Some(self.dimensions_after(start + 1, dimensions));
         Ok(self.since(start, TypeSpecifierData { ty, array_specifier }))
