@@ -151,6 +151,15 @@ fn a_binary_of_the_first_release_opens() {
     assert_usable(&gl, program);
 }
 
+/// Its fragment shader is two source strings, and includes a named string. Never write it again.
+#[test]
+fn a_binary_of_version_2_opens() {
+    let mut gl = context("core");
+    let program = gl.create_program();
+    gl.load_program_binary(program, include_bytes!("../fixtures/program-version-2.bin")).unwrap();
+    assert_usable(&gl, program);
+}
+
 #[test]
 fn no_damaged_binary_links() {
     let mut gl = context("core");
@@ -230,6 +239,30 @@ fn a_warm_cache_is_read_and_a_damaged_one_is_not() {
     assert_eq!((cold.len(), &link_again()), (3, &cold));
     cold.iter().for_each(|(path, _)| std::fs::write(path, [7; 64]).unwrap());
     assert!(link_again().iter().all(|(path, _)| std::fs::read(path).unwrap() != [7; 64]));
+}
+
+#[test]
+fn a_hit_gives_the_same_program_even_if_its_code_is_forged() {
+    let folder = tempfile::tempdir().unwrap();
+    let program = || {
+        let mut gl = cached(folder.path(), 1 << 20);
+        let name = link(&mut gl, FRAGMENT);
+        let executable = gl.executable(name).unwrap();
+        assert_eq!(executable.resources().location(Interface::ProgramInput, "at"), Some(5));
+        serde_json::to_string(&**executable.linked()).unwrap()
+    };
+    let cold = program();
+    assert_eq!(program(), cold);
+
+    // The code is at the end of the largest entry, before the checksum.
+    let (path, _) = entries(folder.path()).into_iter().max_by_key(|(path, _)| path.metadata().unwrap().len()).unwrap();
+    let mut entry = std::fs::read(&path).unwrap();
+    entry.truncate(entry.len() - 32 - 20);
+    let key = blake3::Hash::from_hex(path.file_stem().unwrap().as_encoded_bytes()).unwrap();
+    entry.extend(blake3::keyed_hash(key.as_bytes(), &entry).as_bytes());
+    std::fs::write(&path, &entry).unwrap();
+    assert_eq!(program(), cold);
+    assert_eq!(std::fs::read(&path).unwrap(), entry, "the entry was a hit");
 }
 
 #[test]

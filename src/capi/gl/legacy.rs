@@ -176,7 +176,7 @@ entry_points! {
             enums::ACTIVE_SUBROUTINE_UNIFORMS => uniforms.count(),
             enums::ACTIVE_SUBROUTINE_UNIFORM_MAX_LENGTH => uniforms.max_name_length(),
             enums::ACTIVE_SUBROUTINE_UNIFORM_LOCATIONS => {
-                gl.executable(program)?.linked().resources.locations(SubroutineUniform(stage)) as i32
+                gl.executable(program)?.resources().locations(SubroutineUniform(stage)) as i32
             }
             _ => return Err(InvalidEnum),
         });

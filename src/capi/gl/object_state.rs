@@ -28,9 +28,8 @@ fn primitive(primitive: Option<Primitive>) -> u32 {
 
 /// A part of a stage's layout. The program must be linked and have the stage.
 fn layout_value(gl: &Context, program: u32, name: u32) -> GlResult<Vec<u32>> {
-    let of = |stage| -> GlResult<StageLayout> {
-        Ok(gl.executable(program)?.linked().stage(stage).ok_or(InvalidOperation)?.shader.layout)
-    };
+    let of =
+        |stage| -> GlResult<StageLayout> { gl.executable(program)?.layout(stage).copied().ok_or(InvalidOperation) };
     let value = match name {
         // Drivers answer zeros for a size that is variable.
         enums::COMPUTE_WORK_GROUP_SIZE => return Ok(of(Stage::Compute)?.local_size.unwrap_or([0; 3]).into()),
@@ -65,7 +64,7 @@ pub(super) fn program_values(gl: &Context, program: u32, name: u32) -> GlResult<
         enums::VALIDATE_STATUS => object.is_validated().into(),
         enums::INFO_LOG_LENGTH => text_size(object.info_log()),
         enums::ATTACHED_SHADERS => object.attached_shaders().len() as i32,
-        enums::PROGRAM_SEPARABLE => object.executable().is_some_and(|it| it.linked().separable).into(),
+        enums::PROGRAM_SEPARABLE => object.executable().is_some_and(|it| it.is_separable()).into(),
         enums::PROGRAM_BINARY_RETRIEVABLE_HINT => object.is_retrievable().into(),
         enums::PROGRAM_BINARY_LENGTH => gl.program_binary(program).map_or(0, |binary| binary.len() as i32),
         enums::ACTIVE_ATTRIBUTES => attributes()?.count(),

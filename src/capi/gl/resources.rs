@@ -20,7 +20,7 @@ pub(super) struct List<'a> {
 impl<'a> List<'a> {
     pub fn of(gl: &'a Context, program: u32, interface: Interface) -> GlResult<Self> {
         let executable = gl.program(program)?.executable();
-        Ok(Self { interface, executable, resources: executable.map_or(&[], |it| &it.linked().resources[interface]) })
+        Ok(Self { interface, executable, resources: executable.map_or(&[], |it| &it.resources()[interface]) })
     }
 
     fn named(gl: &'a Context, program: u32, enumerant: u32) -> GlResult<Self> {
@@ -43,7 +43,7 @@ impl<'a> List<'a> {
     }
 
     pub fn index(&self, name: &str) -> u32 {
-        let position = self.executable.and_then(|it| it.linked().resources.index_of(self.interface, name));
+        let position = self.executable.and_then(|it| it.resources().index_of(self.interface, name));
         position
             .filter(|&at| self.resources[at].gl_type() != 0 || self.interface != Interface::TransformFeedbackVarying)
             .map_or(INVALID_INDEX, |position| self.index_at(position))
@@ -53,13 +53,13 @@ impl<'a> List<'a> {
         let executable = self.executable.ok_or(InvalidOperation)?;
         let location = match self.interface {
             Interface::Uniform => executable.uniform_location(name),
-            interface => executable.linked().resources.location(interface, name),
+            interface => executable.resources().location(interface, name),
         };
         Ok(location.map_or(-1, |location| location as i32))
     }
 
     pub fn location_index(&self, name: &str) -> GlResult<i32> {
-        let found = self.executable.ok_or(InvalidOperation)?.linked().resources.find(self.interface, name);
+        let found = self.executable.ok_or(InvalidOperation)?.resources().find(self.interface, name);
         Ok(found.map_or(-1, |(position, _)| self.resources[position].property(Property::LocationIndex)))
     }
 

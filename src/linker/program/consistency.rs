@@ -2,16 +2,15 @@
 //!
 //! A checksum shows that a stored program is whole, but not that the linker made it. Its IR is validated on reading.
 
-use crate::linker::{Interface, LinkedProgram, LinkedStage, Resource};
+use crate::linker::{Interface, LinkedProgram, LinkedStage, Resource, Resources, UniformValues};
 use crate::nir::layout::scalar_size;
 use crate::nir::{Type, Types};
 
 impl LinkedProgram {
     pub(crate) fn is_consistent(&self) -> bool {
-        let holds = |(interface, list): (Interface, &[Resource])| list.iter().all(|it| self.holds(interface, it));
         self.stages.is_sorted_by(|earlier, later| earlier.shader.stage < later.shader.stage)
             && self.stages.iter().all(|stage| self.serves(stage))
-            && self.resources.iter().all(holds)
+            && self.resources.are_consistent_with(&self.uniforms)
     }
 
     /// Whether all that a stage's tables point to exists.
@@ -21,28 +20,38 @@ impl LinkedProgram {
         elements.all(|it| lists(Interface::Uniform, it.uniform) && (it.unit as usize) < self.uniforms.units.len())
             && Interface::all().all(|interface| tables.buffers(interface).iter().all(|&index| lists(interface, index)))
     }
+}
 
-    fn holds(&self, interface: Interface, resource: &Resource) -> bool {
+impl Resources {
+    pub(crate) fn are_consistent_with(&self, values: &UniformValues) -> bool {
+        self.iter().all(|(interface, list)| list.iter().all(|resource| values.hold(interface, resource)))
+    }
+}
+
+impl UniformValues {
+    fn hold(&self, interface: Interface, resource: &Resource) -> bool {
         let locations = u64::from(resource.array_size) * u64::from(resource.location_stride);
         let has_room = resource.location.is_none_or(|first| u32::try_from(u64::from(first) + locations).is_ok());
         let is_stored = match interface {
-            Interface::Uniform => self.has_units(resource) && (resource.location.is_none() || self.has_bytes(resource)),
+            Interface::Uniform => {
+                self.have_units(resource) && (resource.location.is_none() || self.have_bytes(resource))
+            }
             Interface::SubroutineUniform(_) => {
-                resource.ty == Type::UINT && resource.location.is_some() && self.has_bytes(resource)
+                resource.ty == Type::UINT && resource.location.is_some() && self.have_bytes(resource)
             }
             _ => true,
         };
         Types::default().knows(resource.ty) && has_room && is_stored
     }
 
-    fn has_units(&self, uniform: &Resource) -> bool {
-        uniform.unit.is_none_or(|first| first as usize + uniform.array_size as usize <= self.uniforms.units.len())
+    fn have_units(&self, uniform: &Resource) -> bool {
+        uniform.unit.is_none_or(|first| first as usize + uniform.array_size as usize <= self.units.len())
     }
 
     /// Whether a uniform with a location has one for each element, and each scalar lies in the default block.
-    fn has_bytes(&self, uniform: &Resource) -> bool {
+    fn have_bytes(&self, uniform: &Resource) -> bool {
         let Some(numeric) = uniform.ty.numeric() else { return true };
-        let size = self.uniforms.block.len();
+        let size = self.block.len();
         let last = uniform.array_size.checked_sub(1).and_then(|element| uniform.scalar_offsets(element).max());
         uniform.location_stride == 1
             && uniform.array_size as usize <= size

@@ -134,7 +134,7 @@ impl Context {
             },
         };
         if let Some(code) = &outcome.code {
-            self.set_separable(name, code.linked.separable)?;
+            self.set_separable(name, code.linked.is_separable())?;
         }
         let link = Task::new(move || outcome);
         link.wait();

@@ -10,7 +10,8 @@ use super::samplers;
 use super::upload::copy_changed;
 use crate::Stage;
 use crate::analysis::Analysis;
-use crate::linker::{Interface, LinkedProgram, StageTables, UniformElement, UniformValues};
+use crate::linker::{Interface, LinkedProgram, Resources, StageTables, UniformElement, UniformValues};
+use crate::nir::StageLayout;
 
 /// What a successful link leaves in a program object. Each context has its own, with its own choice of subroutines.
 #[derive(Debug)]
@@ -57,17 +58,17 @@ impl Changes {
     }
 }
 
-fn initial_bindings(linked: &LinkedProgram) -> Bindings {
+fn initial_bindings(resources: &Resources) -> Bindings {
     [Interface::UniformBlock, Interface::ShaderStorageBlock]
-        .map(|interface| linked.resources[interface].iter().map(|block| block.binding).collect())
+        .map(|interface| resources[interface].iter().map(|block| block.binding).collect())
 }
 
 impl Executable {
     pub(super) fn new(code: Arc<Code>) -> Self {
-        let values = code.linked.uniforms.clone();
+        let values = code.linked.uniforms().clone();
         Self {
             changes: Changes { bytes: 0..values.block.len(), units: true, bindings: true },
-            bindings: initial_bindings(&code.linked),
+            bindings: initial_bindings(code.linked.resources()),
             values,
             code,
             published: None,
@@ -77,8 +78,27 @@ impl Executable {
     }
 
     /// The code and the resource list. Each link makes a new one, so its address tells a driver of a relink.
+    ///
+    /// A program from the disk cache is decoded at the first call, which [`Self::resources`] does not need.
+    #[inline]
     pub fn linked(&self) -> &Arc<LinkedProgram> {
-        &self.code.linked
+        self.code.program()
+    }
+
+    /// The resource list.
+    #[inline]
+    pub fn resources(&self) -> &Resources {
+        self.code.linked.resources()
+    }
+
+    pub(crate) fn is_separable(&self) -> bool {
+        self.code.linked.is_separable()
+    }
+
+    /// The layout of a stage, if the program has the stage.
+    #[inline]
+    pub(crate) fn layout(&self, stage: Stage) -> Option<&StageLayout> {
+        self.code.linked.layout(stage)
     }
 
     /// The current values of the uniforms.
@@ -89,7 +109,7 @@ impl Executable {
     /// `glGetUniformLocation`, by a hash table.
     #[inline]
     pub fn uniform_location(&self, name: &str) -> Option<u32> {
-        self.code.uniforms.location(&self.linked().resources[Interface::Uniform], name)
+        self.code.uniforms.location(&self.resources()[Interface::Uniform], name)
     }
 
     /// The current binding of a block or buffer, by its index in the resource list.
@@ -97,7 +117,7 @@ impl Executable {
         match interface {
             Interface::UniformBlock => self.bindings[0].get(index).copied(),
             Interface::ShaderStorageBlock => self.bindings[1].get(index).copied(),
-            _ => self.linked().resources[interface].get(index).map(|buffer| buffer.binding),
+            _ => self.resources()[interface].get(index).map(|buffer| buffer.binding),
         }
     }
 
@@ -161,7 +181,7 @@ impl Executable {
     #[inline]
     pub(super) fn reset_subroutines(&mut self) {
         for &offset in &self.code.subroutine_offsets {
-            let initial = &self.code.linked.uniforms.block[offset..][..4];
+            let initial = &self.code.linked.uniforms().block[offset..][..4];
             if let Some(changed) = copy_changed(&mut self.values.block, offset, initial) {
                 self.changes.add_bytes(changed);
             }
@@ -175,7 +195,7 @@ impl Executable {
         }
         let mut values = self.values.clone();
         for &offset in &self.code.subroutine_offsets {
-            values.block[offset..][..4].copy_from_slice(&self.code.linked.uniforms.block[offset..][..4]);
+            values.block[offset..][..4].copy_from_slice(&self.code.linked.uniforms().block[offset..][..4]);
         }
         self.published = Some(Arc::new(Published { values, bindings: self.bindings.clone() }));
         self.published.clone()
@@ -187,8 +207,8 @@ impl Executable {
             Some(old) if Arc::ptr_eq(&old, new) => return,
             Some(old) => old,
             None => Arc::new(Published {
-                values: self.linked().uniforms.clone(),
-                bindings: initial_bindings(self.linked()),
+                values: self.code.linked.uniforms().clone(),
+                bindings: initial_bindings(self.resources()),
             }),
         };
         let words = old.values.block.chunks(4).zip(new.values.block.chunks(4));

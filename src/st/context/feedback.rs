@@ -64,7 +64,7 @@ impl Context {
     fn capturing_program(&self) -> Option<u32> {
         let last_first = [Stage::Geometry, Stage::TessEvaluation, Stage::TessControl, Stage::Vertex];
         let name = last_first.into_iter().find_map(|stage| self.stage_program(stage))?;
-        let captured = &self.executable_in_use(name)?.linked().resources[Interface::TransformFeedbackVarying];
+        let captured = &self.executable_in_use(name)?.resources()[Interface::TransformFeedbackVarying];
         (!captured.is_empty()).then_some(name)
     }
 }

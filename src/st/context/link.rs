@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::cache::Key;
 use super::compilation::Compilation;
+use super::linked::{self, Linked};
 use super::locations::UniformTable;
 use super::pool::Task;
 use super::{Context, DiskCache, info_log, samplers};
@@ -33,7 +34,11 @@ impl Outcome {
         Self { code: None, log: log.into() }
     }
 
-    pub fn success(linked: LinkedProgram, recipe: Recipe, log: String) -> Self {
+    pub fn success(program: LinkedProgram, recipe: Recipe, log: String) -> Self {
+        Self::of(Linked::Whole(Arc::new(program)), recipe, log)
+    }
+
+    fn of(linked: Linked, recipe: Recipe, log: String) -> Self {
         Self { code: Some(Arc::new(Code::new(linked, recipe))), log }
     }
 }
@@ -41,7 +46,7 @@ impl Outcome {
 /// What a successful link makes and nothing changes afterwards, with the tables that make the calls of a draw quick.
 #[derive(Debug)]
 pub(super) struct Code {
-    pub linked: Arc<LinkedProgram>,
+    pub linked: Linked,
     pub recipe: Recipe,
     pub stages: Stages,
     pub uniforms: UniformTable,
@@ -51,22 +56,27 @@ pub(super) struct Code {
 }
 
 impl Code {
-    fn new(linked: LinkedProgram, recipe: Recipe) -> Self {
-        let mut stages = Stages::default();
+    fn new(linked: Linked, recipe: Recipe) -> Self {
+        let stages = linked.stages();
         let mut subroutine_offsets = Vec::new();
-        for stage in linked.stages.iter().map(|stage| stage.shader.stage) {
-            stages |= stage.into();
-            for uniform in &linked.resources[Interface::SubroutineUniform(stage)] {
+        for stage in stages.iter() {
+            for uniform in &linked.resources()[Interface::SubroutineUniform(stage)] {
                 subroutine_offsets.extend((0..uniform.array_size).flat_map(|element| uniform.scalar_offsets(element)));
             }
         }
-        let uniforms = UniformTable::new(&linked.resources[Interface::Uniform]);
-        Self { linked: Arc::new(linked), recipe, stages, uniforms, subroutine_offsets, samplers_read: OnceLock::new() }
+        let uniforms = UniformTable::new(&linked.resources()[Interface::Uniform]);
+        Self { linked, recipe, stages, uniforms, subroutine_offsets, samplers_read: OnceLock::new() }
+    }
+
+    /// All of the program. One from the cache is decoded at the first call.
+    #[inline]
+    pub fn program(&self) -> &Arc<LinkedProgram> {
+        self.linked.whole(|| self.recipe.link(&self.recipe.shaders.first()?.input.target).program)
     }
 
     /// The samplers that some code can read.
     pub fn samplers_read(&self) -> &[UniformElement] {
-        self.samplers_read.get_or_init(|| samplers::read_by(&self.linked))
+        self.samplers_read.get_or_init(|| samplers::read_by(self.program()))
     }
 }
 
@@ -85,20 +95,18 @@ impl Linker {
         // A stored program has lost the names of its locals.
         let cache = self.cache.as_ref().filter(|_| !recipe.options.keep_names).map(|cache| (cache, self.key(&recipe)));
         let entry = cache.and_then(|(cache, key)| cache.load(key));
-        if let Some((linked, log)) = entry.and_then(|bytes| postcard::from_bytes(&bytes).ok())
-            && LinkedProgram::is_consistent(&linked)
-        {
-            return Outcome::success(linked, recipe, log);
+        if let Some((linked, log)) = entry.and_then(linked::decode) {
+            return Outcome::of(linked, recipe, log);
         }
+        let outcome = recipe.link(&self.target);
         let shaders: Vec<_> = recipe.shaders.iter().map(|shader| shader.input.compiled()).collect();
-        let outcome = crate::link(&shaders, &self.target, &recipe.options);
         // What compiling said is in the shaders' own logs, unless it is why the link failed.
         let all_compiled = shaders.iter().all(|shader| shader.is_ok());
         let told = if all_compiled { shaders.iter().map(|shader| shader.diagnostics().len()).sum() } else { 0 };
         let log = info_log(&outcome.diagnostics[told..]);
         let Some(linked) = outcome.program else { return Outcome::failure(log) };
         if let Some((cache, key)) = cache
-            && let Ok(bytes) = postcard::to_stdvec(&(&linked, &log))
+            && let Ok(bytes) = linked::encode(&linked, &log)
         {
             cache.store(key, &bytes);
         }
@@ -112,6 +120,11 @@ impl Linker {
 }
 
 impl Recipe {
+    fn link(&self, target: &Target) -> crate::Outcome {
+        let shaders: Vec<_> = self.shaders.iter().map(|shader| shader.input.compiled()).collect();
+        crate::link(&shaders, target, &self.options)
+    }
+
     /// Waits for each shader, and says whether all have compiled.
     pub fn is_compiled(&self) -> bool {
         self.shaders.iter().all(|shader| shader.verdict.wait().is_ok)

@@ -20,6 +20,7 @@ pub(crate) mod features;
 mod feedback;
 mod labels;
 mod link;
+mod linked;
 mod locations;
 mod named_strings;
 mod pipelines;

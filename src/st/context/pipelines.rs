@@ -111,7 +111,7 @@ impl Context {
         let mut present = Stages::default();
         if program != 0 {
             let executable = self.executable(program)?;
-            require(executable.linked().separable, InvalidOperation)?;
+            require(executable.is_separable(), InvalidOperation)?;
             present = executable.code.stages;
         }
         let mut programs = previous;

@@ -17,7 +17,7 @@ pub(super) fn conflict<'a>(executables: impl IntoIterator<Item = &'a Executable>
     let mut users = FxHashMap::<u32, &Resource>::default();
     for executable in executables {
         for element in executable.code.samplers_read() {
-            let sampler = &executable.linked().resources[Interface::Uniform][element.uniform as usize];
+            let sampler = &executable.resources()[Interface::Uniform][element.uniform as usize];
             let unit = executable.unit(element);
             if let Some(other) = users.insert(unit, sampler).filter(|other| other.ty != sampler.ty) {
                 let [first, second] = [other, sampler].map(|it| format!("{} `{}`", it.type_name(), it.name));

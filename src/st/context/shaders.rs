@@ -119,13 +119,17 @@ impl Context {
 
     /// `glShaderSource`, for one string. It changes nothing that was compiled before.
     pub fn shader_source(&mut self, name: u32, text: impl Into<String>) -> GlResult {
-        self.shader_source_strings(name, &[text.into().as_bytes()])
+        self.set_source(name, |stage| (source_of(stage, text.into(), Vec::new()), None))
     }
 
     /// `glShaderSource`. `__FILE__` counts the strings, and `__LINE__` starts again in each.
     pub fn shader_source_strings(&mut self, name: u32, strings: &[&[u8]]) -> GlResult {
+        self.set_source(name, |stage| join_strings(stage, strings))
+    }
+
+    fn set_source(&mut self, name: u32, make: impl FnOnce(Stage) -> (Source, Option<Arc<[u8]>>)) -> GlResult {
         self.synchronize();
-        let (source, raw_source) = join_strings(self.shader(name)?.stage, strings);
+        let (source, raw_source) = make(self.shader(name)?.stage);
         self.change(|objects| {
             let shader = objects.shader_mut(name)?;
             shader.source = Some(source);

@@ -28,7 +28,7 @@ impl Context {
     /// `glGetUniformSubroutineuiv`
     pub fn subroutine(&self, stage: Stage, location: i32) -> GlResult<u32> {
         let executable = self.stage_executable(stage).ok_or(InvalidOperation)?;
-        let mut elements = elements(&executable.linked().resources[Interface::SubroutineUniform(stage)]);
+        let mut elements = elements(&executable.resources()[Interface::SubroutineUniform(stage)]);
         let (_, _, offset) = elements.find(|&(_, at, _)| usize::try_from(location) == Ok(at)).ok_or(InvalidValue)?;
         Ok(read(&executable.values().block, offset, 4) as u32)
     }

@@ -123,7 +123,7 @@ impl Context {
             Scalar::Int64 => T::from_integer((bits as i64).into()),
             Scalar::Bool | Scalar::Uint | Scalar::Uint64 => T::from_integer(bits.into()),
         };
-        let offsets = executable.linked().resources[Interface::Uniform][uniform.index as usize].scalar_offsets(element);
+        let offsets = executable.resources()[Interface::Uniform][uniform.index as usize].scalar_offsets(element);
         Ok(offsets.map(|offset| convert(read(&values.block, offset, scalar_size(ty)))).collect())
     }
 
@@ -156,7 +156,7 @@ impl Executable {
     #[inline]
     fn store<T: UniformScalar>(&mut self, target: &Target, at: i32, shape: Shape, values: &[T]) -> GlResult<Changed> {
         let Some((uniform, first)) = self.code.uniforms.locate(at) else {
-            let is_inactive = self.linked().inactive_locations.iter().any(|range| range.contains(&(at as u32)));
+            let is_inactive = self.code.linked.inactive_locations().iter().any(|range| range.contains(&(at as u32)));
             return require(at == -1 || is_inactive, InvalidOperation).and(Ok(Changed::Nothing));
         };
         let size = usize::from(shape.columns) * usize::from(shape.rows);

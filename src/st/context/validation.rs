@@ -90,7 +90,7 @@ impl Context {
     }
 
     fn check_primitive(&self, draw: Draw) -> Result<(), &'static str> {
-        let layout = |stage| Some(&self.stage_executable(stage)?.linked().stage(stage)?.shader.layout);
+        let layout = |stage| self.stage_executable(stage)?.layout(stage);
         if draw == Draw::Compute {
             return layout(Stage::Compute).map(drop).ok_or("no compute shader is in use");
         }
@@ -164,7 +164,7 @@ impl Context {
         let mut used: Vec<(u32, &Executable)> = Vec::new();
         for &name in programs {
             let Some(executable) = self.executable_in_use(name) else { continue };
-            if !executable.linked().separable {
+            if !executable.is_separable() {
                 return Err(format!("program {name} was linked again without being separable"));
             }
             if let Some(stage) = executable.code.stages.iter().find(|&stage| programs[stage as usize] != name) {
