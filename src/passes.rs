@@ -68,6 +68,7 @@ passes! {
     "lower_global_vars_to_local" "Makes globals locals of the entry point" => Each(lower::lower_global_vars_to_local);
     "lower_outputs_to_temporaries" "Stores each output once, at the end or before each vertex"
         => Each(lower::lower_outputs_to_temporaries);
+    "opt_elide_copies" "Uses arrays and structures in place, and not through copies" => Each(opt::opt_elide_copies);
     "split_var_copies" "Splits copies into leaves, with wildcards for arrays" => Each(lower::split_var_copies);
     "lower_var_copies" "Turns copies into loads and stores" => Each(lower::lower_var_copies);
     "lower_vars_to_ssa" "Promotes directly addressed locals to values" => Each(opt::lower_vars_to_ssa);
@@ -77,6 +78,8 @@ passes! {
     "opt_undef" "Folds selects, vectors and stores of undefined values" => Each(opt::opt_undef);
     "opt_peephole_select" "Flattens small ifs into selects" => Each(opt::opt_peephole_select);
     "opt_copy_prop_vars" "Forwards stored and loaded values through memory" => Each(opt::opt_copy_prop_vars);
+    "opt_dead_write_vars" "Removes the stores to buffers and shared memory that are overwritten" => Each(opt::opt_dead_write_vars);
+    "remove_unread_shared" "Removes the stores to shared variables that nothing reads" => Each(opt::remove_unread_shared);
     "opt_constant_tables" "Turns the indexed locals that hold only constants into tables" => Each(opt::opt_constant_tables);
     "opt_merge_loads" "Turns a load in each arm of an if into one after it, through a phi of derefs" => Each(opt::opt_merge_loads);
     "loop_analyze" "Finds trip counts, which `glslink opt` prints" => Each(unchanged);

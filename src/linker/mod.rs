@@ -73,7 +73,12 @@ pub(crate) fn check(objects: &[&Object], target: &Target, options: &LinkOptions)
     if let Some(checked) = Declared::new(objects, target, options, &reporter).and_then(Checked::new)
         && verdict_needs_optimizer(&checked)
     {
-        build(&checked);
+        if options.lower_io {
+            // Lowering can make a stage too large.
+            build(&checked);
+        } else if let Some(optimized) = Optimized::new(&checked) {
+            allocate::check(optimized);
+        }
     }
     let mut diagnostics = reporter.into_diagnostics();
     lint::run(objects, options, &mut diagnostics);

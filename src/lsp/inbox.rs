@@ -23,7 +23,7 @@ impl Inbox {
     pub fn new(connection: &Connection) -> Self {
         let (sender, arrived) = mpsc::channel();
         let messages = connection.receiver.clone();
-        std::thread::spawn(move || messages.into_iter().try_for_each(|message| sender.send(message)).is_ok());
+        std::thread::spawn(move || messages.into_iter().all(|message| sender.send(message).is_ok()));
         Self { arrived, waiting: VecDeque::new() }
     }
 

@@ -97,10 +97,12 @@ impl IoLayout<'_> {
     }
 
     /// The address that a load, store or interpolation accesses, if it is of an input or output.
-    #[inline]
+    #[inline(always)]
     pub fn accessed(&self, function: &Function, access: Value) -> Option<Address> {
-        let is_access = matches!(function.op(access), Op::Load | Op::Store(_) | Op::Interpolate(_));
-        let deref = *function.operands(access).first().filter(|_| is_access)?;
+        if !matches!(function.op(access), Op::Load | Op::Store(_) | Op::Interpolate(_)) {
+            return None;
+        }
+        let deref = function.operand(access, 0);
         matches!(function.deref_mode(deref)?, Mode::Input | Mode::Output).then(|| self.address(function, deref))?
     }
 

@@ -1,19 +1,26 @@
 //! Deep and runaway shaders, through the library, on a small stack.
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
 use glslink::linker::LinkOptions;
+use glslink::nir::Observer;
 use glslink::st::{IrDriver, Options, Variants};
 use glslink::{Linting, Preamble, Source, Stage, Target};
+
+fn shader(globals: &str, body: &str) -> Source {
+    let head = "#version 430\nuniform float u; uniform int k; out vec4 o;";
+    Source::new("deep", format!("{head}\n{globals}\nvoid main() {{ float x = u;\n{body}\no = vec4(x); }}"))
+}
 
 /// The code of the first error, after compiling, linking and finalizing with 1 MB of stack.
 fn first_error(globals: String, body: String) -> Option<&'static str> {
     let work = move || {
-        let text = format!(
-            "#version 430\nuniform float u; uniform int k; out vec4 o;\n{globals}\nvoid main() {{ float x = u;\n{body}\no = vec4(x); }}"
-        );
         let target = Target::named("core").unwrap();
         let mut preamble = Preamble::default();
         preamble.lints = Linting::Thorough;
-        let shader = glslink::compile(Stage::Fragment, &Source::new("deep", text), &target, &preamble);
+        let shader = glslink::compile(Stage::Fragment, &shader(&globals, &body), &target, &preamble);
         let outcome = glslink::link(&[&shader], &target, &LinkOptions::default());
         outcome.program.inspect(|program| drop(Variants::of(program, IrDriver::new(Options::default())).unwrap()));
         outcome.diagnostics.iter().find(|found| found.is_error()).map(|found| found.code.name())
@@ -44,6 +51,38 @@ fn deep_code_below_the_limit_links() {
         ] {
             assert_eq!(first_error(String::new(), body), None);
         }
+    }
+}
+
+#[test]
+fn code_grows_only_as_fast_as_the_shader() {
+    const SIZE: usize = 300;
+    let table = format!("float[]({}0.0)", lines(SIZE - 1, |n| format!("{n}.5,")));
+    let calls = |call: &str| lines(SIZE, |n| call.replace('#', &n.to_string()));
+    let pick = format!("float pick(float a[{SIZE}], int i) {{ return a[i]; }}");
+    let structure = format!("struct S {{ {} }};", calls("float m#;"));
+    for (globals, body) in [
+        (pick.clone(), format!("float a[{SIZE}]; a[k] = u; {}", calls("x += pick(a, k + #);"))),
+        (format!("float f(int i) {{ float t[] = {table}; return t[i]; }}"), calls("x += f(k + #);")),
+        (
+            format!("float f(int i) {{ float t[{SIZE}]; {} return t[i]; }}", calls("t[#] = #.5;")),
+            calls("x += f(k + #);"),
+        ),
+        (
+            structure + &calls("void f#(inout S s) { s.m# = sin(s.m0); }"),
+            format!("S s; s.m0 = u; {}", calls("f#(s); x += s.m#;")),
+        ),
+        (calls("float v# = 0.0;"), calls("if (k == #) v# = sin(u + #.0); else") + ";" + &calls("x = x * u + v#;")),
+    ] {
+        let target = Target::named("core").unwrap();
+        let compiled = glslink::compile(Stage::Fragment, &shader(&globals, &body), &target, &Preamble::default());
+        let mut options = LinkOptions::default();
+        let largest = Arc::new(AtomicUsize::new(0));
+        let seen = largest.clone();
+        options.observer =
+            Some(Observer::new(move |_, shader| _ = seen.fetch_max(shader.main().body().len(), Relaxed)));
+        assert!(glslink::link(&[&compiled], &target, &options).program.is_some());
+        assert!((SIZE..40 * SIZE).contains(&largest.load(Relaxed)), "{largest:?} for {body:.60}");
     }
 }
 

@@ -12,7 +12,7 @@ use crate::{Linked, file_cases, generated, link, seeds};
 
 /// The passes whose result reads the same world: all but those that lay out resources or add fixed function.
 const NEUTRAL: &str = "lower_returns inline optimize lower_global_vars_to_local lower_outputs_to_temporaries
-    split_var_copies lower_var_copies lower_vars_to_ssa propagate_invariant simplify opt_dead_cf opt_undef
+    opt_elide_copies split_var_copies lower_var_copies lower_vars_to_ssa propagate_invariant simplify opt_dead_cf opt_undef
     opt_peephole_select opt_copy_prop_vars opt_merge_loads unroll_loops
     dce remove_dead_variables lower_indirect_derefs
     lower_io_arrays_to_elements remove_unused_varyings lower_io_arrays_to_elements_no_indirects lower_io_types

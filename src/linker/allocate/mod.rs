@@ -38,7 +38,7 @@ impl<'a> Allocated<'a> {
         let checked = optimized.checked();
         let declared = &checked.declared;
         let mut code = optimized.into_code();
-        let allocation = Allocation::new(checked, &code.activity, declared.reporter)?;
+        let allocation = Allocation::new(checked, &code.activity, declared.reporter, Purpose::Program)?;
         for stage in &mut code.stages {
             allocation.place_attributes_and_colours(&declared.symbols, stage);
             allocation.place_uniforms(&declared.symbols, &mut stage.shader);
@@ -58,7 +58,20 @@ impl<'a> Allocated<'a> {
 /// Whether all that the source statically uses can be allocated with no diagnostic. If so, what is active can too.
 pub fn fits_as_declared(checked: &Checked) -> bool {
     let trial = Reporter::default();
-    Allocation::new(checked, &Activity::of_source(checked), &trial).is_some() && trial.is_empty()
+    Allocation::new(checked, &Activity::of_source(checked), &trial, Purpose::Verdict).is_some() && trial.is_empty()
+}
+
+/// Reports what [`Allocated::new`] would.
+pub fn check(optimized: Optimized) {
+    let checked = optimized.checked();
+    Allocation::new(checked, &optimized.into_code().activity, checked.declared.reporter, Purpose::Verdict);
+}
+
+#[derive(PartialEq)]
+enum Purpose {
+    Program,
+    /// Uniforms and blocks are not listed. Their lists can be very long, and making them finds no fault.
+    Verdict,
 }
 
 /// Where an attribute or a fragment output is.
@@ -104,7 +117,7 @@ struct Allocator<'a> {
 }
 
 impl Allocation {
-    fn new(checked: &Checked, activity: &Activity, reporter: &Reporter) -> Option<Self> {
+    fn new(checked: &Checked, activity: &Activity, reporter: &Reporter, purpose: Purpose) -> Option<Self> {
         let declared = &checked.declared;
         let symbols = &declared.symbols;
         let mut allocator = Allocator { declared, symbols, activity, reporter, allocation: Self::default() };
@@ -115,9 +128,13 @@ impl Allocation {
         if reporter.has_errors() {
             return None;
         }
-        allocator.list_default_block();
+        if purpose == Purpose::Program {
+            allocator.list_default_block();
+        }
         allocator.list_counters();
-        allocator.list_blocks();
+        if purpose == Purpose::Program {
+            allocator.list_blocks();
+        }
         allocator.list_subroutines();
         if let Some(feedback) = &checked.feedback {
             allocator.list_feedback(feedback);

@@ -59,6 +59,10 @@ impl<'a> Optimized<'a> {
         activity.add_variables(&declared.symbols, stages.first()?, &[Mode::Input, Mode::SystemValue, Mode::Shared]);
         activity.add_variables(&declared.symbols, stages.last()?, &[Mode::Output]);
         for MergedStage { shader, .. } in &mut stages {
+            // Only now, as shared memory counts against its limit whether it is read or not.
+            if declared.options.optimize {
+                declared.report_failure(run_on(shader, opt::remove_unread_shared))?;
+            }
             declared.report_failure(run_on(shader, remove_inactive_variables))?;
             activity.add_uniforms(&declared.symbols, shader);
         }
@@ -78,6 +82,10 @@ impl<'a> Optimized<'a> {
 }
 
 fn optimize_stage(shader: &mut Shader, optimize: bool) -> Result<(), PassError> {
+    // A function that fills a table would otherwise fill one at each call.
+    if optimize && shader.functions.len() > 1 && opt::opt_constant_tables(shader)? {
+        opt::dce(shader)?;
+    }
     opt::inline(shader)?;
     if shader.layout.bindless {
         // Only optimised code shows whether the stage needs its handles.

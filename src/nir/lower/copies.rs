@@ -36,6 +36,9 @@ pub(crate) fn lower_all_copies(shader: &mut Shader) -> PassResult {
 }
 
 fn rewrite_copies(shader: &mut Shader, pass: &'static str, replace: fn(&mut Function, &Types, Value)) -> PassResult {
+    if shader.properties.contains(Properties::NO_COPIES) {
+        return Ok(false);
+    }
     let changed = shader.each_function(|function, types| {
         function.has(|op| matches!(op, Op::Copy))
             && function.rewrite(|function, value| {

@@ -145,12 +145,17 @@ impl Info {
             Op::EndPrimitive(_) => Uses::END_PRIMITIVE,
             _ => Uses::empty(),
         };
-        for &value in function.operands(value).iter().chain([&value]) {
-            match function.ty(value).kind {
-                Kind::Float64 => self.uses |= Uses::FLOAT64,
-                Kind::Int64 => self.uses |= Uses::INT64,
-                _ => {}
-            }
+        self.note_kind(function.ty(value).kind);
+        for &operand in function.operands(value) {
+            self.note_kind(function.ty(operand).kind);
+        }
+    }
+
+    fn note_kind(&mut self, kind: Kind) {
+        match kind {
+            Kind::Float64 => self.uses |= Uses::FLOAT64,
+            Kind::Int64 => self.uses |= Uses::INT64,
+            _ => {}
         }
     }
 }

@@ -45,10 +45,11 @@ pub fn lower_io_passes(shader: &mut Shader) -> PassResult {
             lower_outputs_to_temporaries(shader)?;
             opt::optimize(shader)?;
         }
-        lower_clip_cull_distance_arrays(shader)?;
+        // Merging the distances changes derefs in place, so that all must be looked at again.
+        let first_new = if lower_clip_cull_distance_arrays(shader)? { 0 } else { shader.main().id_bound() };
         lower_io(shader, Modes::IO)?;
-        opt::simplify(shader)?;
-        opt::dce(shader)?;
+        opt::simplify_new(shader, first_new)?;
+        opt::remove_unused_values(shader)?;
         gather_info(shader)?;
         Ok(true)
     })

@@ -147,6 +147,7 @@ impl Numbering<'_> {
             [a] => self.unary(alu, ty, a),
             [a, b] if constants > 0 => self.with_constant(alu, ty, a, b),
             [a, b] if a == b => self.with_itself(alu, ty, a),
+            [a, b] => self.cancel(alu, a, b),
             [a, b, c] => self.ternary(alu, ty, a, b, c),
             _ => None,
         };
@@ -210,8 +211,26 @@ impl Numbering<'_> {
             FSub if inexact && is(a, 0) => self.alu(FNeg, ty, &[b]),
             IEq | INe if boolean && is(b, (alu == IEq).into()) => a,
             IEq | INe if boolean && is(b, (alu != IEq).into()) => self.alu(Not, ty, &[a]),
-            _ => return self.through_select(alu, ty, a, b),
+            UDiv | URem if let Some(powers) = self.powers_of_two(b) => self.by_power_of_two(alu, a, powers),
+            _ => {
+                let simpler = self.through_select(alu, ty, a, b).or_else(|| self.cancel(alu, a, b));
+                return simpler.or_else(|| self.merge_constants(alu, ty, a, b));
+            }
         })
+    }
+
+    fn powers_of_two(&self, value: Value) -> Option<Constant> {
+        self.function.constant(value).copied().filter(|it| it.lanes().iter().all(|bits| bits.is_power_of_two()))
+    }
+
+    /// An unsigned quotient is a shift, and a remainder a mask.
+    fn by_power_of_two(&mut self, alu: Alu, dividend: Value, Constant { ty, bits }: Constant) -> Value {
+        let (cheaper, operand) = match alu {
+            Alu::UDiv => (Alu::UShr, Constant::from_fn(ty.with_kind(Kind::Int32), |lane| bits[lane].ilog2().into())),
+            _ => (Alu::And, Constant::from_fn(ty, |lane| bits[lane] - 1)),
+        };
+        let operand = self.function.intern(operand);
+        self.alu(cheaper, ty, &[dividend, operand])
     }
 
     /// `op(c ? x : y, k)`, where all but `c` are constants, is a choice between constants. An integer product stays,
@@ -243,6 +262,7 @@ impl Numbering<'_> {
         let inexact = !self.exact;
         let boolean = ty.kind == Kind::Bool;
         let is = |value, number| function.is_all(value, number);
+        let chooses_by = |value, condition| self.is_alu(value, Select) && function.operand(value, 0) == condition;
         Some(match alu {
             Select if b == c || is(a, 1) || matches!(function.op(c), Op::Undef) => b,
             Select if is(a, 0) || matches!(function.op(a), Op::Undef) || matches!(function.op(b), Op::Undef) => c,
@@ -250,6 +270,8 @@ impl Numbering<'_> {
             Select if boolean && (is(b, 1) || b == a) => self.alu(Or, ty, &[a, c]),
             Select if boolean && is(b, 0) && is(c, 1) => self.alu(Not, ty, &[a]),
             Select if self.is_alu(a, Not) => self.alu(Select, ty, &[function.operand(a, 0), c, b]),
+            Select if chooses_by(b, a) => self.alu(Select, ty, &[a, function.operand(b, 1), c]),
+            Select if chooses_by(c, a) => self.alu(Select, ty, &[a, b, function.operand(c, 2)]),
             FLerp if inexact && (a == b || is(c, 0)) => a,
             FLerp if inexact && is(c, 1) => b,
             FFma if inexact && is(b, 0) => c,

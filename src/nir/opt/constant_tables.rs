@@ -21,7 +21,8 @@
 use rustc_hash::FxHashMap;
 
 use crate::nir::{
-    Contract, Function, LocalId, Mode, Op, PassResult, Rewrite, Shader, SideTable, Types, Value, ValueType, Variable,
+    Contract, Function, Local, LocalId, Mode, Op, PassResult, Rewrite, Shader, SideTable, Types, Value, ValueType,
+    Variable,
 };
 
 /// The most scalars of a table. A back end may have to write it as one instruction.
@@ -42,7 +43,8 @@ pub fn opt_constant_tables(shader: &mut Shader) -> PassResult {
     Contract::new("opt_constant_tables").run(shader, |shader| {
         let Shader { types, variables, functions, .. } = shader;
         let mut changed = false;
-        for function in functions {
+        let is_indexable = |local: &Local| local.ty.value_type().is_none();
+        for function in functions.iter_mut().filter(|function| function.locals.iter().any(is_indexable)) {
             let mut tables = function.local_table(None);
             let found = contents(function, types).into_values();
             for ((local, contents), table) in function.locals.iter().zip(found).zip(tables.values_mut()) {

@@ -25,9 +25,9 @@
 //! - After an `if`, only what was known before it and survived both arms is known. So each value is still visible.
 //! - A loop forgets at its start the modes that it writes anywhere, since its body may have run already.
 
+use super::alias::{Alias, Memory};
 use crate::nir::{
-    Access, Contract, Function, Mode, Modes, Op, OpenConstructs, Operands, PassResult, Properties, Rewrite, Shader,
-    Types, Value, Variables,
+    Contract, Function, Modes, Op, OpenConstructs, Operands, PassResult, Properties, Rewrite, Shader, Value,
 };
 
 /// How many derefs are remembered, which bounds the cost of each access.
@@ -40,8 +40,7 @@ pub fn opt_copy_prop_vars(shader: &mut Shader) -> PassResult {
         for function in &mut shader.functions {
             if function.body().iter().any(|&value| matches!(function.op(value), Op::Load) && !function.is_pure(value)) {
                 let mut walk = Walk {
-                    types: &shader.types,
-                    variables: &shader.variables,
+                    memory: Memory { types: &shader.types, variables: &shader.variables },
                     known: Vec::new(),
                     open: OpenConstructs::default(),
                     loop_writes: loop_writes(function).into_iter(),
@@ -97,16 +96,8 @@ struct Known {
     lanes: [Option<Value>; 4],
 }
 
-#[derive(PartialEq)]
-enum Alias {
-    Never,
-    Maybe,
-    Always,
-}
-
 struct Walk<'a> {
-    types: &'a Types,
-    variables: &'a Variables,
+    memory: Memory<'a>,
     known: Vec<Known>,
     /// For each open construct, what was known on entry. In an `if`'s second arm, only as much as survived the first.
     open: OpenConstructs<Vec<Known>, Vec<Known>>,
@@ -151,7 +142,7 @@ impl Walk<'_> {
             }
         }
         let mut known = std::mem::take(&mut self.known);
-        known.retain(|other| self.alias(function, other.deref, deref) == Alias::Never);
+        known.retain(|other| self.memory.alias(function, other.deref, deref) == Alias::Never);
         self.known = known;
         self.remember(function, Known { deref, lanes });
     }
@@ -173,7 +164,7 @@ impl Walk<'_> {
     }
 
     fn find(&self, function: &Function, deref: Value) -> Option<usize> {
-        self.known.iter().position(|known| self.alias(function, known.deref, deref) == Alias::Always)
+        self.known.iter().position(|known| self.memory.alias(function, known.deref, deref) == Alias::Always)
     }
 
     /// Gives the value that holds each lane of a deref. If only some are known, forgets them instead.
@@ -192,8 +183,7 @@ impl Walk<'_> {
     }
 
     fn remember(&mut self, function: &Function, known: Known) {
-        let access = self.access(function, known.deref);
-        if access.is_some_and(|access| !access.intersects(Access::VOLATILE | Access::COHERENT)) {
+        if self.memory.is_plain(function, known.deref) {
             if self.known.len() == REMEMBERED {
                 self.known.remove(0);
             }
@@ -203,44 +193,5 @@ impl Walk<'_> {
 
     fn forget(&mut self, function: &Function, modes: Modes) {
         self.known.retain(|known| function.deref_mode(known.deref).is_some_and(|mode| !modes.has(mode)));
-    }
-
-    fn access(&self, function: &Function, deref: Value) -> Option<Access> {
-        function.deref_access(self.types, self.variables, deref)
-    }
-
-    /// Compares two derefs step by step, from their roots.
-    fn alias(&self, function: &Function, a: Value, b: Value) -> Alias {
-        if a == b {
-            return Alias::Always;
-        }
-        if function.ty(a) != function.ty(b) {
-            return Alias::Never;
-        }
-        let first = function.deref_path(a);
-        let second = function.deref_path(b);
-        let mut answer = if first.len() == second.len() { Alias::Always } else { Alias::Maybe };
-        let is_restrict = |deref| self.access(function, deref).is_some_and(|access| access.contains(Access::RESTRICT));
-        // Two bindings may be of one buffer, so only a difference inside one block tells storage apart.
-        let mut may_share = function.deref_mode(a) == Some(Mode::Ssbo) && !(is_restrict(a) && is_restrict(b));
-        for (&x, &y) in first.iter().zip(&second) {
-            let differ = match (function.op(x), function.op(y)) {
-                (Op::DerefCast(_), _) | (_, Op::DerefCast(_)) => return Alias::Maybe,
-                (Op::DerefArray(_), _) if function.operand(x, 1) == function.operand(y, 1) => false,
-                (Op::DerefArray(_), _) if function.is_dynamic_step(x) || function.is_dynamic_step(y) => {
-                    answer = Alias::Maybe;
-                    may_share
-                }
-                (Op::DerefArray(_), _) => true,
-                (own, other) => {
-                    may_share &= !matches!(own, Op::DerefField(..));
-                    own != other
-                }
-            };
-            if differ {
-                return if may_share { Alias::Maybe } else { Alias::Never };
-            }
-        }
-        answer
     }
 }

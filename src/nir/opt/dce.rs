@@ -38,11 +38,40 @@ pub(crate) type Liveness = SideTable<Value, u8>;
 
 /// The one bit of an instruction that has no result, or whose result is a deref.
 const LIVE: u8 = 1;
+/// During the search, the bit which says that the backward walk has been at a value.
+const HAD_TURN: u8 = 1 << 7;
 
 /// Removes dead instructions, branches, loops and stores, and makes the dead lanes of vectors undefined.
 pub fn dce(shader: &mut Shader) -> PassResult {
     Contract::new("dce")
         .run(shader, |shader| Ok(shader.each_function(|function, _| remove_dead(function, &liveness(function)))))
+}
+
+/// Removes the pure values that nothing uses. That is all the dead code that moving loads and stores leaves in an
+/// optimised shader, and one backward walk finds it.
+pub(crate) fn remove_unused_values(shader: &mut Shader) -> PassResult {
+    Contract::new("dce").run(shader, |shader| {
+        Ok(shader.each_function(|function, _| {
+            let mut is_used = function.value_table(false);
+            // A phi's source may come after it.
+            for &phi in function.body().iter().filter(|&&value| function.is_phi(value)) {
+                for (_, source) in function.phi_sources(phi) {
+                    is_used[source] = true;
+                }
+            }
+            for &value in function.body().iter().rev() {
+                if is_used[value] || !function.is_pure(value) {
+                    is_used[value] = true;
+                    for &operand in function.operands(value) {
+                        is_used[operand] = true;
+                    }
+                }
+            }
+            let length_before = function.body.len();
+            function.body.retain(|&value| is_used[value]);
+            function.body.len() != length_before
+        }))
+    })
 }
 
 /// Removes what [`liveness`] found dead.
@@ -76,12 +105,16 @@ pub(crate) fn liveness(function: &Function) -> Liveness {
     let mut search = Search::start(function);
     // Going backwards, a value is seldom needed after its turn, so most are followed once with all their lanes.
     for &value in function.body().iter().rev() {
-        search.links[value].had_turn = true;
-        let mut next = (search.live[value] != 0).then_some(value);
+        let is_live = search.live[value] != 0;
+        search.live[value] |= HAD_TURN;
+        let mut next = is_live.then_some(value);
         while let Some(value) = next {
             search.follow(value);
             next = search.work.pop();
         }
+    }
+    for lanes in search.live.values_mut() {
+        *lanes &= !HAD_TURN;
     }
     search.live
 }
@@ -98,8 +131,6 @@ struct Links {
     construct: Option<Value>,
     /// The next of the instructions that live and die together: a construct's markers and jumps, or a local's stores.
     next: Option<Value>,
-    /// Whether the backward walk has been here.
-    had_turn: bool,
 }
 
 struct Search<'a> {
@@ -122,16 +153,23 @@ impl<'a> Search<'a> {
             work: Vec::new(),
         };
         let mut regions = Regions::default();
+        let mut construct = None;
         for &value in function.body() {
             let op = function.op(value);
-            search.links[value].construct = regions.construct();
+            if construct.is_some() {
+                search.links[value].construct = construct;
+            }
             match op {
-                Op::Alu(_) | Op::Swizzle(_) | Op::Vector => {}
+                Op::Alu(_) | Op::Swizzle(_) | Op::Vector | Op::Load | Op::DerefVar(..) => {}
                 Op::Phi => search.links[value].construct = regions.last_marked(),
-                Op::If | Op::Loop => regions.advance(value, op),
-                Op::Else | Op::Continuing | Op::EndIf | Op::EndLoop => {
-                    search.tie(regions.construct(), value);
+                Op::If | Op::Loop => {
                     regions.advance(value, op);
+                    construct = regions.construct();
+                }
+                Op::Else | Op::Continuing | Op::EndIf | Op::EndLoop => {
+                    search.tie(construct, value);
+                    regions.advance(value, op);
+                    construct = regions.construct();
                 }
                 Op::Break | Op::Continue => search.tie(regions.innermost_loop(), value),
                 Op::Store(_) | Op::Copy if function.deref_mode(function.operand(value, 0)) == Some(Mode::Local) => {
@@ -162,7 +200,7 @@ impl<'a> Search<'a> {
     #[inline]
     fn need(&mut self, value: Value, lanes: u8) {
         let known = &mut self.live[value];
-        if self.links[value].had_turn && lanes & !*known != 0 {
+        if *known & HAD_TURN != 0 && lanes & !*known != 0 {
             self.work.push(value);
         }
         *known |= lanes;
@@ -175,7 +213,7 @@ impl<'a> Search<'a> {
     /// Marks all that a live instruction needs.
     #[inline]
     fn follow(&mut self, value: Value) {
-        let Links { construct, next, .. } = self.links[value];
+        let Links { construct, next } = self.links[value];
         if let Some(construct) = construct {
             self.need(construct, LIVE);
         }
@@ -183,7 +221,7 @@ impl<'a> Search<'a> {
             self.need(next, LIVE);
         }
         let function = self.function;
-        let lanes = self.live[value];
+        let lanes = self.live[value] & !HAD_TURN;
         let operands = function.operands(value);
         match function.op(value) {
             Op::Alu(alu) if !matches!(alu.shape(), Shape::Reduce | Shape::Fixed(..)) => {
@@ -192,6 +230,7 @@ impl<'a> Search<'a> {
                 }
             }
             Op::Derivative(..) => self.need(operands[0], lanes),
+            Op::Load => self.need(operands[0], LIVE),
             Op::Swizzle(pattern) => {
                 let picked = (0..4).fold(0, |mask, lane| mask | (lanes >> lane & 1) << pattern[lane]);
                 self.need(operands[0], picked);

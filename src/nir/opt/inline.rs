@@ -188,9 +188,25 @@ impl Expansion {
     }
 
     fn copy(&mut self, frame: &mut Frame<'_>, value: Value) -> Value {
+        let (mut few, count) = frame.source.few_operands(value);
+        match frame.source.op(value) {
+            Op::Phi => self.copy_with(frame, value, &[]),
+            _ if count == 0 => {
+                let operands = self.operands(frame, value);
+                self.copy_with(frame, value, &operands)
+            }
+            _ => {
+                for operand in &mut few[..count] {
+                    *operand = self.copy_of(frame, *operand);
+                }
+                self.copy_with(frame, value, &few[..count])
+            }
+        }
+    }
+
+    fn copy_with(&mut self, frame: &mut Frame<'_>, value: Value, operands: &[Value]) -> Value {
         let mut op = frame.source.op(value);
         let mut ty = frame.source.ty(value);
-        let operands = if matches!(op, Op::Phi) { Operands::new() } else { self.operands(frame, value) };
         match &mut op {
             Op::Param(index) => return frame.arguments[*index as usize],
             Op::Phi => frame.phis.push(value),
@@ -199,7 +215,7 @@ impl Expansion {
             Op::DerefArray(_) | Op::DerefWildcard(_) | Op::DerefField(..) => ty = self.result.ty(operands[0]),
             _ => {}
         }
-        let copy = self.result.emit(op, ty, &operands);
+        let copy = self.result.emit(op, ty, operands);
         self.result.copy_marks_from(copy, frame.source, value);
         copy
     }

@@ -5,16 +5,20 @@
 //! [`crate::passes`] runs any one of them by name.
 
 mod algebra;
+mod alias;
 mod constant_tables;
 mod copy_prop;
 mod dce;
+mod dead_stores;
 mod dead_variables;
+mod elide_copies;
 mod handles;
 mod inline;
 mod invariant;
 mod loops;
 mod merge_loads;
 mod numbering;
+mod reassociate;
 mod returns;
 mod simplify;
 mod unroll;
@@ -23,15 +27,17 @@ mod vars_to_ssa;
 
 pub(crate) use constant_tables::opt_constant_tables;
 pub(crate) use copy_prop::opt_copy_prop_vars;
-pub(crate) use dce::{dce, demanded_lanes, liveness, remove_dead};
+pub(crate) use dce::{dce, demanded_lanes, liveness, remove_dead, remove_unused_values};
+pub(crate) use dead_stores::{opt_dead_write_vars, remove_unread_shared};
 pub use dead_variables::remove_dead_variables;
+pub(crate) use elide_copies::opt_elide_copies;
 pub(crate) use handles::resolve_handles;
 pub(crate) use inline::inline;
 pub(crate) use invariant::propagate_invariant;
 pub use loops::{TripCount, loop_analyze};
 pub(crate) use merge_loads::opt_merge_loads;
 pub(crate) use returns::lower_returns;
-pub(crate) use simplify::{opt_dead_cf, opt_peephole_select, opt_undef, simplify};
+pub(crate) use simplify::{opt_dead_cf, opt_peephole_select, opt_undef, simplify, simplify_new};
 pub(crate) use unroll::unroll_loops;
 pub(crate) use vars_to_ssa::lower_vars_to_ssa;
 
@@ -54,14 +60,15 @@ pub fn optimize(shader: &mut Shader) -> PassResult {
             // As temporaries, outputs lose the stores that are overwritten, and with them what those read.
             changed |= lower::lower_outputs_to_temporaries(shader)?;
         }
+        changed |= opt_elide_copies(shader)?;
         changed |= lower::lower_all_copies(shader)?;
         changed |= lower_vars_to_ssa(shader)?;
         if !shader.properties.contains(Properties::EXACTNESS_PROPAGATED) {
             changed |= propagate_invariant(shader)?;
         }
         changed |= settle(shader)?;
-        // Last, because the other passes see less through a phi of derefs.
-        if opt_merge_loads(shader)? {
+        // Merging is last, because the other passes see less through a phi of derefs.
+        if opt_dead_write_vars(shader)? | opt_merge_loads(shader)? {
             dce(shader)?;
             changed = true;
         }

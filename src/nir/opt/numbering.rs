@@ -23,6 +23,9 @@ fn hash(function: &Function, value: Value) -> u32 {
     let start = match function.op(value) {
         Op::Alu(alu) => alu as u32,
         Op::Swizzle(lanes) => u32::from_le_bytes(lanes) << 4 | u32::from(function.ty(value).lanes),
+        Op::Load => 1 << 8,
+        Op::Vector => 2 << 8,
+        Op::DerefVar(variable, _) => (variable.index() as u32) << 12 | 3 << 8,
         op => FxBuildHasher.hash_one((op, function.ty(value))) as u32,
     };
     function
@@ -32,12 +35,13 @@ fn hash(function: &Function, value: Value) -> u32 {
 }
 
 impl<'a> Numbering<'a> {
+    /// `instructions` is about how many will be numbered.
     pub fn new(function: &'a mut Function, instructions: usize) -> Self {
         Self {
             exact: false,
             table: FxHashMap::with_capacity_and_hasher(instructions, FxBuildHasher),
             visible: function.value_table(false),
-            scope: Vec::with_capacity(instructions),
+            scope: Vec::with_capacity(function.body.capacity()),
             function,
         }
     }

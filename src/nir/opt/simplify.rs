@@ -21,7 +21,7 @@
 //! ```
 //!
 //! It also drops what follows a jump, unwraps a loop that ends in its only `break`, and flattens a small `if` into
-//! selects. The instructions that it makes dead are left for `dce`.
+//! selects. Inside an arm it knows the outcome of the `if`'s condition. What it makes dead is left for `dce`.
 //!
 //! # Why it is sound
 //!
@@ -57,6 +57,12 @@ pub fn simplify(shader: &mut Shader) -> PassResult {
     simplify_with_findings(shader).map(|findings| findings.changed)
 }
 
+/// Cleans up after a pass that gave an optimised shader the instructions from the id `first_new` on, and no new constant
+/// operands. It looks only at those, and at the users of what changes.
+pub(crate) fn simplify_new(shader: &mut Shader, first_new: usize) -> PassResult {
+    run_from(Contract::new("simplify"), shader, Rules::all(), first_new).map(|findings| findings.changed)
+}
+
 /// Removes branches on constants, unreachable code, loops that run once, and trivial phis.
 pub fn opt_dead_cf(shader: &mut Shader) -> PassResult {
     run(Contract::new("opt_dead_cf"), shader, Rules::empty()).map(|findings| findings.changed)
@@ -87,20 +93,27 @@ pub(super) fn simplify_with_findings(shader: &mut Shader) -> Result<Findings, Pa
 }
 
 fn run(contract: Contract, shader: &mut Shader, rules: Rules) -> Result<Findings, PassError> {
+    run_from(contract, shader, rules, 0)
+}
+
+fn run_from(contract: Contract, shader: &mut Shader, rules: Rules, first_new: usize) -> Result<Findings, PassError> {
     let mut findings = Findings::default();
     contract.run(shader, |shader| {
         let all_exact = !shader.properties.contains(Properties::EXACTNESS_PROPAGATED);
         for function in &mut shader.functions {
             let fresh = Vec::with_capacity(function.body.len());
             let old = std::mem::replace(&mut function.body, fresh);
+            let visited = old.len().min(2 * function.id_bound().saturating_sub(first_new));
             let mut walk = Walk {
                 forward: SideTable::from_fn(function.id_bound(), |unchanged| unchanged),
                 taken: function.value_table(false),
-                build: Numbering::new(function, old.len()),
+                assumed: function.value_table(None),
+                build: Numbering::new(function, visited),
                 types: &shader.types,
                 variables: &shader.variables,
                 rules,
                 all_exact,
+                first_new,
                 rest: &old,
                 open: OpenConstructs::default(),
                 unwrapped_loops: Vec::new(),
@@ -149,12 +162,16 @@ struct Walk<'a> {
     variables: &'a Variables,
     rules: Rules,
     all_exact: bool,
+    /// An instruction with a lower id is as simple as it gets, for as long as its operands stay.
+    first_new: usize,
     /// The instructions yet to be visited.
     rest: &'a [Value],
     /// What each value of the old body has become.
     forward: SideTable<Value, Value>,
     /// For each edge, whether control can still take it.
     taken: SideTable<Value, bool>,
+    /// The outcome of the condition of each open `if`, in the arm that is being visited.
+    assumed: SideTable<Value, Option<bool>>,
     open: OpenConstructs<OpenIf, OpenLoop>,
     /// The `loop` markers in the new body that turned out not to be needed.
     unwrapped_loops: Vec<usize>,
@@ -168,9 +185,12 @@ impl<'a> Walk<'a> {
             let op = function.op(value);
             self.build.exact = self.all_exact || function.is_exact(value);
             function.set_current_precision(function.precision(value));
+            let mut is_new = value.index() >= self.first_new;
             if !matches!(op, Op::Phi) {
                 for operand in function.operands_mut(value) {
-                    *operand = self.forward[*operand];
+                    let forwarded = self.forward[*operand];
+                    is_new |= forwarded != *operand || forwarded.index() >= self.first_new;
+                    *operand = forwarded;
                 }
             }
             match op {
@@ -182,7 +202,8 @@ impl<'a> Walk<'a> {
                 Op::EndLoop => self.end_loop(value),
                 Op::Break | Op::Continue | Op::Return => self.jump(value, op),
                 Op::Phi => self.forward[value] = self.phi(value),
-                _ => self.forward[value] = self.instruction(value, op),
+                _ if is_new => self.forward[value] = self.instruction(value, op),
+                _ => _ = self.build.keep(value),
             }
         }
         self.function().set_current_precision(None);
@@ -224,6 +245,9 @@ impl<'a> Walk<'a> {
             return self.build.keep(value);
         }
         let simpler = match op {
+            Op::Alu(Alu::Select) if let Some(holds) = self.outcome_of(operands[0]) => {
+                Some(operands[if holds { 1 } else { 2 }])
+            }
             Op::Alu(alu) => {
                 let simpler = self.build.simplify_alu(alu, ty, operands);
                 self.function().set_few_operands(value, copy);
@@ -326,17 +350,37 @@ impl<'a> Walk<'a> {
         self.skip_region();
     }
 
+    /// What a condition is known to be here, in all its lanes, since this is an arm of an `if` on the same.
+    fn outcome_of(&self, condition: Value) -> Option<bool> {
+        let function = &*self.build.function;
+        let assumed = |value| self.assumed.get(value).copied().flatten();
+        assumed(condition).or_else(|| match function.op(condition) {
+            Op::Swizzle(_) => assumed(function.operand(condition, 0)),
+            Op::Alu(Alu::Not) => assumed(function.operand(condition, 0)).map(|holds| !holds),
+            _ => None,
+        })
+    }
+
+    fn assume(&mut self, kept: KeptIf, outcome: Option<bool>) {
+        let function = &*self.build.function;
+        let condition = function.operand(function.body[kept.start], 0);
+        self.assumed.grow(function.id_bound(), |_| None);
+        self.assumed[condition] = outcome;
+    }
+
     fn start_if(&mut self, marker: Value) {
-        let function = &mut *self.build.function;
+        let function = &*self.build.function;
         let condition = function.operand(marker, 0);
         let outcome = match function.op(condition) {
             Op::Undef => Some(false),
-            _ => function.constant_index(condition).map(|bits| bits != 0),
+            Op::Const(_) => function.constant_index(condition).map(|bits| bits != 0),
+            _ => self.outcome_of(condition),
         };
         let Some(takes_first_arm) = outcome else {
-            let start = function.body.len();
-            function.body.push(marker);
-            return self.open.enter_if(OpenIf::Kept(KeptIf { start, middle: None, scope: self.build.open_region() }));
+            let kept = KeptIf { start: function.body.len(), middle: None, scope: self.build.open_region() };
+            self.function().body.push(marker);
+            self.assume(kept, Some(true));
+            return self.open.enter_if(OpenIf::Kept(kept));
         };
         self.open.enter_if(OpenIf::Dissolved);
         if !takes_first_arm {
@@ -351,6 +395,7 @@ impl<'a> Walk<'a> {
             return self.after_dissolved();
         };
         self.build.close_region(kept.scope);
+        self.assume(kept, is_reached.then_some(false));
         let middle = Some(self.function().body.len());
         self.function().body.push(marker);
         if is_reached {
@@ -387,6 +432,7 @@ impl<'a> Walk<'a> {
         self.reach(marker);
         let OpenIf::Kept(kept) = self.open.leave_if() else { return self.after_dissolved() };
         self.build.close_region(kept.scope);
+        self.assume(kept, None);
         let middle = kept.middle.expect("an `else` before the `end_if`");
         if self.rules.contains(Rules::SELECT) && self.can_flatten(kept.start, middle) {
             self.flatten(kept.start, middle, marker);

@@ -39,6 +39,11 @@ pub enum Fate {
     },
     /// The code that read them moved into the producer.
     Moved,
+    /// The consumer adds a uniform offset to another varying instead.
+    Offset {
+        /// That varying's name and lane.
+        from: String,
+    },
 }
 
 /// Some lanes of a varying that share a fate.
@@ -98,6 +103,7 @@ impl fmt::Display for Fate {
             Self::Constant { value } => write!(f, "constant: {value}"),
             Self::Uniform => f.write_str("moved: the consumer computes it from uniforms"),
             Self::Merged { with } => write!(f, "merged: equal to {with}"),
+            Self::Offset { from } => write!(f, "merged: the consumer adds a uniform offset to {from}"),
             Self::Moved => f.write_str("moved: the producer does the work that read it"),
         }
     }

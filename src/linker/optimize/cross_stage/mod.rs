@@ -5,7 +5,7 @@
 //!
 //! | Sweep | Step | Gain |
 //! |---|---|---|
-//! | Forward | `propagate` | The consumer stops reading constants, uniform expressions and duplicates |
+//! | Forward | `propagate`, then `offsets` | The consumer stops reading constants, uniform expressions, duplicates and shifted copies |
 //! | Backward | `hoist`, then `dead` | An unread input takes with it the code and attributes of every stage before |
 //! | Forward | `pack` | What is left fills as few slots as it can |
 //!
@@ -17,6 +17,7 @@ mod fate_log;
 mod fates;
 mod hoist;
 mod min_cut;
+mod offsets;
 mod pack;
 mod propagate;
 mod repack;
@@ -89,7 +90,9 @@ pub(in crate::linker) fn optimize_across_stages(
         }
     }
     for index in pairs.clone() {
-        pipeline.pair(index).propagate()?;
+        let mut pair = pipeline.pair(index);
+        pair.propagate()?;
+        pair.share_coordinates()?;
     }
     for index in pairs.clone().rev() {
         let mut pair = pipeline.pair(index);

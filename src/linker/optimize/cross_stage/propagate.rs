@@ -28,7 +28,7 @@ use crate::linker::failure::PassFailure;
 use crate::nir::{Builtin, Constant, Function, Mode, Precision, Shader, Struct, Types, Value, ValueType, VarId};
 
 /// The most operations in a uniform expression that the consumer repeats, perhaps for every fragment.
-const MAX_COST: u32 = 8;
+pub(super) const MAX_COST: u32 = 8;
 
 /// What the consumer uses instead of a scalar varying.
 #[derive(Clone, Copy)]
@@ -227,7 +227,7 @@ fn apply(consumer: &mut Shader, uses: &VaryingUses, replacements: &Replacements,
 }
 
 /// Reads the scalar at `original` in the variable `input`, as `read` reads its own.
-fn read_original(
+pub(super) fn read_original(
     shader: &Shader,
     function: &mut Function,
     read: &LaneRead<'_>,

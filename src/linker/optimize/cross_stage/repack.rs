@@ -1,15 +1,16 @@
 //! Rewrites one stage to follow a [`Packing`]: each packed vector becomes a variable, and the accesses move to those.
 
-use smallvec::SmallVec;
-
 use super::access::{Side, SlotComponent, lanes, reinterpret, replace_reads};
 use super::pack::{PackedVector, Packing, VectorId};
 use super::uses::width_of;
 use super::verify::{Accessed, Moves, Trace};
 use super::{Options, run_step};
 use crate::linker::failure::{PassFailure, run_on};
-use crate::nir::opt::{dce, simplify};
-use crate::nir::{Op, Precision, Rewrite, Shader, SideTable, Type, VarId, Variable};
+use crate::nir::opt::{dce, remove_unused_values, simplify_new};
+use crate::nir::{Function, Op, Precision, Rewrite, Shader, SideTable, Type, Value, VarId, Variable};
+
+/// Bounds the search among the stores that wait. No target has this many slots.
+const MOST_PENDING: usize = 256;
 
 /// A debug build also returns what the stage did with each component, to check against the other stage.
 pub(super) fn repack(
@@ -21,6 +22,7 @@ pub(super) fn repack(
 ) -> Result<Option<Trace>, PassFailure> {
     let before = cfg!(debug_assertions).then(|| Accessed::by(shader, side.mode()));
     let mut repacker = Repacker { packing, side, moves: cfg!(debug_assertions).then(Moves::default) };
+    let first_new = shader.main().id_bound();
     let changed = run_step(shader, "pack_varyings", |shader| {
         let changed = repacker.replace_variables(shader, keeps_declarations);
         repacker.move_whole_variables(shader);
@@ -30,10 +32,10 @@ pub(super) fn repack(
         let after = Accessed::by(shader, side.mode());
         Trace { before, moves, after }
     });
-    if changed {
-        if options.optimize {
-            run_on(shader, simplify)?;
-        }
+    if changed && options.optimize {
+        run_on(shader, |shader| simplify_new(shader, first_new))?;
+        run_on(shader, remove_unused_values)?;
+    } else if changed {
         run_on(shader, dce)?;
     }
     Ok(trace)
@@ -130,43 +132,64 @@ fn declare(shader: &mut Shader, vector: &PackedVector, side: Side) -> Option<Var
     Some(shader.add_io_like(&model, name, ty, (vector.start.slot, vector.start.component)))
 }
 
+/// The lanes of a packed vector that wait to be stored.
+struct PendingStore {
+    variable: VarId,
+    vertex: Option<Value>,
+    lanes: [Option<Value>; 4],
+}
+
+/// Stores that follow each other become one for each packed vector, as finalizing wants them.
 fn move_stores(
     shader: &mut Shader,
     is_replaced: impl Fn(VarId) -> bool,
     destination: impl Fn(SlotComponent) -> Option<Destination>,
 ) {
-    struct LaneMove {
-        from: u8,
-        to: Destination,
-    }
-
-    shader.rewrite_main(|shader, function, store| {
-        let Op::Store(written) = function.op(store) else { return Rewrite::Keep };
-        let Some(address) = shader.io_layout().accessed(function, store) else { return Rewrite::Keep };
-        if !is_replaced(address.variable) {
+    let last = shader.main().body().last().copied();
+    let mut pending = Vec::<PendingStore>::new();
+    shader.rewrite_main(|shader, function, value| {
+        let moved = match function.op(value) {
+            Op::Store(written) => shader.io_layout().accessed(function, value).map(|address| (written, address)),
+            _ => None,
+        };
+        let Some((written, address)) = moved.filter(|(_, address)| is_replaced(address.variable)) else {
+            if !pending.is_empty() && (!function.is_pure(value) || Some(value) == last) {
+                emit_stores(shader, function, &mut pending);
+            }
             return Rewrite::Keep;
+        };
+        if pending.iter().any(|store| store.vertex != address.vertex) {
+            emit_stores(shader, function, &mut pending);
         }
-        let mut moves = SmallVec::<[LaneMove; 4]>::new();
         for from in lanes(written) {
-            if let Some(to) = destination(SlotComponent::of_lane(shader, &address, from)) {
-                moves.push(LaneMove { from, to });
-            }
+            let Some(to) = destination(SlotComponent::of_lane(shader, &address, from)) else { continue };
+            let position = pending.iter().rposition(|store| store.variable == to.variable).unwrap_or_else(|| {
+                pending.push(PendingStore { variable: to.variable, vertex: address.vertex, lanes: [None; 4] });
+                pending.len() - 1
+            });
+            pending[position].lanes[usize::from(to.lane)] = Some(function.lane(function.operand(value, 1), from));
         }
-        for group in moves.chunk_by(|a, b| a.to.variable == b.to.variable) {
-            let deref = shader.deref_io(function, group[0].to.variable, address.vertex);
-            let Some(ty) = function.deref_type(deref).value_type() else { continue };
-            let mut scalars = [function.undef(ty.with_lanes(1)); 4];
-            let mut mask = 0;
-            for LaneMove { from, to } in group {
-                let scalar = function.lane(function.operand(store, 1), *from);
-                scalars[usize::from(to.lane)] = reinterpret(function, scalar, ty.kind);
-                mask |= 1 << to.lane;
-            }
-            let value = function.vector(&scalars[..ty.lanes.into()]);
-            function.emit_void(Op::Store(mask), &[deref, value]);
+        if Some(value) == last || pending.len() > MOST_PENDING {
+            emit_stores(shader, function, &mut pending);
         }
         Rewrite::Remove
     });
+}
+
+fn emit_stores(shader: &Shader, function: &mut Function, pending: &mut Vec<PendingStore>) {
+    for store in pending.drain(..) {
+        let deref = shader.deref_io(function, store.variable, store.vertex);
+        let Some(ty) = function.deref_type(deref).value_type() else { continue };
+        let mut mask = 0;
+        let value = function.vector_from(ty.lanes, |function, lane| match store.lanes[usize::from(lane)] {
+            Some(scalar) => {
+                mask |= 1 << lane;
+                reinterpret(function, scalar, ty.kind)
+            }
+            None => function.undef(ty.with_lanes(1)),
+        });
+        function.emit_void(Op::Store(mask), &[deref, value]);
+    }
 }
 
 fn start_of_lane(shader: &Shader, Destination { variable, lane }: Destination) -> SlotComponent {

@@ -174,14 +174,19 @@ fn simplified(function: &Function, lane: Lane, arithmetic: Arithmetic) -> Simpli
     if function.is_exact(lane.value) {
         return Simplified::Arithmetic(arithmetic);
     }
-    let inputs = &arithmetic.inputs;
-    let second_is = |number: f64| inputs[1].as_constant(function).is_some_and(|second| second.float(0) == number);
+    let is_constant = |input: Lane| function.constant(input.value).is_some();
+    let (other, constant) = match arithmetic.inputs[..] {
+        [a, b] if arithmetic.alu.commutes() && is_constant(a) => (b, a.as_constant(function)),
+        [a, b] => (a, b.as_constant(function)),
+        _ => return Simplified::Arithmetic(arithmetic),
+    };
+    let is = |number: f64| constant.is_some_and(|constant| constant.float(0) == number);
     match arithmetic.alu {
-        Alu::FMul if second_is(1.0) => Simplified::Copy(inputs[0]),
-        Alu::FMul if second_is(-1.0) => {
-            Simplified::Arithmetic(Arithmetic { alu: Alu::FNeg, inputs: SmallVec::from_slice(&inputs[..1]) })
+        Alu::FMul if is(1.0) => Simplified::Copy(other),
+        Alu::FMul if is(-1.0) => {
+            Simplified::Arithmetic(Arithmetic { alu: Alu::FNeg, inputs: SmallVec::from_slice(&[other]) })
         }
-        Alu::FAdd | Alu::FSub if second_is(0.0) => Simplified::Copy(inputs[0]),
+        Alu::FAdd | Alu::FSub if is(0.0) => Simplified::Copy(other),
         _ => Simplified::Arithmetic(arithmetic),
     }
 }

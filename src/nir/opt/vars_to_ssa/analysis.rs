@@ -9,8 +9,10 @@ const MAX_LOCAL: u32 = 4096;
 const MAX_CELLS: usize = 1 << 21;
 /// The most phi sources that one loop may need. The cells of a loop that needs more stay in memory.
 const MAX_LOOP_SOURCES: usize = 1 << 20;
-/// The most phis that deep nesting may need in all. Past it, the cells that need more than [`FEW_PHIS`] stay in memory.
-const MAX_PHIS: u64 = 1 << 21;
+/// The phis that deep nesting may need in all: this many, and [`PHIS_PER_INSTRUCTION`] more for each instruction. Past
+/// that, the cells that need more than [`FEW_PHIS`] stay in memory.
+const PHIS: u64 = 1 << 12;
+const PHIS_PER_INSTRUCTION: u64 = 2;
 const FEW_PHIS: u32 = 32;
 
 /// Each scalar of a local has an id, and a cell goes by that of its first scalar.
@@ -107,7 +109,7 @@ pub(super) fn analyze(function: &Function, types: &Types) -> Analysis {
         loop_cells: Vec::new(),
     };
     let events = analysis.walk(function, types);
-    analysis.pin_costly_cells();
+    analysis.pin_costly_cells(function.body().len());
     analysis.find_loop_cells(events);
     analysis
 }
@@ -235,9 +237,9 @@ impl Analysis {
         cell
     }
 
-    fn pin_costly_cells(&mut self) {
+    fn pin_costly_cells(&mut self, instructions: usize) {
         let phis: u64 = self.cells.values().iter().map(|cell| u64::from(cell.most_phis())).sum();
-        if phis > MAX_PHIS {
+        if phis > PHIS + PHIS_PER_INSTRUCTION * instructions as u64 {
             for cell in self.cells.values_mut() {
                 cell.is_pinned |= cell.most_phis() > FEW_PHIS;
             }
