@@ -17,7 +17,18 @@ fn main() -> io::Result<()> {
         hash(input, &mut hasher)?;
     }
     println!("cargo::rustc-env=GLSLINK_BUILD={:016x}", hasher.finish());
+    if is_dynamic_on_glibc() {
+        // Relocating the command's tables causes a third of the page faults of a short run. The libraries are not affected.
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+    }
     Ok(())
+}
+
+fn is_dynamic_on_glibc() -> bool {
+    let has = |name, wanted| std::env::var(name).is_ok_and(|value| value.split(',').any(|it| it == wanted));
+    has("CARGO_CFG_TARGET_OS", "linux")
+        && has("CARGO_CFG_TARGET_ENV", "gnu")
+        && !has("CARGO_CFG_TARGET_FEATURE", "crt-static")
 }
 
 fn hash(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
