@@ -1,4 +1,4 @@
-//! Compiles, links and finalizes any program, and emits its SPIR-V. The IR is validated after each pass.
+//! Compiles, links and finalizes any program, and emits its SPIR-V and GLSL. The IR is validated after each pass.
 #![no_main]
 
 #[path = "../../src/conformance/case.rs"]
@@ -6,8 +6,8 @@ mod case;
 mod words;
 
 use glslink::st::{Key, LowerIo, Variants};
-use glslink::target::Api;
-use glslink::{Linting, Preamble, Target, spirv};
+use glslink::target::{Api, Version};
+use glslink::{Linting, Preamble, Target, glsl, spirv};
 
 const VOCABULARY: &str = concat!(
     include_str!("../../tests/glsl/compile/builtins.test"),
@@ -29,8 +29,11 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let shaders: Vec<_> = case.shaders.iter().map(compile).collect();
     let outcome = glslink::link(&shaders.iter().collect::<Vec<_>>(), &target, &case.options);
     outcome.diagnostics.iter().for_each(|found| drop(found.to_string()));
-    if let Some(Ok(mut variants)) = outcome.program.map(|it| Variants::of(&it, spirv::Backend::new(LowerIo::Finalize)))
-    {
+    let Some(program) = outcome.program else { return };
+    if let Ok(mut variants) = Variants::of(&program, spirv::Backend::new(LowerIo::Finalize)) {
         drop(variants.get(&Key::default()));
+    }
+    for version in [Version::desktop(460), Version::es(300)] {
+        drop(glsl::translate(&program, &Key::default(), &glsl::Options::new(version)));
     }
 });
