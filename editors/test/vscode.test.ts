@@ -8,9 +8,10 @@ import { type TestContext, test } from "node:test";
 import { chromium, type Page } from "playwright-core";
 import { checkout, eventually, findCommand, LINK_ERROR, scratchFolder } from "./support.js";
 
-const SETTINGS = {
-  // The extension gets the PATH of a login shell, and not this one.
-  "glslink.path": findCommand("glslink"),
+// The extension gets the PATH of a login shell, and not this one. A remote window takes this only from the machine.
+const MACHINE_SETTINGS = { "glslink.path": findCommand("glslink") };
+
+const USER_SETTINGS = {
   "telemetry.telemetryLevel": "off",
   "files.autoSave": "off",
   "workbench.startupEditor": "none",
@@ -22,8 +23,10 @@ const SETTINGS = {
 
 /** Installs the packed extension into a fresh code-server, and gives that server's address. */
 async function startServer(context: TestContext, folder: string): Promise<string> {
-  mkdirSync(join(folder, "data/User"), { recursive: true });
-  writeFileSync(join(folder, "data/User/settings.json"), JSON.stringify(SETTINGS));
+  for (const [scope, settings] of Object.entries({ Machine: MACHINE_SETTINGS, User: USER_SETTINGS })) {
+    mkdirSync(join(folder, "data", scope), { recursive: true });
+    writeFileSync(join(folder, "data", scope, "settings.json"), JSON.stringify(settings));
+  }
   const own = ["--config", join(folder, "config.yaml"), "--user-data-dir", join(folder, "data")];
   own.push("--extensions-dir", join(folder, "extensions"));
   // Without a gallery, it looks for no updates of extensions.
@@ -58,7 +61,7 @@ test("VS Code shows a link error from an unsaved edit", async (context) => {
   const address = await startServer(context, folder);
   const browser = await chromium.launch({ executablePath: findCommand("chromium") });
   context.after(() => browser.close());
-  const page = await browser.newPage({ viewport: { width: 1000, height: 520 } });
+  const page = await browser.newPage({ viewport: { width: 1140, height: 520 } });
   page.setDefaultTimeout(120_000);
   await page.route(
     (url) => url.protocol.startsWith("http") && url.hostname !== "127.0.0.1",

@@ -21,7 +21,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let (_, analysis) = glslink::analyze(Stage::Fragment, &source, &target, &preamble);
     for (index, declaration) in analysis.declarations.iter().enumerate() {
         drop(declaration.summary());
-        drop(analysis.unchecked_uses(index));
+        drop(analysis.unchecked_uses(index, &[]));
     }
     for (earlier, (position, _)) in text.match_indices('@').enumerate().take(2) {
         let offset = position - earlier;

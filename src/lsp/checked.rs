@@ -110,6 +110,10 @@ impl Checked {
         self.files.get(source.name())?.as_ref()
     }
 
+    pub fn reads(&self, file: &FileId) -> bool {
+        self.files.values().flatten().any(|own| own == file)
+    }
+
     /// Each shader that reads a file, with its source for it.
     pub fn readers<'a>(&'a self, file: &FileId) -> impl DoubleEndedIterator<Item = (&'a Shader, &'a Source)> {
         self.shaders.iter().filter_map(move |shader| {

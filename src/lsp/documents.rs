@@ -6,6 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use glslink::Source;
 use glslink::tree::{Disk, FileKind, FileSource};
 use indexmap::IndexMap;
 use lsp_types::{TextDocumentContentChangeEvent, TextDocumentItem, Uri};
@@ -108,6 +109,12 @@ impl Documents {
             Some(document) => Ok(document.text.clone()),
             None => Ok(String::from_utf8_lossy(&Disk.read(&file.0)?).into_owned().into()),
         }
+    }
+
+    /// A file of GLSL as it is now, if it can be read.
+    pub fn source(&self, file: &FileId) -> Option<Source> {
+        let text = self.text(file).ok().filter(|_| !file.is_description())?;
+        Some(Source::new(file.0.to_str()?, text.as_str()))
     }
 
     /// Whether a tree has looked at a path, or has listed its folder.

@@ -135,6 +135,18 @@ fn a_rename_also_offers_what_no_setting_in_view_compiles() {
 }
 
 #[test]
+fn a_rename_takes_every_overload_and_the_headers_of_other_settings() {
+    let fragment = "#version 330\nfloat pack(vec2 v) { return v.x; }\nfloat pack(float x) { return x; }\n\
+        #if FANCY\n#include \"fancy.glsl\"\nfloat a = pack(vec2(1));\n#endif\nvoid main() {}\n";
+    let header = "float fancy() { return pack(1.0); }\n";
+    let description = "[options]\nFANCY = [0, 1]\n";
+    let mut editor = Editor::on(&[("glslink.toml", description), ("a.frag", fragment), ("fancy.glsl", header)]);
+    rename(&mut editor, "a.frag", "|pack", "fold");
+    assert_eq!(editor.text("a.frag"), fragment.replace("pack", "fold"));
+    assert_eq!(editor.text("fancy.glsl"), header.replace("pack", "fold"));
+}
+
+#[test]
 fn a_rename_that_would_break_the_program_is_refused() {
     let fragment = "#version 330\n#define JOIN(a, b) a##b\nin vec2 uv;\nuniform float ab;\nout vec4 c;\n\
         float f() { float far = 1.0; return far; }\nvoid main() { float near = LEVEL; c = vec4(uv, abs(near), JOIN(a, b)); }\n";

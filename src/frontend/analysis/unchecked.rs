@@ -53,7 +53,10 @@ fn parameters(definition: &[Lexeme]) -> impl Iterator<Item = &Lexeme> {
 impl Analysis {
     /// The places that may also name a declaration, though nothing was resolved there: in `#if` branches that are not
     /// taken, in macros that are not used, and in statements with errors. This goes by spelling and scope, and so may err.
-    pub fn unchecked_uses(&self, declaration: usize) -> Vec<Location> {
+    ///
+    /// `unread` are further files to search, such as those that only a skipped branch includes. A call may be of any
+    /// overload, and so counts for each.
+    pub fn unchecked_uses(&self, declaration: usize, unread: &[Source]) -> Vec<Location> {
         let wanted = &self.declarations[declaration];
         let has_name = |index: usize| self.declarations[index].name == wanted.name;
         let declared =
@@ -69,6 +72,7 @@ impl Analysis {
                 DeclarationKind::Macro => true,
                 kind if *follows_dot => kind == DeclarationKind::Member,
                 kind => match self.visibility.at(source, offset, has_name).first() {
+                    Some(&visible) if kind == DeclarationKind::Function => self.declarations[visible].kind == kind,
                     Some(&visible) => visible == declaration,
                     // It may be the declaration in another branch.
                     None => !wanted.is_local && kind != DeclarationKind::Member || wanted.mode.is_some(),
@@ -76,8 +80,10 @@ impl Analysis {
             }
         };
         let mut seen = FxHashSet::default();
-        let sources =
-            self.sources().filter(|source| seen.insert(source.name()) && source.text().contains(&*wanted.name));
+        let sources = self
+            .sources()
+            .chain(unread)
+            .filter(|source| seen.insert(source.name()) && source.text().contains(&*wanted.name));
         sources.flat_map(|source| mentions(source, &wanted.name)).filter(is_use).map(|it| it.location).collect()
     }
 }

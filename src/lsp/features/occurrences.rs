@@ -7,14 +7,15 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use anyhow::Result;
-use glslink::Stage;
 use glslink::analysis::{Declaration, DeclarationKind};
 use glslink::diagnostics::Location;
 use glslink::nir::Mode;
+use glslink::{Source, Stage};
 
 use super::session::{Cursor, Named, Session};
 use crate::lsp::checked::{Checked, Shader};
 use crate::lsp::documents::FileId;
+use crate::lsp::project::Project;
 
 /// A file, and an offset in it.
 pub type Place = (FileId, usize);
@@ -94,9 +95,17 @@ impl Group {
 /// Finds what stands against renaming a declaration of a shader, given its index.
 pub type Objector<'a> = &'a dyn Fn(&Shader, usize) -> Option<String>;
 
-/// The groups of all that a program declares with a name. Only a rename has an objector, and only it needs guesses.
-fn groups(checked: &Checked, name: &str, objector: Option<Objector<'_>>) -> Vec<Group> {
-    let placed = |at: &Location| Some(((checked.file_of(at)?.clone(), at.range().start), at.clone()));
+/// What only a rename needs: its objections, and guesses at the text that was not checked.
+struct Renaming<'a> {
+    objector: Objector<'a>,
+    /// The files with the name that the program reads only in other settings.
+    unread: Vec<Source>,
+}
+
+/// The groups of all that a program declares with a name.
+fn groups(checked: &Checked, name: &str, renaming: Option<&Renaming<'_>>) -> Vec<Group> {
+    let file_of = |at: &Location| checked.file_of(at).cloned().or_else(|| FileId::of_source(at.source().name()));
+    let placed = |at: &Location| Some(((file_of(at)?, at.range().start), at.clone()));
     let mut linked = HashMap::<LinkKey<'_>, Group>::new();
     let mut groups = Vec::new();
     for shader in &checked.shaders {
@@ -107,9 +116,9 @@ fn groups(checked: &Checked, name: &str, objector: Option<Objector<'_>>) -> Vec<
             group.declarations.extend(declaration.location.as_ref().and_then(placed));
             if group.declarations.is_empty() {
                 group.obstacle = Some(format!("`{name}` is built in, or the engine declares it"));
-            } else if let Some(objector) = objector {
+            } else if let Some(Renaming { objector, unread }) = renaming {
                 group.obstacle = objector(shader, index);
-                group.guesses.extend(analysis.unchecked_uses(index).iter().filter_map(placed));
+                group.guesses.extend(analysis.unchecked_uses(index, unread).iter().filter_map(placed));
             }
         }
         for reference in &analysis.references {
@@ -120,14 +129,25 @@ fn groups(checked: &Checked, name: &str, objector: Option<Objector<'_>>) -> Vec<
             }
         }
         for (index, group) in own {
-            match link_key(checked, shader, &analysis.declarations[index]) {
-                Some(key) => linked.entry(key).or_default().absorb(group),
-                None => groups.push(group),
+            let declaration = &analysis.declarations[index];
+            let Some(mut key) = link_key(checked, shader, declaration).filter(|_| !is_built_in_function(declaration))
+            else {
+                groups.push(group);
+                continue;
+            };
+            // Unchecked text may call any overload, so all are renamed together.
+            if renaming.is_some() {
+                key.parameter_types.clear();
             }
+            linked.entry(key).or_default().absorb(group);
         }
     }
     groups.extend(linked.into_values());
     groups
+}
+
+fn is_built_in_function(declaration: &Declaration) -> bool {
+    declaration.kind == DeclarationKind::Function && declaration.location.is_none()
 }
 
 /// Moves each group that shares a place with `found`, or with one that has been moved, into it.
@@ -171,7 +191,17 @@ pub fn everywhere(
 ) -> Result<Group> {
     let name = &named.declaration.name;
     let mut found = start(cursor, named);
-    let mut others = groups(&cursor.checked, name, objector);
+    let mut sources = HashMap::<FileId, Option<Source>>::new();
+    let mut groups_of = |checked: &Checked, project: &mut Project| {
+        let Some(objector) = objector else { return groups(checked, name, None) };
+        let mut unread = Vec::new();
+        for file in project.reads(&checked.candidate).iter().filter(|file| !checked.reads(file)) {
+            let read = || project.documents.source(file).filter(|source| source.text().contains(name.as_str()));
+            unread.extend(sources.entry(file.clone()).or_insert_with(read).clone());
+        }
+        groups(checked, name, Some(&Renaming { objector, unread }))
+    };
+    let mut others = groups_of(&cursor.checked, session.project);
     gather(&mut found, &mut others);
 
     let candidates = session.project.candidates(&cursor.file)?;
@@ -187,7 +217,8 @@ pub fn everywhere(
             (session.check_wanted)()?;
             let reads = session.project.reads(candidate);
             if files.iter().any(|file| reads.contains(file)) && searched.insert(&candidate.id) {
-                others.extend(groups(&*session.project.check(candidate)?, name, objector));
+                let checked = session.project.check(candidate)?;
+                others.extend(groups_of(&checked, session.project));
                 gather(&mut found, &mut others);
             }
         }
