@@ -17,7 +17,7 @@ fn distance_io(index: u8) -> Io {
 pub fn lower_clip_planes(shader: &mut Shader, enabled: u8) -> PassResult {
     contract("lower_clip_planes").run(shader, |shader| {
         let distances = shader.info.output_distances;
-        let is_enabled = |plane: u8| u32::from(enabled) >> plane & 1 != 0;
+        let is_enabled = |plane: u8| enabled.unbounded_shr(plane.into()) & 1 != 0;
         if distances != Distances::default() && stores_builtin(shader, Builtin::ClipDistance) {
             let written = shader.info.outputs.clone();
             let unwritten = |io: Io| !written.iter().any(|it| it.slot == io.slot && it.mask() >> io.component & 1 != 0);
