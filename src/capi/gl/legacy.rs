@@ -89,7 +89,7 @@ fn of_stage(gl: &Context, program: u32, kind: u32, interface: fn(Stage) -> Inter
 
 entry_points! {
     glGetUniformLocation(gl, program: u32, name: Text) -> i32 = -1 {
-        let location = gl.executable(program)?.uniform_location(&name.read()?);
+        let location = gl.executable(program)?.location_of(name.bytes(None)?);
         Ok(location.map_or(-1, |location| location as i32))
     }
     glGetUniformIndices[UNIFORM_BLOCKS](gl, program: u32, count: i32, names: In<Text>, indices: Out<u32>) {

@@ -109,6 +109,11 @@ impl Executable {
     /// `glGetUniformLocation`, by a hash table.
     #[inline]
     pub fn uniform_location(&self, name: &str) -> Option<u32> {
+        self.location_of(name.as_bytes())
+    }
+
+    #[inline]
+    pub(crate) fn location_of(&self, name: &[u8]) -> Option<u32> {
         self.code.uniforms.location(&self.resources()[Interface::Uniform], name)
     }
 

@@ -3,7 +3,6 @@
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
-use smol_str::SmolStr;
 
 use crate::linker::{Resource, split_subscript};
 use crate::nir::Numeric;
@@ -87,7 +86,7 @@ pub(super) struct UniformTable {
     /// For each low location.
     runs: Vec<Option<Run>>,
     /// Each uniform's position under its name, which for an array lacks the `[0]`.
-    by_name: OnceLock<FxHashMap<SmolStr, usize>>,
+    by_name: OnceLock<FxHashMap<Box<[u8]>, usize>>,
 }
 
 impl UniformTable {
@@ -116,18 +115,18 @@ impl UniformTable {
         (element < uniform.elements).then_some((uniform, element))
     }
 
-    /// The location of a name such as `tint`, `bones` or `bones[3]`.
+    /// The location of a name such as `tint`, `bones` or `bones[3]`. As bytes, a name from C needs no check first.
     #[inline]
-    pub fn location(&self, resources: &[Resource], name: &str) -> Option<u32> {
+    pub fn location(&self, resources: &[Resource], name: &[u8]) -> Option<u32> {
         let by_name = self.by_name.get_or_init(|| {
             let names = self.uniforms.iter().map(|uniform| &resources[uniform.index as usize].name);
-            names.map(|name| name.strip_suffix("[0]").unwrap_or(name).into()).zip(0..).collect()
+            names.map(|name| name.strip_suffix("[0]").unwrap_or(name).as_bytes().into()).zip(0..).collect()
         });
         if let Some(&position) = by_name.get(name) {
             return Some(self.uniforms[position].location);
         }
-        let (array, element) = split_subscript(name)?;
-        let uniform = &self.uniforms[*by_name.get(array)?];
+        let (array, element) = split_subscript(str::from_utf8(name).ok()?)?;
+        let uniform = &self.uniforms[*by_name.get(array.as_bytes())?];
         (uniform.is_array && element < uniform.elements).then(|| uniform.location + element)
     }
 }
