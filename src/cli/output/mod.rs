@@ -2,6 +2,7 @@
 
 mod finding;
 mod json;
+mod json_parts;
 mod lines;
 mod repository;
 mod sarif;

@@ -103,11 +103,11 @@ impl OpenFile {
     pub fn span(&self, start: u32, end: u32) -> Span {
         match self.header.0.is_as_saved() {
             true => Span { start: self.base + start, end: self.base + end },
-            false => self.span_as_saved(start, end),
+            false => self.mapped_span(start, end),
         }
     }
 
-    fn span_as_saved(&self, start: u32, end: u32) -> Span {
+    fn mapped_span(&self, start: u32, end: u32) -> Span {
         let lexed = &self.header.0;
         Span { start: self.base + lexed.saved_offset(start), end: self.base + lexed.saved_offset(end - 1) + 1 }
     }

@@ -191,6 +191,7 @@ impl Expansion {
         let (mut few, count) = frame.source.few_operands(value);
         match frame.source.op(value) {
             Op::Phi => self.copy_with(frame, value, &[]),
+            // It has no operands, or too many to be held inline.
             _ if count == 0 => {
                 let operands = self.operands(frame, value);
                 self.copy_with(frame, value, &operands)

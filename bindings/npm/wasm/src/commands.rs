@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 
 use crate::includes::Callback;
 use crate::request::{Method, Options, Request};
-use crate::{refusal, results};
+use crate::{json_parts, refusal};
 
 /// What a method adds to the result of a program that links.
 type Fields = Vec<(&'static str, Value)>;
@@ -39,7 +39,7 @@ pub fn run(request: Request) -> Value {
     let mut result = Map::new();
     result.insert("target".into(), build.target().name().into());
     result.insert("status".into(), status.to_string().into());
-    result.insert("diagnostics".into(), diagnostics.iter().map(results::diagnostic).collect());
+    result.insert("diagnostics".into(), diagnostics.iter().map(json_parts::diagnostic).collect());
     result.extend(fields.into_iter().map(|(name, value)| (name.into(), value)));
     result.into()
 }
@@ -86,7 +86,7 @@ fn describe(program: &LinkedProgram, method: Method, options: &Options) -> Resul
 }
 
 fn reflect(program: &LinkedProgram) -> Fields {
-    vec![("resources", results::resources(&program.resources)), ("limits", json!(program.limits))]
+    vec![("resources", json_parts::resources(&program.resources)), ("limits", json!(program.limits))]
 }
 
 fn to_glsl(program: &LinkedProgram, options: &Options) -> Result<Fields> {

@@ -3,11 +3,12 @@
 mod commands;
 mod host;
 mod includes;
-// Shared with the command, so that both say the same of a program that a back end refuses.
+// These two are shared with the command, so that both say the same of a program.
+#[path = "../../../../src/cli/output/json_parts.rs"]
+mod json_parts;
 #[path = "../../../../src/cli/refusal.rs"]
 mod refusal;
 mod request;
-mod results;
 
 use serde_json::{Value, json};
 

@@ -1,4 +1,4 @@
-//! Diagnostics and resources in the form of the command's `--format json`. `test/sample.test.ts` holds the two equal.
+//! Diagnostics and resources as JSON. The npm package includes this file, so it uses nothing of the command.
 
 use glslink::Diagnostic;
 use glslink::diagnostics::{Edit, Location};
