@@ -1,12 +1,10 @@
-//! Splits a source into preprocessing tokens. The result depends on no version or macro, so it can be shared.
+//! Splits text into preprocessing tokens, one at a time. The text of a skipped group is searched, and not split.
 
-use std::sync::OnceLock;
+use std::ops::Range;
 
-use super::rewrite::Rewritten;
 use super::token::{Flags, Kind};
-use crate::Source;
 
-/// A token as a range of [`Lexed::text`].
+/// A token as a range of the text.
 #[derive(Clone, Copy, Debug)]
 pub struct Lexeme {
     pub kind: Kind,
@@ -15,107 +13,21 @@ pub struct Lexeme {
     pub end: u32,
 }
 
-#[derive(Debug)]
-pub struct Lexed {
-    pub source: Source,
-    pub lexemes: Vec<Lexeme>,
-    /// What tells the file from others, if its name does not.
-    pub identity: Option<String>,
-    /// The macro of its include guard, once that has been looked for.
-    pub guard: OnceLock<Option<Lexeme>>,
-    rewritten: Option<Rewritten>,
-    /// The text without its line continuations, if it has any.
-    joined: Option<String>,
-    /// For each continuation, its place in the joined text and the bytes removed up to there.
-    joins: Vec<(u32, u32)>,
-}
-
-impl Lexed {
-    pub fn new(source: &Source, rewritten: Option<Rewritten>) -> Self {
-        let text = rewritten.as_ref().map_or(source.text(), |rewritten| &rewritten.text);
-        // The preprocessor refuses a source that is too long, so nothing is lost by not reading it.
-        let text = if text.len() > super::limits::SOURCE_BYTES { "" } else { text };
-        let (joined, joins) = join_lines(text);
-        let mut lexemes = Vec::with_capacity(text.len() / 4);
-        // `extend` would keep the lexer in memory, and not in registers.
-        for lexeme in Lexer::new(joined.as_deref().unwrap_or(text)) {
-            lexemes.push(lexeme);
-        }
-        Self { source: source.clone(), lexemes, identity: None, guard: OnceLock::new(), rewritten, joined, joins }
-    }
-
-    pub fn text(&self) -> &str {
-        match (&self.joined, &self.rewritten) {
-            (Some(text), _) | (None, Some(Rewritten { text, .. })) => text,
-            (None, None) => self.source.text(),
-        }
-    }
-
-    /// Whether [`Self::text`] is the source's own.
+impl Lexeme {
     #[inline]
-    pub fn is_as_saved(&self) -> bool {
-        self.joins.is_empty() && self.rewritten.is_none()
-    }
-
-    /// The offset in the source as saved of an offset in [`Self::text`].
-    #[inline]
-    pub fn saved_offset(&self, offset: u32) -> u32 {
-        let joins = &self.joins[..self.joins.partition_point(|&(at, _)| at <= offset)];
-        self.before_rewriting(offset + joins.last().map_or(0, |&(_, removed)| removed))
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
     }
 
     #[inline]
-    fn before_rewriting(&self, offset: u32) -> u32 {
-        self.rewritten.as_ref().map_or(offset, |rewritten| rewritten.saved_offset(offset))
+    pub fn starts_line(self) -> bool {
+        self.flags.contains(Flags::STARTS_LINE)
     }
 
-    /// Each line continuation: its offset in [`Self::text`], and its offset as saved.
-    fn continuations(&self) -> impl Iterator<Item = (usize, u32)> {
-        let removed_before = std::iter::once(0).chain(self.joins.iter().map(|&(_, removed)| removed));
-        let joins = self.joins.iter().zip(removed_before);
-        joins.map(|(&(at, _), removed)| (at as usize, self.before_rewriting(at + removed)))
+    #[inline]
+    pub fn starts_directive(self) -> bool {
+        self.kind == Kind::Hash && self.starts_line()
     }
-
-    /// The blanks and comments from the last token up to an offset. It is empty inside a token.
-    fn gap_before(&self, offset: usize) -> &str {
-        let before = self.lexemes[..self.lexemes.partition_point(|lexeme| (lexeme.start as usize) < offset)].last();
-        self.text().get(before.map_or(0, |lexeme| lexeme.end as usize)..offset).unwrap_or_default()
-    }
-
-    /// The offset as saved of the first line continuation that stands directly before or inside a token.
-    pub fn first_continuation(&self) -> Option<u32> {
-        self.continuations().find(|&(at, _)| self.gap_before(at).trim_start().is_empty()).map(|(_, saved)| saved)
-    }
-
-    /// The offset as saved of the first backslash that draws a line of code into a `//` comment.
-    pub fn continued_comment(&self) -> Option<u32> {
-        const SEARCHED: usize = 1024;
-        let swallows_code = |&(at, _): &(usize, u32)| {
-            let gap = self.gap_before(at);
-            let near = &gap[gap.floor_char_boundary(gap.len().saturating_sub(SEARCHED))..];
-            let line = near.rsplit(['\n', '\r']).next().unwrap_or_default();
-            // The lines of a macro that is commented out are meant to be swallowed.
-            let is_prose = line.split_once("//").is_some_and(|(_, comment)| !comment.contains("#define"));
-            let next = self.text()[at..].trim_start_matches([' ', '\t']);
-            is_prose && !next.is_empty() && !next.starts_with(['\n', '\r', '/', '*'])
-        };
-        self.continuations().find(swallows_code).map(|(_, saved)| saved)
-    }
-}
-
-fn join_lines(text: &str) -> (Option<String>, Vec<(u32, u32)>) {
-    let (mut joined, mut joins, mut copied) = (String::new(), Vec::new(), 0);
-    for at in memchr::memchr_iter(b'\\', text.as_bytes()) {
-        let length = match text.as_bytes()[at + 1..] {
-            [b'\r', b'\n', ..] => 3,
-            [b'\n' | b'\r', ..] => 2,
-            _ => continue,
-        };
-        joined.push_str(&text[copied..at]);
-        copied = at + length;
-        joins.push((joined.len() as u32, (copied - joined.len()) as u32));
-    }
-    ((!joins.is_empty()).then(|| joined + &text[copied..]), joins)
 }
 
 pub struct Lexer<'a> {
@@ -123,15 +35,6 @@ pub struct Lexer<'a> {
     at: usize,
     flags: Flags,
 }
-
-const WORD_BYTES: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0u8);
-    while byte < 128 {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
-        byte += 1;
-    }
-    table
-};
 
 /// What the first byte of a token says of it. One look-up settles the commonest tokens.
 #[derive(Clone, Copy)]
@@ -176,8 +79,21 @@ fn run_length(bytes: &[u8], belongs: impl Fn(u8) -> bool) -> usize {
 }
 
 #[inline]
+fn is_in_word(byte: u8) -> bool {
+    // Without branches, so that a test of many bytes takes a few vector instructions.
+    ((byte | 0x20).wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'0') < 10) | (byte == b'_')
+}
+
+/// A loop over the bytes would end at a branch that no processor can predict, so this tests sixteen at once.
+#[inline]
 fn word_length(bytes: &[u8]) -> usize {
-    run_length(bytes, |byte| WORD_BYTES[usize::from(byte)])
+    if let Some(window) = bytes.first_chunk::<16>() {
+        let ends: [u8; 16] = std::array::from_fn(|index| if is_in_word(window[index]) { 0 } else { u8::MAX });
+        if let ends @ 1.. = u128::from_le_bytes(ends) {
+            return ends.trailing_zeros() as usize / 8;
+        }
+    }
+    run_length(bytes, is_in_word)
 }
 
 /// The length of a number with whatever letters follow it, which are checked only if it is used.
@@ -190,7 +106,7 @@ fn number_length(bytes: &[u8]) -> usize {
     if let [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] = bytes[end..] {
         end += 2;
     }
-    end + word_length(&bytes[end..])
+    end + run_length(&bytes[end..], is_in_word)
 }
 
 /// A punctuator that [`CLASSES`] does not settle.
@@ -232,6 +148,30 @@ impl<'a> Lexer<'a> {
         Self { text, at: 0, flags: Flags::STARTS_LINE }
     }
 
+    /// Goes on at the end of a token.
+    #[inline]
+    pub fn after(text: &'a str, end_of_token: u32) -> Self {
+        Self { text, at: end_of_token as usize, flags: Flags::empty() }
+    }
+
+    /// Goes on to the next `#` that starts a line, or to a comment that never ends.
+    pub fn next_directive(&mut self) -> Option<Lexeme> {
+        loop {
+            // Only a comment can hide a `#`, so the tokens before either need not be read.
+            let rest = &self.text.as_bytes()[self.at..];
+            let passed = &rest[..memchr::memchr2(b'#', b'/', rest)?];
+            let is_code = |&byte: &u8| !matches!(CLASSES[usize::from(byte)], Class::Blank | Class::LineEnd);
+            if let Some(last) = passed.iter().rposition(is_code) {
+                self.at += last + 1;
+                self.flags = Flags::empty();
+            }
+            let lexeme = self.next()?;
+            if lexeme.starts_directive() || lexeme.kind == Kind::OpenComment {
+                return Some(lexeme);
+            }
+        }
+    }
+
     #[inline]
     fn skip(&mut self, length: usize, flags: Flags) {
         self.at += length;
@@ -244,17 +184,18 @@ impl<'a> Lexer<'a> {
         self.at += length;
         Some(Lexeme { kind, flags: std::mem::take(&mut self.flags), start, end: self.at as u32 })
     }
-}
 
-impl Iterator for Lexer<'_> {
-    type Item = Lexeme;
-
+    /// [`Iterator::next`], for a loop that keeps the lexer in registers.
     #[inline(always)]
-    fn next(&mut self) -> Option<Lexeme> {
+    pub fn next_inline(&mut self) -> Option<Lexeme> {
+        // One space is the commonest gap, and this takes it without a branch.
+        let has_space = self.text.as_bytes().get(self.at) == Some(&b' ');
+        self.at += usize::from(has_space);
+        self.flags |= if has_space { Flags::AFTER_SPACE } else { Flags::empty() };
         loop {
             let rest = &self.text.as_bytes()[self.at..];
             match CLASSES[usize::from(*rest.first()?)] {
-                Class::Letter => return self.take(Kind::Word, 1 + word_length(&rest[1..])),
+                Class::Letter => return self.take(Kind::Word, word_length(rest)),
                 Class::Single(kind) => return self.take(kind, 1),
                 Class::Blank => {
                     self.skip(1, Flags::empty());
@@ -283,6 +224,51 @@ impl Iterator for Lexer<'_> {
                     let (kind, length) = punctuator(rest).unwrap_or_else(stray);
                     return self.take(kind, length);
                 }
+            }
+        }
+    }
+}
+
+impl Iterator for Lexer<'_> {
+    type Item = Lexeme;
+
+    #[inline(never)]
+    fn next(&mut self) -> Option<Lexeme> {
+        self.next_inline()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::select;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    const PIECES: &[&str] = &["#", "/", "*", "//", "/*", "*/", "\n", "\r", " ", "\t", "\x0c", "a", "1", "=", "é"];
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn the_search_finds_the_directives_that_lexing_does(pieces in prop::collection::vec(select(PIECES), 0..60)) {
+            let text = pieces.concat();
+            let lexed = Lexer::new(&text).filter(|it| it.starts_directive() || it.kind == Kind::OpenComment);
+            let mut lexer = Lexer::new(&text);
+            let searched = std::iter::from_fn(|| lexer.next_directive());
+            prop_assert_eq!(Vec::from_iter(searched.map(Lexeme::range)), Vec::from_iter(lexed.map(Lexeme::range)));
+        }
+    }
+
+    #[test]
+    fn a_word_of_any_length_ends_at_any_other_byte() {
+        for length in 0..40 {
+            for byte in 0..=u8::MAX {
+                let bytes = [&b"aZ_9zA0".repeat(6)[..length], &[byte], &[b' '; 16]].concat();
+                let belongs = byte.is_ascii_alphanumeric() || byte == b'_';
+                assert_eq!(word_length(&bytes), length + usize::from(belongs));
+                assert_eq!(word_length(&bytes[..length]), length);
             }
         }
     }

@@ -13,6 +13,7 @@ pub mod analysis;
 mod builtins;
 mod causes;
 mod check;
+mod joined;
 mod keywords;
 pub(crate) mod language;
 mod lex;

@@ -3,27 +3,27 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::lex::Lexed;
+use super::joined::Joined;
 use super::preprocess::Unit;
 use crate::Source;
 use crate::target::Version;
 
-/// A source that many shaders share, split into tokens once. Cloning is cheap.
+/// A source that many shaders share. Its lines are joined and its include guard is found once. Cloning is cheap.
 #[derive(Clone, Debug)]
-pub struct Header(pub(super) Arc<Lexed>);
+pub struct Header(pub(super) Arc<Joined>);
 
 impl Header {
-    /// Splits `source` into tokens.
+    /// Prepares `source` for the preprocessor.
     pub fn new(source: &Source) -> Self {
-        Self(Arc::new(Lexed::new(source, None)))
+        Self(Arc::new(Joined::new(source, None)))
     }
 
     /// A file of a tree. Links can give it several names, but `identity` is the same under each.
     #[cfg(feature = "tree")]
     pub(crate) fn of_file(source: &Source, rewritten: Option<super::Rewritten>, identity: String) -> Self {
-        let mut lexed = Lexed::new(source, rewritten);
-        lexed.identity = Some(identity);
-        Self(Arc::new(lexed))
+        let mut joined = Joined::new(source, rewritten);
+        joined.identity = Some(identity);
+        Self(Arc::new(joined))
     }
 
     /// The text that the tokens are made of.

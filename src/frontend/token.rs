@@ -1,6 +1,7 @@
 //! Tokens, and the interned spellings that they point to.
 
-use indexmap::IndexSet;
+use std::ops::Range;
+
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smol_str::SmolStr;
 
@@ -112,7 +113,7 @@ impl TokenRange {
         Self { start: part.end, end: self.end }
     }
 
-    pub fn indices(self) -> std::ops::Range<usize> {
+    pub fn indices(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
 }
@@ -120,49 +121,79 @@ impl TokenRange {
 /// The distinct spellings of one shader object. Everything known of a name is in tables indexed by its symbol.
 #[derive(Debug)]
 pub struct Symbols {
-    all: IndexSet<SmolStr, FxBuildHasher>,
-    /// Most spellings are short, and those are also kept by their bytes as one number, which is quicker to look up.
-    short: FxHashMap<u64, Symbol>,
+    texts: Vec<SmolStr>,
+    short: FxHashMap<Packed, Symbol>,
+    long: FxHashMap<SmolStr, Symbol>,
 }
 
-/// The bytes of a spelling of at most seven, after their count.
-#[inline]
-fn packed(text: &str) -> Option<u64> {
-    (text.len() < 8).then(|| text.bytes().fold(text.len() as u64, |packed, byte| packed << 8 | u64::from(byte)))
+/// A spelling of at most 15 bytes, with its length. Nearly all are that short, and numbers are quick to hash and compare.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Packed(u64, u64);
+
+impl Packed {
+    /// The first `length` of some bytes. Where enough follow them, it takes one load.
+    #[inline]
+    fn of(bytes: &[u8], length: usize) -> Option<Self> {
+        if length > 15 {
+            return None;
+        }
+        let window = bytes.first_chunk().copied().unwrap_or_else(|| padded(bytes));
+        let packed = u128::from_le_bytes(window) & ((1 << (8 * length)) - 1) | (length as u128) << 120;
+        Some(Self(packed as u64, (packed >> 64) as u64))
+    }
+}
+
+#[cold]
+fn padded(bytes: &[u8]) -> [u8; 16] {
+    let mut window = [0; 16];
+    window[..bytes.len()].copy_from_slice(bytes);
+    window
 }
 
 impl Symbols {
     pub fn with_capacity(capacity: usize) -> Self {
         let mut symbols = Self {
-            all: IndexSet::with_capacity_and_hasher(capacity, FxBuildHasher),
-            short: FxHashMap::with_capacity_and_hasher(capacity / 2, FxBuildHasher),
+            texts: Vec::with_capacity(capacity),
+            short: FxHashMap::with_capacity_and_hasher(capacity, FxBuildHasher),
+            long: FxHashMap::with_capacity_and_hasher(capacity / 4, FxBuildHasher),
         };
         // The default symbol, which punctuators carry, must be one that every table has.
         symbols.intern("");
         symbols
     }
 
-    #[inline]
     pub fn intern(&mut self, text: &str) -> Symbol {
         self.find(text).unwrap_or_else(|| self.add(text))
     }
 
-    fn add(&mut self, text: &str) -> Symbol {
-        let symbol = Symbol(self.all.insert_full(text.into()).0 as u32);
-        self.short.extend(packed(text).map(|key| (key, symbol)));
+    /// Adds a spelling that is not there yet.
+    pub fn add(&mut self, text: &str) -> Symbol {
+        let symbol = Symbol(self.texts.len() as u32);
+        let spelling = SmolStr::new(text);
+        match Packed::of(text.as_bytes(), text.len()) {
+            Some(packed) => self.short.insert(packed, symbol),
+            None => self.long.insert(spelling.clone(), symbol),
+        };
+        self.texts.push(spelling);
         symbol
     }
 
-    #[inline]
     pub fn find(&self, text: &str) -> Option<Symbol> {
-        match packed(text) {
-            Some(key) => self.short.get(&key).copied(),
-            None => self.all.get_index_of(text).map(|index| Symbol(index as u32)),
+        self.find_in(text, 0..text.len())
+    }
+
+    /// Looks up a part of a text.
+    #[inline(always)]
+    pub fn find_in(&self, text: &str, part: Range<usize>) -> Option<Symbol> {
+        match Packed::of(&text.as_bytes()[part.start..], part.end - part.start) {
+            Some(packed) => self.short.get(&packed).copied(),
+            None => self.long.get(&text[part]).copied(),
         }
     }
 
+    #[inline]
     pub fn text(&self, symbol: Symbol) -> &SmolStr {
-        &self.all[symbol.index()]
+        &self.texts[symbol.index()]
     }
 
     pub fn spelling(&self, token: &Token) -> &str {
@@ -170,6 +201,6 @@ impl Symbols {
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (Symbol, &SmolStr)> {
-        self.all.iter().enumerate().map(|(index, text)| (Symbol(index as u32), text))
+        self.texts.iter().enumerate().map(|(index, text)| (Symbol(index as u32), text))
     }
 }

@@ -41,7 +41,7 @@ pub fn support_for_call(name: &str, arguments: &[Type], language: &Language) -> 
     family.candidates(arguments, language, &mut Types::default(), &mut candidates);
     let mut support = Support::Lacks;
     for candidate in &candidates {
-        if candidate.formals.iter().map(|formal| formal.ty).eq(arguments.iter().copied()) {
+        if candidate.takes_exactly(arguments) {
             match candidate.obstacle {
                 None => return Support::Has,
                 Some(Obstacle::Feature(feature)) => support = Support::Needs(feature),

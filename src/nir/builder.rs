@@ -81,8 +81,13 @@ impl Function {
         if !operands.iter().all(|&operand| matches!(self.op(operand), Op::Const(_))) {
             return None;
         }
+        Some(self.evaluate(op, ty, operands))
+    }
+
+    #[inline(never)]
+    fn evaluate(&mut self, op: Alu, ty: ValueType, operands: &[Value]) -> Value {
         let constants: SmallVec<[Constant; 4]> = operands.iter().filter_map(|&at| self.constant(at).copied()).collect();
-        Some(self.intern(op.evaluate(ty, &constants)))
+        self.intern(op.evaluate(ty, &constants))
     }
 
     /// These lanes of a value.
@@ -116,6 +121,7 @@ impl Function {
     }
 
     /// A scalar in each of `lanes` lanes. A vector stays as it is.
+    #[inline]
     pub fn splat(&mut self, value: Value, lanes: u8) -> Value {
         if self.ty(value).lanes == 1 { self.swizzle(value, &[0; 4][..lanes.into()]) } else { value }
     }
@@ -126,16 +132,20 @@ impl Function {
         if let &[scalar] = scalars {
             return scalar;
         }
-        let bits = scalars.iter().map(|&scalar| Some(self.constant(scalar)?.bits[0]));
-        match bits.collect::<Option<SmallVec<[u64; 4]>>>() {
-            Some(bits) => self.intern(Constant::from_fn(ty, |lane| bits[lane])),
-            None => self.emit(Op::Vector, ty, scalars),
+        let mut bits = [0; 4];
+        for (lane, &scalar) in bits.iter_mut().zip(scalars) {
+            let Some(constant) = self.constant(scalar) else { return self.emit(Op::Vector, ty, scalars) };
+            *lane = constant.bits[0];
         }
+        self.intern(Constant { ty, bits })
     }
 
     /// The vector whose lanes `lane` builds.
     pub fn vector_from(&mut self, lanes: u8, mut lane: impl FnMut(&mut Self, u8) -> Value) -> Value {
-        let scalars: Operands = (0..lanes).map(|index| lane(self, index)).collect();
+        let mut scalars = Operands::new();
+        for index in 0..lanes {
+            scalars.push(lane(self, index));
+        }
         self.vector(&scalars)
     }
 
@@ -152,6 +162,7 @@ impl Function {
     }
 
     /// The deref of a local.
+    #[inline]
     pub fn deref_local(&mut self, local: LocalId) -> Value {
         self.emit(Op::DerefLocal(local, self.locals[local.index()].ty), ValueType::deref(Mode::Local), &[])
     }

@@ -223,6 +223,12 @@ impl Function {
         (operands, if count == POOLED { 0 } else { count.into() })
     }
 
+    /// Whether it has more operands than [`Self::few_operands`] gives.
+    #[inline]
+    pub(crate) fn has_many_operands(&self, value: Value) -> bool {
+        self.instructions[value.index()].count == POOLED
+    }
+
     /// Writes back what [`Self::few_operands`] gave.
     #[inline]
     pub(crate) fn set_few_operands(&mut self, value: Value, operands: [Value; INLINE]) {
@@ -259,6 +265,7 @@ impl Function {
     }
 
     /// The type of the place that a deref instruction names.
+    #[inline]
     pub fn deref_type(&self, deref: Value) -> Type {
         self.op(deref).deref_type().expect("a deref instruction")
     }
@@ -374,6 +381,18 @@ impl Function {
         }
     }
 
+    /// Appends a copy of an instruction of `source` that has at most four operands, with its marks and its name.
+    #[inline]
+    pub(crate) fn emit_copy_from(&mut self, source: &Function, original: Value, operands: [Value; INLINE]) -> Value {
+        let copy = Value(self.instructions.len() as u32);
+        self.instructions.push(Instruction { operands, ..source.instructions[original.index()] });
+        self.body.push(copy);
+        if let Some(name) = source.value_name(original) {
+            self.name_value(copy, name.clone());
+        }
+        copy
+    }
+
     /// Replaces its operands.
     pub fn set_operands(&mut self, value: Value, operands: &[Value]) {
         let (count, operands) = self.pack(operands);
@@ -382,19 +401,24 @@ impl Function {
         instruction.operands = operands;
     }
 
-    #[inline]
+    #[inline(always)]
     fn pack(&mut self, operands: &[Value]) -> (u8, [Value; INLINE]) {
         if operands.len() <= INLINE {
             let padded = std::array::from_fn(|position| operands.get(position).copied().unwrap_or(PADDING));
             return (operands.len() as u8, padded);
         }
+        self.pool_operands(operands)
+    }
+
+    #[inline(never)]
+    fn pool_operands(&mut self, operands: &[Value]) -> (u8, [Value; INLINE]) {
         let start = Value(self.pool.len() as u32);
         self.pool.extend_from_slice(operands);
         (POOLED, [start, Value(operands.len() as u32), PADDING, PADDING])
     }
 
     /// Makes an instruction that stands in no body yet.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn create(&mut self, op: Op, ty: ValueType, operands: &[Value]) -> Value {
         let (count, operands) = self.pack(operands);
         let mut instruction = Instruction { op, ty, marks: Marks::default(), count, operands };
@@ -407,6 +431,10 @@ impl Function {
 
     /// The value of a constant. Equal constants are one value.
     pub fn intern(&mut self, constant: Constant) -> Value {
+        // Skips the first steps of growth.
+        if self.constants.is_empty() {
+            self.constants.reserve(14);
+        }
         let index = self.constants.len() as u32;
         let fresh = Value(self.instructions.len() as u32);
         let value = *self.constants.entry(constant).or_insert(fresh);

@@ -49,6 +49,10 @@ impl<K: Id, V> SideTable<K, V> {
         Self { entries: vec![entry; bound], key: PhantomData }
     }
 
+    pub fn with_capacity(capacity: usize) -> Self {
+        Self { entries: Vec::with_capacity(capacity), key: PhantomData }
+    }
+
     pub fn from_fn(bound: usize, entry: impl FnMut(K) -> V) -> Self {
         (0..bound).map(K::from_index).map(entry).collect()
     }

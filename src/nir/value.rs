@@ -1,5 +1,7 @@
 //! SSA values, their types, and constants.
 
+use std::hash::{Hash, Hasher};
+
 use serde::{Deserialize, Serialize};
 
 use super::Mode;
@@ -115,7 +117,7 @@ impl ValueType {
 }
 
 /// A scalar or vector whose bits are known. Bits beyond a lane's width, and lanes beyond the type's, are 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Constant {
     /// The type.
     pub ty: ValueType,
@@ -123,8 +125,20 @@ pub struct Constant {
     pub bits: [u64; 4],
 }
 
+/// A derived one would hash the lanes as a string of bytes, which takes several times as long.
+impl Hash for Constant {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u8(self.ty.lanes);
+        for bits in self.bits {
+            state.write_u64(bits);
+        }
+    }
+}
+
 impl Constant {
     /// The constant whose lanes have the bits that `lane` gives.
+    #[inline]
     pub fn from_fn(ty: ValueType, mut lane: impl FnMut(usize) -> u64) -> Self {
         Self { ty, bits: std::array::from_fn(|index| if index < ty.lanes.into() { lane(index) } else { 0 }) }
     }

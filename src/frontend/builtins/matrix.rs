@@ -7,9 +7,12 @@ use super::{Call, Columns};
 use crate::nir::{Alu, Function, Numeric, Value};
 
 /// The columns that `column` builds, padded.
+#[inline]
 pub fn columns_from(count: u8, mut column: impl FnMut(usize) -> Value) -> Columns {
     let mut columns = Columns::default();
-    (0..count.into()).for_each(|index| columns[index] = column(index));
+    for (index, place) in columns[..count.into()].iter_mut().enumerate() {
+        *place = column(index);
+    }
     columns
 }
 

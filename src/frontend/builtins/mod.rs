@@ -135,6 +135,10 @@ pub struct Candidate {
 pub type Candidates = SmallVec<[Candidate; 4]>;
 
 impl Candidate {
+    pub fn takes_exactly(&self, arguments: &[Type]) -> bool {
+        self.formals.len() == arguments.len() && self.formals.iter().zip(arguments).all(|(formal, &ty)| formal.ty == ty)
+    }
+
     pub fn parameters(&self) -> impl ExactSizeIterator<Item = Parameter> {
         self.formals.iter().map(|formal| {
             let direction = match formal.passing {
@@ -176,6 +180,14 @@ impl Family {
             Self::Image(operation) => found.extend(operation.candidate(arguments, language)),
             Self::Yuv(conversion) => found.push(conversion.candidate(language, types)),
         }
+    }
+
+    /// The first overload in a table that takes exactly these types, if the dialect has it. That settles most calls,
+    /// and no other candidate need be built.
+    #[inline]
+    pub fn exact_row(self, arguments: &[Type], language: &Language) -> Option<Candidate> {
+        let Self::Table(rows) = self else { return None };
+        rows.iter().find_map(|row| row.exact_instance(arguments, language)).filter(|it| it.obstacle.is_none())
     }
 
     /// Whether the dialect has any overload.
@@ -236,9 +248,10 @@ impl<'a> Call<'a> {
         let value = match self.candidate.emit {
             Emit::Alu(opcodes) => {
                 let is_lanewise = !matches!(opcodes[0].shape(), nir::Shape::Fixed(..));
-                let count = self.arguments.len();
-                let operand = |index| if is_lanewise { self.spread(index) } else { self.argument(index) };
-                let operands: SmallVec<[Value; 4]> = (0..count).map(operand).collect();
+                let mut operands = SmallVec::<[Value; 4]>::new();
+                for index in 0..self.arguments.len() {
+                    operands.push(if is_lanewise { self.spread(index) } else { self.argument(index) });
+                }
                 let ty = self.candidate.result.value_type().unwrap_or(self.code.ty(operands[0]));
                 self.code.alu_as(by_scalar(self.scalar(), opcodes), ty, &operands)
             }

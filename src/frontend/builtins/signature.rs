@@ -1,5 +1,7 @@
 //! Generic signatures, such as `genType mix(genType, genType, float)`, and their instances.
 
+use smallvec::SmallVec;
+
 use super::{Candidate, Candidates, Emit, Formal, Obstacle, Passing, lacking};
 use crate::Stage;
 use crate::frontend::language::{self as feature, Feature, Language};
@@ -21,6 +23,23 @@ pub enum Pattern {
     /// This many lanes of the instance's component type.
     Vector(u8),
     Fixed(Type),
+}
+
+impl Pattern {
+    /// The type in an instance.
+    #[inline]
+    fn filled(self, scalar: Scalar, (columns, rows): (u8, u8)) -> Type {
+        match self {
+            Self::Generic => Type::vector(scalar, rows),
+            Self::Component => Type::scalar(scalar),
+            Self::Lanes(other) => Type::vector(other, rows),
+            Self::Row => Type::vector(scalar, columns),
+            Self::Matrix => Type::matrix(scalar, columns, rows),
+            Self::Transposed => Type::matrix(scalar, rows, columns),
+            Self::Vector(lanes) => Type::vector(scalar, lanes),
+            Self::Fixed(ty) => ty,
+        }
+    }
 }
 
 /// Which sizes a row has instances of.
@@ -121,36 +140,45 @@ impl Row {
         }
     }
 
+    /// The instance that takes exactly these types.
     #[inline]
-    fn instances(&self, (columns, rows): (u8, u8), language: &Language, found: &mut Candidates) {
-        let obstacle = self.obstacle(language);
-        for &scalar in self.scalars {
-            let needed = match scalar {
-                Scalar::Double => feature::DOUBLES,
-                Scalar::Int64 | Scalar::Uint64 => feature::INT64,
-                Scalar::Uint => feature::INTEGERS,
-                _ => feature::ALWAYS,
-            };
-            // No argument can have a type that the dialect lacks, so such an instance would never be the answer.
-            if !language.has(needed) {
-                continue;
-            }
-            let instance = |pattern| match pattern {
-                Pattern::Generic => Type::vector(scalar, rows),
-                Pattern::Component => Type::scalar(scalar),
-                Pattern::Lanes(other) => Type::vector(other, rows),
-                Pattern::Row => Type::vector(scalar, columns),
-                Pattern::Matrix => Type::matrix(scalar, columns, rows),
-                Pattern::Transposed => Type::matrix(scalar, rows, columns),
-                Pattern::Vector(lanes) => Type::vector(scalar, lanes),
-                Pattern::Fixed(ty) => ty,
-            };
-            let formals =
-                self.parameters.iter().map(|&(pattern, passing)| Formal::new(instance(pattern), passing)).collect();
-            let folds = self.folds
-                && !self.parameters.is_empty()
-                && self.parameters.iter().all(|&(_, passing)| passing == Passing::Value);
-            found.push(Candidate { formals, result: instance(self.result), obstacle, folds, emit: self.emit });
+    pub(super) fn exact_instance(&self, arguments: &[Type], language: &Language) -> Option<Candidate> {
+        if self.parameters.len() != arguments.len() {
+            return None;
         }
+        let size = self.size_for(arguments);
+        let fits = |&scalar: &Scalar| {
+            self.parameters.iter().zip(arguments).all(|(&(pattern, _), &ty)| pattern.filled(scalar, size) == ty)
+        };
+        let scalar = self.scalars.iter().copied().filter(fits).find(|&scalar| has_scalar(language, scalar))?;
+        Some(self.instance(scalar, size, self.obstacle(language)))
+    }
+
+    fn instances(&self, size: (u8, u8), language: &Language, found: &mut Candidates) {
+        let obstacle = self.obstacle(language);
+        // No argument can have a type that the dialect lacks, so such an instance would never be the answer.
+        for &scalar in self.scalars.iter().filter(|&&scalar| has_scalar(language, scalar)) {
+            found.push(self.instance(scalar, size, obstacle));
+        }
+    }
+
+    #[inline]
+    fn instance(&self, scalar: Scalar, size: (u8, u8), obstacle: Option<Obstacle>) -> Candidate {
+        let mut formals = SmallVec::new();
+        let mut folds = self.folds && !self.parameters.is_empty();
+        for &(pattern, passing) in self.parameters {
+            formals.push(Formal::new(pattern.filled(scalar, size), passing));
+            folds &= passing == Passing::Value;
+        }
+        Candidate { formals, result: self.result.filled(scalar, size), obstacle, folds, emit: self.emit }
+    }
+}
+
+fn has_scalar(language: &Language, scalar: Scalar) -> bool {
+    match scalar {
+        Scalar::Double => language.has(feature::DOUBLES),
+        Scalar::Int64 | Scalar::Uint64 => language.has(feature::INT64),
+        Scalar::Uint => language.has(feature::INTEGERS),
+        _ => true,
     }
 }

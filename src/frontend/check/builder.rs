@@ -7,11 +7,13 @@ use std::ops::{Deref, DerefMut};
 
 use crate::frontend::lint::{Operation, Sites};
 use crate::frontend::token::TokenRange;
-use crate::nir::{Alu, Function, LocalId, Op, Precision, Type, Value};
+use crate::nir::{Alu, Function, LocalId, Mode, Op, Precision, SideTable, Type, Value, ValueType};
 
 pub struct Builder {
     function: Function,
     insertions: Vec<Insertion>,
+    /// The one deref of each local that has needed one. They stand at the start of the finished function.
+    local_derefs: SideTable<LocalId, Option<Value>>,
     /// Only for lints.
     pub sites: Option<Box<Sites>>,
 }
@@ -53,7 +55,22 @@ impl DerefMut for Builder {
 
 impl Builder {
     pub fn new(function: Function, keeps_sites: bool) -> Self {
-        Self { function, insertions: Vec::new(), sites: keeps_sites.then(Box::default) }
+        Self {
+            function,
+            insertions: Vec::new(),
+            local_derefs: SideTable::default(),
+            sites: keeps_sites.then(Box::default),
+        }
+    }
+
+    /// Makes room for the code that some tokens usually give.
+    pub fn reserve_for(&mut self, tokens: TokenRange) {
+        let tokens = tokens.indices().len();
+        self.function.reserve(tokens);
+        self.function.locals.reserve(tokens / 16 + 2);
+        if let Some(sites) = &mut self.sites {
+            sites.reserve(tokens / 2);
+        }
     }
 
     /// Says which tokens the next instructions come from.
@@ -78,10 +95,29 @@ impl Builder {
             self.function.body.pop();
         }
         self.merge_insertions(Mark { instructions: 0, insertions: 0 });
+        let body = &mut self.function.body;
+        let code = body.len();
+        body.extend(self.local_derefs.values().iter().flatten());
+        body.rotate_left(code);
         if let Some(sites) = &mut self.sites {
             sites.finish(&self.function);
         }
         (self.function, self.sites)
+    }
+
+    /// The deref of a local. All its uses share one, as a deref at each would make a fifth of the code.
+    #[inline]
+    pub fn deref_local(&mut self, local: LocalId) -> Value {
+        self.local_derefs.get(local).copied().flatten().unwrap_or_else(|| self.first_deref(local))
+    }
+
+    #[inline(never)]
+    fn first_deref(&mut self, local: LocalId) -> Value {
+        let ty = self.function.locals[local.index()].ty;
+        let deref = self.function.create(Op::DerefLocal(local, ty), ValueType::deref(Mode::Local), &[]);
+        self.local_derefs.grow(self.function.locals.capacity(), |_| None);
+        self.local_derefs[local] = Some(deref);
+        deref
     }
 
     #[inline]

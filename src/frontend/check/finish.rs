@@ -46,7 +46,10 @@ impl Checker<'_> {
         let mut interface = globals.interface;
         interface.initializer = initializer;
         interface.sources = std::mem::take(&mut cx.reporter.sources);
-        let mut all_sites = SideTable::default();
+        let count = functions.entries.bound();
+        ir.functions.reserve_exact(count);
+        interface.functions.reserve_exact(count);
+        let mut all_sites = SideTable::with_capacity(if cx.unit.is_linted() { count } else { 0 });
         for Entry { signature, mut code, sites, .. } in functions.entries.into_values() {
             if globals.has_resized {
                 retype_roots(&mut code, &ir.variables);

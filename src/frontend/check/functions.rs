@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
 use super::builder::Builder;
 use super::context::{Context, Described};
@@ -64,12 +65,23 @@ pub struct Functions {
     pub subroutine_types: FxHashMap<Type, Prototype>,
     /// The function that is being checked. Between functions it is the one that initialises the globals.
     pub current: Body,
-    overloads: FxHashMap<Symbol, Vec<FuncId>>,
+    overloads: FxHashMap<Symbol, SmallVec<[FuncId; 4]>>,
     /// The built-in functions of each name that has been looked up.
     families: FxHashMap<Symbol, Option<Family>>,
 }
 
 impl Functions {
+    /// With room for as many functions as real shaders of this many tokens have.
+    pub fn new(tokens: usize) -> Self {
+        let functions = (tokens / 80).min(256) + 2;
+        Self {
+            entries: SideTable::with_capacity(functions),
+            overloads: FxHashMap::with_capacity_and_hasher(functions, FxBuildHasher),
+            families: FxHashMap::with_capacity_and_hasher(28, FxBuildHasher),
+            ..Self::default()
+        }
+    }
+
     /// Adds a function that no name leads to.
     pub fn add(&mut self, code: Function, prototype: Prototype, span: Span) -> FuncId {
         let signature = Signature {
@@ -92,7 +104,7 @@ impl Functions {
 
     /// The shader's own functions of a name.
     pub fn overloads(&self, name: Symbol) -> &[FuncId] {
-        self.overloads.get(&name).map_or(&[], Vec::as_slice)
+        self.overloads.get(&name).map_or(&[], SmallVec::as_slice)
     }
 
     /// The built-in functions of a name, in any dialect.

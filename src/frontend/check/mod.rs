@@ -65,7 +65,7 @@ use self::names::Names;
 use self::statements::Statements;
 use super::analysis::Recorder;
 use super::language as feature;
-use super::parse::{Grammar, Item, Parsed, Syntax};
+use super::parse::{Item, Parsed, Parsers, Syntax};
 use super::preprocess::Unit;
 use super::report::{Checked, Reporter};
 use super::token::TokenRange;
@@ -95,7 +95,7 @@ pub fn run(unit: &Unit, target: &Target, reporter: &mut Reporter, recorder: Opti
         cx: Context::new(&syntax, target, reporter, recorder),
         names: Names::new(unit),
         globals: Globals::new(unit),
-        functions: Functions::default(),
+        functions: Functions::new(unit.tokens.len()),
         code: Builder::new(Function::new(finish::INITIALIZER), unit.is_linted()),
         defaults: Defaults::default(),
         evaluation: Evaluation::default(),
@@ -142,15 +142,16 @@ impl<'a> Checker<'a> {
     }
 
     fn translation_unit(&mut self) -> Checked<()> {
-        let grammar = Grammar::new();
+        let mut parsers = Parsers::new();
         let mut next = 0;
         let mut unreadable = 0;
         // The errors of faulty macros are not counted again, so unreadable declarations have a limit of their own.
         while next < self.cx.unit.tokens.len() && !self.cx.reporter.is_full() && unreadable <= limits::DIAGNOSTICS {
-            let outcome = stack::with_room(self, next, &grammar)?;
+            let outcome = stack::with_room(self, next, &mut parsers)?;
             next = outcome.end;
             unreadable += usize::from(outcome.is_unreadable);
         }
+        parsers.finish();
         Ok(())
     }
 

@@ -6,7 +6,7 @@
 
 use super::Checker;
 use crate::frontend::limits;
-use crate::frontend::parse::{Grammar, Item, Refusal};
+use crate::frontend::parse::{Item, Parsers, Refusal};
 use crate::frontend::report::Checked;
 use crate::frontend::token::TokenRange;
 
@@ -24,14 +24,14 @@ pub struct Outcome {
 }
 
 /// Parses and checks the declaration that starts at a token. An error here ends the checking of the shader.
-pub fn with_room(checker: &mut Checker<'_>, start: usize, grammar: &Grammar) -> Checked<Outcome> {
+pub fn with_room(checker: &mut Checker<'_>, start: usize, parsers: &mut Parsers) -> Checked<Outcome> {
     let at = TokenRange::one(start as u32);
     let limit = limits::SYNTAX_DEPTH;
     let mut room = SHALLOW;
-    let mut attempt = read(checker, start, room, grammar);
+    let mut attempt = read(checker, start, room, parsers);
     while matches!(attempt, Err(Refusal::TooDeep)) && room < limit {
         room = (room * GROWTH).min(limit);
-        attempt = match on_thread(room, || read(checker, start, room, &Grammar::new())) {
+        attempt = match on_thread(room, || read(checker, start, room, &mut Parsers::new())) {
             Ok(attempt) => attempt,
             Err(why) => bail!(checker.cx, TOO_COMPLEX, at, "there is no room for code that nests this deep: {why}"),
         };
@@ -39,10 +39,11 @@ pub fn with_room(checker: &mut Checker<'_>, start: usize, grammar: &Grammar) -> 
     attempt.map_err(|_| error!(checker.cx, TOO_COMPLEX, at, "this nests or chains deeper than the limit of {limit}"))
 }
 
-fn read(checker: &mut Checker<'_>, start: usize, room: u32, grammar: &Grammar) -> Result<Outcome, Refusal> {
+fn read(checker: &mut Checker<'_>, start: usize, room: u32, parsers: &mut Parsers) -> Result<Outcome, Refusal> {
     checker.cx.reporter.move_to(start);
-    let parsed = checker.cx.syntax.parse(start, room, grammar, &checker.cx.reporter.sources)?;
+    let mut parsed = checker.cx.syntax.parse(start, room, parsers, &checker.cx.reporter.sources)?;
     checker.external_declaration(start, &parsed);
+    parsers.salvage(&mut parsed);
     Ok(Outcome { end: parsed.end, is_unreadable: matches!(parsed.item, Item::Unreadable(_)) })
 }
 
@@ -67,7 +68,7 @@ mod tests {
         let syntax = Syntax::new(&unit);
         let mut next = 0;
         while next < unit.tokens.len() {
-            match syntax.parse(next, SHALLOW, &Grammar::new(), &reporter.sources) {
+            match syntax.parse(next, SHALLOW, &mut Parsers::new(), &reporter.sources) {
                 Ok(parsed) => next = parsed.end,
                 Err(_) => return false,
             }

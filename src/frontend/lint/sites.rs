@@ -80,6 +80,10 @@ pub struct Sites {
 }
 
 impl Sites {
+    pub fn reserve(&mut self, runs: usize) {
+        self.runs.reserve(runs);
+    }
+
     /// Says where the instructions come from that `code` gets from now on.
     #[inline]
     pub fn move_to(&mut self, code: &Function, at: TokenRange) {
@@ -108,14 +112,15 @@ impl Sites {
         self.out_parameters.push((position, name));
     }
 
-    /// Moves each check past the constants that follow it, as those stand in no body.
+    /// Moves each check past the constants and the derefs of locals that follow it, as those do not run there.
     pub fn finish(&mut self, code: &Function) {
-        let is_constant =
-            |id: usize| id < code.id_bound() && matches!(code.op(Value(id as u32)), Op::Const(_) | Op::Undef);
+        let is_elsewhere = |id: usize| {
+            id < code.id_bound() && matches!(code.op(Value(id as u32)), Op::Const(_) | Op::Undef | Op::DerefLocal(..))
+        };
         let mut next = 0;
         for check in &mut self.checks {
             next = next.max(check.before);
-            while is_constant(next) {
+            while is_elsewhere(next) {
                 next += 1;
             }
             check.before = next;

@@ -12,7 +12,7 @@ use super::descent::Parser;
 use super::error::Problem;
 use super::grammar::Rejection;
 use super::roles::Input;
-use super::{Grammar, Item, Parsed, Refusal, Syntax, SyntaxError, spanned};
+use super::{Item, Parsed, Parsers, Refusal, Syntax, SyntaxError, spanned};
 use crate::diagnostics::SourceMap;
 use crate::frontend::keywords::Word;
 use crate::frontend::limits;
@@ -28,14 +28,21 @@ struct Head {
 
 impl Syntax<'_> {
     /// Parses the declaration that starts at a token, and nests at most `room` deep.
-    pub fn parse(&self, start: usize, room: u32, grammar: &Grammar, sources: &SourceMap) -> Result<Parsed, Refusal> {
-        let mut parser = Parser::new(self, sources, start, room);
+    pub fn parse(
+        &self,
+        start: usize,
+        room: u32,
+        parsers: &mut Parsers,
+        sources: &SourceMap,
+    ) -> Result<Parsed, Refusal> {
+        let Parsers { grammar, spares } = parsers;
+        let mut parser = Parser::new(self, sources, spares, start, room);
         if let Some(item) = parser.plain_item() {
             return parser.finish(item);
         }
         let mut missing_semicolons = Vec::new();
         loop {
-            let mut parser = Parser::new(self, sources, start, room);
+            let mut parser = Parser::new(self, sources, spares, start, room);
             let mut head = parser.head(&missing_semicolons);
             let outcome = if parser.has_refused() { Ok(None) } else { grammar.parse(&mut head.inputs) };
             let item = match outcome {
@@ -121,7 +128,7 @@ impl Parser<'_> {
             }
         }
         if !head.has_body {
-            return Item::Declaration(declaration);
+            return Item::Declaration(Box::new(declaration));
         }
         let start = head.inputs[0].start;
         let DeclarationData::FunctionPrototype(prototype) = declaration.content else {
@@ -132,9 +139,10 @@ impl Parser<'_> {
     }
 
     /// Adds the body that comes next to a prototype that began at `start`.
+    #[inline(always)]
     pub(super) fn definition(&mut self, start: usize, prototype: ast::FunctionPrototype) -> Item {
         let statement: CompoundStatement = self.function_body(start);
-        Item::Function(spanned(FunctionDefinitionData { prototype, statement }, start..self.next))
+        Item::Function(Box::new(spanned(FunctionDefinitionData { prototype, statement }, start..self.next)))
     }
 
     /// The token before which a `;` was left out, if that is why the grammar stopped.

@@ -5,6 +5,7 @@
 //! | `external` | Finds where a declaration ends, and gives what stands outside function bodies to `grammar` |
 //! | `grammar` | Blocks, structures, layouts, arrays and faulty heads at global scope, by glsl-lang's LALR grammar |
 //! | `descent` | Function bodies, initialisers and plain heads, by recursive descent |
+//! | `spares` | Keeps the boxes and lists of one tree for the next |
 //!
 //! A node's span is a range of token indices, and spellings stay in the token list. So the tree holds no text, and
 //! uses only a few of glsl-lang's variants:
@@ -24,6 +25,7 @@ mod external;
 mod grammar;
 pub mod literal;
 mod roles;
+mod spares;
 #[cfg(test)]
 mod tests;
 
@@ -35,6 +37,7 @@ use lang_util::position::{LexerPosition, NodeSpan};
 use lang_util::{FileId, TextRange, TextSize};
 
 pub use self::error::SyntaxError;
+use self::spares::Spares;
 use super::keywords::{self, Word};
 use super::preprocess::Unit;
 use super::token::{Kind, TokenRange};
@@ -49,8 +52,14 @@ pub struct Syntax<'a> {
     pub words: Vec<Word>,
 }
 
-/// The state of glsl-lang's grammar. It cannot pass between threads.
-pub struct Grammar(ParseContext);
+/// What the parsers keep from one declaration to the next. It cannot pass between threads.
+pub struct Parsers {
+    grammar: Grammar,
+    spares: Box<Spares>,
+}
+
+/// The state of glsl-lang's grammar.
+struct Grammar(ParseContext);
 
 /// One external declaration.
 pub struct Parsed {
@@ -64,8 +73,8 @@ pub struct Parsed {
 }
 
 pub enum Item {
-    Declaration(ast::Declaration),
-    Function(ast::FunctionDefinition),
+    Declaration(Box<ast::Declaration>),
+    Function(Box<ast::FunctionDefinition>),
     /// A `;` alone.
     Empty,
     /// Tokens that gave no tree, and that may have declared any name in them.
@@ -80,9 +89,21 @@ pub enum Refusal {
     TooLong,
 }
 
-impl Grammar {
+impl Parsers {
     pub fn new() -> Self {
-        Self(ParseContext::new())
+        Self { grammar: Grammar(ParseContext::new()), spares: Spares::take() }
+    }
+
+    /// Takes the allocations of a tree that is no longer needed.
+    pub fn salvage(&mut self, parsed: &mut Parsed) {
+        if !parsed.has_long_chain {
+            self.spares.salvage(&mut parsed.item);
+        }
+    }
+
+    /// Leaves those allocations to the thread's next shader.
+    pub fn finish(self) {
+        self.spares.keep();
     }
 }
 
@@ -109,8 +130,8 @@ impl Drop for Parsed {
     fn drop(&mut self) {
         if self.has_long_chain {
             match &mut self.item {
-                Item::Declaration(declaration) => dismantle::dismantle(declaration),
-                Item::Function(function) => dismantle::dismantle(function),
+                Item::Declaration(declaration) => dismantle::dismantle(&mut **declaration),
+                Item::Function(function) => dismantle::dismantle(&mut **function),
                 Item::Empty | Item::Unreadable(_) => {}
             }
         }

@@ -6,7 +6,7 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
 use super::roles::Input;
-use super::{Grammar, Item, Syntax};
+use super::{Item, Parsers, Syntax};
 use crate::frontend::{Preamble, preprocess};
 use crate::target::Api;
 use crate::{Source, Stage, Target};
@@ -106,6 +106,8 @@ fn in_main(body: &str) -> String {
 fn plain_global() -> impl Strategy<Value = String> {
     const FORMS: &[&str] = &[
         "uniform highp vec2 a ;",
+        "in vec2 a , b [ 2 ] , c [ N ] ;",
+        "S a [ 2 ] = @ ;",
         "const S a = @ , b [ @ ] , c = @ ;",
         "S f ( const in vec2 a , S b ) ;",
         "highp vec2 f ( void ) { return @ ; }",
@@ -124,10 +126,10 @@ fn trees(declaration: &str) -> [Option<String>; 2] {
     let target = Target::generous(Api::Core);
     let (unit, reporter) = preprocess::run(Stage::Fragment, &source, &target, &Preamble::default(), None);
     let syntax = Syntax::new(&unit);
-    let grammar = Grammar::new();
+    let mut parsers = Parsers::new();
 
     // Equality of nodes ignores their spans, so the trees are compared as text.
-    let Ok(parsed) = syntax.parse(0, 100, &grammar, &reporter.sources) else { panic!("the body is shallow") };
+    let Ok(mut parsed) = syntax.parse(0, 100, &mut parsers, &reporter.sources) else { panic!("the body is shallow") };
     let descended = match &parsed.item {
         _ if !parsed.errors.is_empty() || parsed.end != unit.tokens.len() => None,
         Item::Function(function) => Some(format!("{function:?}")),
@@ -136,11 +138,14 @@ fn trees(declaration: &str) -> [Option<String>; 2] {
     };
     let mut inputs: Vec<Input> =
         std::iter::successors(Input::at(&syntax, 0), |last| Input::at(&syntax, last.end)).collect();
-    let reduced = match grammar.parse(&mut inputs).ok().flatten().map(|node| node.content) {
+    let reduced = match parsers.grammar.parse(&mut inputs).ok().flatten().map(|node| node.content) {
         Some(ExternalDeclarationData::FunctionDefinition(function)) => Some(format!("{function:?}")),
         Some(ExternalDeclarationData::Declaration(declaration)) => Some(format!("{declaration:?}")),
         _ => None,
     };
+    // The next case is built in what this one leaves.
+    parsers.salvage(&mut parsed);
+    parsers.finish();
     [descended, reduced]
 }
 

@@ -154,7 +154,7 @@ impl Preprocessor<'_> {
                     "endif" => depth -= 1,
                     _ => {}
                 }
-                self.file.skip_token();
+                self.file.skip_directive();
             }
             self.note_skipped(start);
             if !self.is_as_in_c() || self.waiting.is_empty() || self.file.peek().is_some() {

@@ -1,5 +1,7 @@
 //! The table of macros: `#define`, `#undef`, and the macros that come predefined.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use super::Preprocessor;
@@ -44,14 +46,17 @@ pub enum Definition {
     Faulty,
 }
 
+/// The symbol of a part of a text.
 #[inline(always)]
-pub fn intern(symbols: &mut Symbols, definitions: &mut Vec<Definition>, text: &str) -> Symbol {
-    let symbol = symbols.intern(text);
-    if symbol.index() == definitions.len() {
-        let reserved = text.starts_with("GL_") || text.starts_with("__");
-        definitions.push(if reserved { Definition::MaybePredefined } else { Definition::None });
-    }
-    symbol
+pub fn intern(symbols: &mut Symbols, definitions: &mut Vec<Definition>, text: &str, part: Range<usize>) -> Symbol {
+    symbols.find_in(text, part.clone()).unwrap_or_else(|| add_symbol(symbols, definitions, &text[part]))
+}
+
+#[inline(never)]
+fn add_symbol(symbols: &mut Symbols, definitions: &mut Vec<Definition>, text: &str) -> Symbol {
+    let is_reserved = text.starts_with("GL_") || text.starts_with("__");
+    definitions.push(if is_reserved { Definition::MaybePredefined } else { Definition::None });
+    symbols.add(text)
 }
 
 impl Preprocessor<'_> {
@@ -108,7 +113,7 @@ impl Preprocessor<'_> {
         let (text, base) = (source.text(), self.reporter.sources.add(&source, None));
         let tokens = Lexer::new(text).map(|at| {
             let span = Span { start: base + at.start, end: base + at.end };
-            let symbol = self.intern(&text[at.start as usize..at.end as usize]);
+            let symbol = self.intern(&text[at.range()]);
             Token { kind: at.kind, flags: at.flags - Flags::STARTS_LINE, symbol, span, spelled_at: span.start }
         });
         if let [name, rest @ ..] = tokens.collect::<Vec<_>>().as_slice() {

@@ -5,15 +5,19 @@ use super::define::{self, Definition};
 use crate::Source;
 use crate::diagnostics::{Diagnostic, SourceMap, Span, codes};
 use crate::frontend::language::{self as feature, since};
-use crate::frontend::lex::Lexeme;
+use crate::frontend::lex::{Lexeme, Lexer};
 use crate::frontend::report::Checked;
-use crate::frontend::token::{Flags, Kind, Symbol, Token};
+use crate::frontend::token::{Kind, Symbol, Token};
 use crate::frontend::{Header, Includer, limits};
 use crate::target::Extension;
 
 pub struct OpenFile {
     header: Header,
-    next: usize,
+    next: Option<Lexeme>,
+    /// The token that was taken last.
+    taken: Option<Taken>,
+    /// Where the latest directive starts.
+    directive_start: u32,
     /// The offset of its first byte in the source map.
     base: u32,
     /// The `#if` groups that were open before it.
@@ -25,12 +29,21 @@ pub struct OpenFile {
     string_offset: i64,
 }
 
+/// A token's offsets in the joined text.
+#[derive(Clone, Copy)]
+struct Taken {
+    start: u32,
+    end: u32,
+}
+
 impl OpenFile {
     pub fn new(header: &Header, sources: &mut SourceMap, included_from: Option<Span>, outer_groups: usize) -> Self {
         let base = sources.add(&header.0.source, included_from);
         Self {
             header: header.clone(),
-            next: 0,
+            next: Lexer::new(header.0.text()).next(),
+            taken: None,
+            directive_start: 0,
             base,
             outer_groups,
             renumbered_string: 0,
@@ -40,12 +53,14 @@ impl OpenFile {
     }
 
     #[inline]
-    pub fn peek(&self) -> Option<&Lexeme> {
-        self.header.0.lexemes.get(self.next)
+    pub fn peek(&self) -> Option<Lexeme> {
+        self.next
     }
 
-    fn spelling(&self, lexeme: &Lexeme) -> &str {
-        &self.header.0.text()[lexeme.start as usize..lexeme.end as usize]
+    /// Reads on after a token.
+    #[inline]
+    fn after(&self, lexeme: Lexeme) -> Lexer<'_> {
+        Lexer::after(self.header.0.text(), lexeme.end)
     }
 
     pub fn source(&self) -> &Source {
@@ -61,30 +76,30 @@ impl OpenFile {
         self.word_on_line(1)
     }
 
-    /// The token that is this far ahead, unless it starts a line.
+    /// The token that is this far after the next one, unless it starts a line.
     pub fn word_on_line(&self, ahead: usize) -> &str {
-        let word = self.header.0.lexemes.get(self.next + ahead).filter(|it| !it.flags.contains(Flags::STARTS_LINE));
-        word.map_or("", |word| self.spelling(word))
+        let word = self.next.and_then(|next| self.after(next).nth(ahead - 1)).filter(|word| !word.starts_line());
+        word.map_or("", |word| self.header.0.spelling(word))
     }
 
     /// Moves to the next `#` that starts a line, or to a comment that never ends. Returns whether it found a `#`.
     pub fn skip_to_directive(&mut self) -> bool {
-        let stops = |at: &Lexeme| {
-            at.kind == Kind::Hash && at.flags.contains(Flags::STARTS_LINE) || at.kind == Kind::OpenComment
-        };
-        let rest = &self.header.0.lexemes[self.next..];
-        self.next += rest.iter().position(stops).unwrap_or(rest.len());
-        self.peek().is_some_and(|found| found.kind == Kind::Hash)
+        if self.next.is_some_and(|next| !next.starts_directive() && next.kind != Kind::OpenComment) {
+            self.skip_directive();
+        }
+        self.next.is_some_and(Lexeme::starts_directive)
     }
 
-    pub fn skip_token(&mut self) {
-        self.next += 1;
+    /// The same from after the next token, even if that starts a directive.
+    pub fn skip_directive(&mut self) {
+        self.next = self.next.and_then(|next| self.after(next).next_directive());
     }
 
-    /// The offsets in the lexed text of the last `count` tokens that were taken.
+    /// The offsets in the joined text of the last `count` tokens of the directive that has just been taken.
     fn last_range(&self, count: usize) -> Option<(u32, u32)> {
-        let taken = &self.header.0.lexemes[self.next - count..self.next];
-        Some((taken.first()?.start, taken.last()?.end))
+        let end = self.taken?.end;
+        let line = || Lexer::after(self.header.0.text(), self.directive_start).take_while(|it| it.start < end);
+        Some((line().nth(line().count() - count)?.start, end))
     }
 
     pub fn text_of_last(&self, count: usize) -> &str {
@@ -98,7 +113,7 @@ impl OpenFile {
         (rest.split(['\n', '\r']).next().unwrap_or(rest), start, end)
     }
 
-    /// The place of a range of the lexed text, which is not empty.
+    /// The place of a range of the joined text, which is not empty.
     #[inline(always)]
     pub fn span(&self, start: u32, end: u32) -> Span {
         match self.header.0.is_as_saved() {
@@ -108,8 +123,8 @@ impl OpenFile {
     }
 
     fn mapped_span(&self, start: u32, end: u32) -> Span {
-        let lexed = &self.header.0;
-        Span { start: self.base + lexed.saved_offset(start), end: self.base + lexed.saved_offset(end - 1) + 1 }
+        let joined = &self.header.0;
+        Span { start: self.base + joined.saved_offset(start), end: self.base + joined.saved_offset(end - 1) + 1 }
     }
 
     fn byte_at(&self, saved_offset: u32) -> Span {
@@ -118,13 +133,12 @@ impl OpenFile {
 
     /// The offset of the token that was taken last.
     pub fn last_taken(&self) -> u32 {
-        let last = self.header.0.lexemes[..self.next].last();
-        self.base + last.map_or(0, |lexeme| self.header.0.saved_offset(lexeme.start))
+        self.base + self.taken.map_or(0, |taken| self.header.0.saved_offset(taken.start))
     }
 
     /// The offset of the end of the token that was taken last.
     pub fn end_of_taken(&self) -> u32 {
-        self.last_range(self.next.min(1)).map_or(self.base, |(start, end)| self.span(start, end).end)
+        self.taken.map_or(self.base, |taken| self.span(taken.start, taken.end).end)
     }
 
     /// The offset of the next token, or of the end of the file.
@@ -148,8 +162,8 @@ impl OpenFile {
     }
 
     pub fn first_token_longer_than(&self, bytes: usize) -> Option<Span> {
-        let is_long = |at: &&Lexeme| at.kind != Kind::OpenComment && (at.end - at.start) as usize > bytes;
-        self.header.0.lexemes.iter().find(is_long).map(|token| self.span(token.start, token.end))
+        let is_long = |at: &Lexeme| at.kind != Kind::OpenComment && at.range().len() > bytes;
+        Lexer::new(self.header.0.text()).find(is_long).map(|token| self.span(token.start, token.end))
     }
 
     pub fn is_on_first_line(&self, offset: u32) -> bool {
@@ -164,14 +178,15 @@ impl<'a> Preprocessor<'a> {
         self.preamble.includer.as_deref().filter(|includer| is_enabled || !includer.needs_extension())
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn take_token(&mut self) -> Token {
-        let lexeme @ Lexeme { kind, flags, start, end } = self.file.header.0.lexemes[self.file.next];
-        self.file.next += 1;
+        let lexeme @ Lexeme { kind, flags, start, end } = self.file.next.expect("a token comes next");
+        self.file.next = self.file.after(lexeme).next_inline();
+        self.file.taken = Some(Taken { start, end });
         let span = self.file.span(start, end);
         let symbol = match kind {
             Kind::Word | Kind::Number | Kind::Stray => {
-                define::intern(&mut self.unit.symbols, &mut self.definitions, self.file.spelling(&lexeme))
+                define::intern(&mut self.unit.symbols, &mut self.definitions, self.file.header.0.text(), lexeme.range())
             }
             Kind::OpenComment => {
                 self.reporter.move_to(self.unit.tokens.len());
@@ -191,15 +206,31 @@ impl<'a> Preprocessor<'a> {
         Token { kind, flags, symbol, span, spelled_at: span.start }
     }
 
+    /// Takes a directive's `#`, and puts the rest of its tokens into `line`.
+    pub(super) fn take_directive(&mut self, line: &mut Vec<Token>) -> Token {
+        self.file.directive_start = self.file.next.expect("a directive comes next").start;
+        let hash = self.take_token();
+        line.clear();
+        while self.file.peek().is_some_and(|next| !next.starts_line()) {
+            line.push(self.take_token());
+        }
+        hash
+    }
+
     /// Adds at most `most` tokens to the unit, up to the next that may need more, such as a directive or a macro.
-    pub(super) fn take_plain_tokens(&mut self, most: usize) {
+    pub(super) fn take_plain_tokens(&mut self, mut most: usize) {
         let Self { file, unit, definitions, .. } = self;
+        let Some(first) = file.next else { return };
         let text = file.header.0.text();
-        let before = unit.tokens.len();
-        for &Lexeme { kind, flags, start, end } in file.header.0.lexemes[file.next..].iter().take(most) {
+        let mut lexer = Lexer::after(text, first.end);
+        let mut next = Some(first);
+        let mut taken = file.taken;
+        while let Some(lexeme @ Lexeme { kind, flags, start, end }) = next
+            && most > 0
+        {
             let symbol = match kind {
                 Kind::Word | Kind::Number => {
-                    let symbol = define::intern(&mut unit.symbols, definitions, &text[start as usize..end as usize]);
+                    let symbol = define::intern(&mut unit.symbols, definitions, text, lexeme.range());
                     if !matches!(definitions[symbol.index()], Definition::None) {
                         break;
                     }
@@ -210,8 +241,12 @@ impl<'a> Preprocessor<'a> {
             };
             let span = file.span(start, end);
             unit.tokens.push(Token { kind, flags, symbol, span, spelled_at: span.start });
+            most -= 1;
+            taken = Some(Taken { start, end });
+            next = lexer.next_inline();
         }
-        file.next += unit.tokens.len() - before;
+        file.next = next;
+        file.taken = taken;
     }
 
     /// Reads `header` before the rest of the current file.
@@ -265,20 +300,20 @@ impl<'a> Preprocessor<'a> {
     }
 
     fn check_continuations(&mut self) {
-        let lexed = &self.file.header.0;
+        let joined = &self.file.header.0;
         if !self.is_as_in_c()
             && !self.target.is_webgl()
             && !self.unit.language.has(since(420, 300, &[Extension::ARB_shading_language_420pack]))
-            && let Some(offset) = lexed.first_continuation()
+            && let Some(offset) = joined.continuations().in_code
         {
             let message = format!("{} has no line continuation", self.unit.language.version);
             let diagnostic = Diagnostic::leniency(self.target.is_strict(), codes::LINE_CONTINUATION, message);
             self.reporter.add(diagnostic, self.file.byte_at(offset));
         }
-        if let Some(offset) = lexed.continued_comment() {
+        if let Some(offset) = joined.continuations().swallowing {
             let warning = Diagnostic::warning(codes::CONTINUED_COMMENT, "this comment swallows the next line");
             self.reporter.add(warning, self.file.byte_at(offset));
-            let is_garbled = lexed.source.text().get(..offset as usize).is_some_and(|it| it.ends_with('\u{fffd}'));
+            let is_garbled = joined.source.text().get(..offset as usize).is_some_and(|it| it.ends_with('\u{fffd}'));
             let help = "the last byte of its last character is that of a backslash; save the file as UTF-8";
             self.reporter.help(|| is_garbled.then(|| help.into()));
         }

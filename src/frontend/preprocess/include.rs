@@ -2,31 +2,33 @@
 
 use super::Preprocessor;
 use crate::diagnostics::{Span, codes};
-use crate::frontend::lex::{Lexed, Lexeme};
+use crate::frontend::joined::Joined;
+use crate::frontend::lex::{Lexeme, Lexer};
 use crate::frontend::report::Checked;
-use crate::frontend::token::{Flags, Kind, Symbol, Token};
+use crate::frontend::token::{Symbol, Token};
 use crate::frontend::{Header, limits};
 
 /// The name in an `#ifndef NAME` or `#if !defined NAME` whose group is the whole file.
-fn find_guard(lexed: &Lexed) -> Option<Lexeme> {
-    let spelling = |lexeme: &Lexeme| &lexed.text()[lexeme.start as usize..lexeme.end as usize];
-    let mut lines = lexed.lexemes.chunk_by(|_, next| !next.flags.contains(Flags::STARTS_LINE));
-    let first = lines.next()?;
-    let words: Vec<&str> = first.iter().take(8).map(spelling).collect();
+fn find_guard(joined: &Joined) -> Option<Lexeme> {
+    let text = joined.text();
+    let rest_of_line = |first: Lexeme| Lexer::after(text, first.end).take_while(|next| !next.starts_line());
+    let mut lexer = Lexer::new(text);
+    let hash = lexer.next().filter(|first| first.starts_directive())?;
+    let line: Vec<Lexeme> = rest_of_line(hash).take(7).collect();
+    let words: Vec<&str> = line.iter().map(|&word| joined.spelling(word)).collect();
     let guard = match words[..] {
-        ["#", "ifndef", _] => first[2],
-        ["#", "if", "!", "defined", _] => first[4],
-        ["#", "if", "!", "defined", "(", _, ")"] => first[5],
+        ["ifndef", _] => line[1],
+        ["if", "!", "defined", _] => line[3],
+        ["if", "!", "defined", "(", _, ")"] => line[4],
         _ => return None,
     };
     let mut depth = 0;
-    while let Some(line) = lines.next() {
-        let [Lexeme { kind: Kind::Hash, .. }, name, ..] = line else { continue };
-        match spelling(name) {
-            "if" | "ifdef" | "ifndef" => depth += 1,
-            "elif" | "else" if depth == 0 => return None,
-            "endif" if depth == 0 => return lines.next().is_none().then_some(guard),
-            "endif" => depth -= 1,
+    while let Some(hash) = lexer.next_directive() {
+        match rest_of_line(hash).next().map(|name| joined.spelling(name)) {
+            Some("if" | "ifdef" | "ifndef") => depth += 1,
+            Some("elif" | "else") if depth == 0 => return None,
+            Some("endif") if depth == 0 => return (!lexer.any(Lexeme::starts_line)).then_some(guard),
+            Some("endif") => depth -= 1,
             _ => {}
         }
     }
@@ -89,7 +91,7 @@ impl Preprocessor<'_> {
 
     pub(super) fn guard_of(&mut self, header: &Header) -> Option<Symbol> {
         let guard = (*header.0.guard.get_or_init(|| find_guard(&header.0)))?;
-        Some(self.intern(&header.0.text()[guard.start as usize..guard.end as usize]))
+        Some(self.intern(header.0.spelling(guard)))
     }
 
     pub(super) fn enter_include(&mut self, header: &Header, span: Span) -> Checked<()> {

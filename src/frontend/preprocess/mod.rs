@@ -34,7 +34,7 @@ use super::analysis::Recorder;
 use super::language::Language;
 use super::lex::Lexer;
 use super::report::{Checked, Reported, Reporter};
-use super::token::{Flags, Kind, Symbol, Symbols, Token, TokenRange};
+use super::token::{Kind, Symbol, Symbols, Token, TokenRange};
 use super::{Header, Linting, Preamble, limits};
 use crate::diagnostics::{Diagnostic, Span, codes, nearest};
 use crate::target::{Api, Extension, ExtensionSet, Version};
@@ -146,7 +146,7 @@ pub fn find_version(source: &Source, preamble: &Preamble) -> Option<Version> {
     if preamble.forced_version.is_some() {
         return preamble.forced_version;
     }
-    // Nearly every source starts with the directive, and then the rest need not even be split into tokens.
+    // Nearly every source starts with the directive, and then no preprocessor need run.
     if preamble.includer.is_none() && preamble.preludes.is_empty() {
         return version_on_first_line(source.text());
     }
@@ -163,9 +163,8 @@ pub fn find_version(source: &Source, preamble: &Preamble) -> Option<Version> {
 }
 
 fn version_on_first_line(text: &str) -> Option<Version> {
-    let first_line =
-        Lexer::new(text).enumerate().take_while(|(n, at)| *n == 0 || !at.flags.contains(Flags::STARTS_LINE));
-    let words: Vec<&str> = first_line.take(4).map(|(_, at)| &text[at.start as usize..at.end as usize]).collect();
+    let first_line = Lexer::new(text).enumerate().take_while(|(n, at)| *n == 0 || !at.starts_line());
+    let words: Vec<&str> = first_line.take(4).map(|(_, at)| &text[at.range()]).collect();
     let ["#", "version", number, profile @ ..] = words.as_slice() else { return None };
     Version::named(number, profile.first().copied()).ok()
 }
@@ -177,10 +176,14 @@ impl<'a> Preprocessor<'a> {
             .workarounds()
             .version_for(preamble.forced_version.or(hoisted).or(preamble.version).unwrap_or(unstated));
         let none = ExtensionSet::default();
-        let lexemes = own.0.lexemes.len();
+        // Real shaders have a token for every four or five bytes, and a new spelling for every 25 or more.
+        let bytes = own.0.text().len();
+        let spellings = (bytes / 25).clamp(48, 896);
+        let mut definitions = Vec::with_capacity(spellings);
+        definitions.push(Definition::None);
         let unit = Unit {
-            tokens: Vec::with_capacity(lexemes),
-            symbols: Symbols::with_capacity((lexemes / 8).clamp(32, 1024)),
+            tokens: Vec::with_capacity((bytes / 4).min(1 << 16)),
+            symbols: Symbols::with_capacity(spellings),
             language: Language { stage, version, enabled: none, quiet: none },
             start: Span::default(),
             invariant_all: false,
@@ -207,7 +210,7 @@ impl<'a> Preprocessor<'a> {
             hoisted,
             saw_version: false,
             groups: Vec::new(),
-            definitions: vec![Definition::None],
+            definitions,
             replacements: Vec::new(),
             pending: Vec::new(),
             work: 0,
@@ -269,9 +272,8 @@ impl<'a> Preprocessor<'a> {
         self.pending.clear();
     }
 
-    #[inline]
     fn intern(&mut self, text: &str) -> Symbol {
-        define::intern(&mut self.unit.symbols, &mut self.definitions, text)
+        define::intern(&mut self.unit.symbols, &mut self.definitions, text, 0..text.len())
     }
 
     fn spelling(&self, token: &Token) -> &str {
@@ -283,7 +285,7 @@ impl<'a> Preprocessor<'a> {
     fn next_from_file(&mut self) -> Option<Token> {
         while !self.stopped {
             match self.file.peek() {
-                Some(hash) if hash.kind == Kind::Hash && hash.flags.contains(Flags::STARTS_LINE) => self.directive(),
+                Some(hash) if hash.starts_directive() => self.directive(),
                 _ if !self.started && (self.file.peek().is_some() || self.waiting.is_empty()) => self.start(),
                 Some(_) => return Some(self.take_token()),
                 None => self.close_file(),
@@ -309,16 +311,6 @@ impl<'a> Preprocessor<'a> {
         }
         self.line = line;
         self.stopped |= self.reporter.is_full();
-    }
-
-    /// Takes a directive's `#`, and puts the rest of its tokens into `line`.
-    fn take_directive(&mut self, line: &mut Vec<Token>) -> Token {
-        let hash = self.take_token();
-        line.clear();
-        while self.file.peek().is_some_and(|next| !next.flags.contains(Flags::STARTS_LINE)) {
-            line.push(self.take_token());
-        }
-        hash
     }
 
     /// Whether the rules are those of a loader's C preprocessor, and not GLSL's.

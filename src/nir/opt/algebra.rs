@@ -14,6 +14,7 @@ use crate::nir::{Alu, Constant, Function, Kind, Op, Precision, Value, ValueType}
 
 impl Function {
     /// The value and lane that a lane comes from, looking through swizzles and vectors.
+    #[inline]
     pub(crate) fn lane_source(&self, mut value: Value, mut lane: u8) -> (Value, u8) {
         loop {
             (value, lane) = match self.op(value) {
@@ -92,16 +93,20 @@ impl Numbering<'_> {
     }
 
     pub fn simplify_swizzle(&mut self, value: Value, lanes: &[u8]) -> Option<Value> {
-        let picks = lanes.iter().map(|&lane| usize::from(lane));
+        let is_whole = lanes.len() == usize::from(self.function.ty(value).lanes);
+        if is_whole && lanes.iter().zip(0..).all(|(&lane, position)| lane == position) {
+            return Some(value);
+        }
         match self.function.op(value) {
-            _ if lanes == &[0, 1, 2, 3][..self.function.ty(value).lanes.into()] => Some(value),
             Op::Const(_) | Op::Undef => Some(self.function.swizzle(value, lanes)),
             Op::Swizzle(inner) => {
-                let lanes: SmallVec<[u8; 4]> = picks.map(|lane| inner[lane]).collect();
-                Some(self.swizzle(self.function.operand(value, 0), &lanes))
+                let composed = swizzle_pattern(lanes).map(|lane| inner[usize::from(lane)]);
+                Some(self.swizzle(self.function.operand(value, 0), &composed[..lanes.len()]))
             }
             Op::Vector => {
-                Some(self.vector(&picks.map(|lane| self.function.operand(value, lane)).collect::<Operands>()))
+                let (scalars, _) = self.function.few_operands(value);
+                let picked = swizzle_pattern(lanes).map(|lane| scalars[usize::from(lane)]);
+                Some(self.vector(&picked[..lanes.len()]))
             }
             _ => None,
         }
@@ -116,9 +121,11 @@ impl Numbering<'_> {
             return Some(function.vector(scalars));
         }
         let (source, _) = function.lane_source(defined, 0);
-        let lane_of = |&scalar| Some(function.lane_source(scalar, 0)).filter(|it| it.0 == source).map(|it| it.1);
-        let lanes: SmallVec<[u8; 4]> = scalars.iter().map(lane_of).collect::<Option<_>>()?;
-        Some(self.swizzle(source, &lanes))
+        let mut lanes = [0; 4];
+        for (lane, &scalar) in lanes.iter_mut().zip(scalars) {
+            (_, *lane) = Some(function.lane_source(scalar, 0)).filter(|&(own, _)| own == source)?;
+        }
+        Some(self.swizzle(source, &lanes[..scalars.len()]))
     }
 
     /// Also puts the operands into a standard order.
@@ -282,9 +289,10 @@ impl Numbering<'_> {
     }
 
     fn is_zero_lane(&self, value: Value, lane: u8) -> bool {
-        let sign = 1 << (self.function.ty(value).kind.bits() - 1);
-        let ignored = if self.function.ty(value).kind.is_float() { sign } else { 0 };
-        self.function.known_lane(value, lane).is_some_and(|bits| bits & !ignored == 0)
+        let Some(bits) = self.function.known_lane(value, lane) else { return false };
+        let kind = self.function.ty(value).kind;
+        let sign = if kind.is_float() { 1 << (kind.bits() - 1) } else { 0 };
+        bits & !sign == 0
     }
 
     /// Drops the terms of a dot product that are zero, so that what fed them can die.
@@ -310,12 +318,14 @@ impl Numbering<'_> {
         if !(self.absorbs_zero(alu) || alu == Alu::Select) && operands.iter().any(is_opaque) {
             return None;
         }
-        let mut results: SmallVec<[_; 4]> =
-            (0..ty.lanes).map(|lane| self.known_result(alu, ty, operands, lane)).collect();
-        let unknown: SmallVec<[u8; 4]> = (0..ty.lanes).filter(|&lane| results[usize::from(lane)].is_none()).collect();
-        if unknown.len() == results.len() {
+        let mut results = [None; 4];
+        for lane in 0..ty.lanes {
+            results[usize::from(lane)] = self.known_result(alu, ty, operands, lane);
+        }
+        if results.iter().all(Option::is_none) {
             return None;
         }
+        let unknown: SmallVec<[u8; 4]> = (0..ty.lanes).filter(|&lane| results[usize::from(lane)].is_none()).collect();
         if !unknown.is_empty() {
             let operands: Operands = operands.iter().map(|&operand| self.swizzle(operand, &unknown)).collect();
             let rest = self.alu(alu, ty.with_lanes(unknown.len() as u8), &operands);

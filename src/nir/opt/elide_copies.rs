@@ -106,6 +106,7 @@ impl Accesses {
             regions.advance(value, op);
             match op {
                 Op::Alu(_) | Op::Swizzle(_) | Op::Vector | Op::DerefVar(..) => {}
+                Op::Load | Op::Store(_) if accesses.roots[function.operand(value, 0)].is_none() => {}
                 Op::DerefLocal(local, ty) => accesses.roots[value] = ty.value_type().is_none().then_some(local),
                 Op::Loop => jumps.enter_loop(None),
                 Op::EndLoop => _ = jumps.leave_loop(),

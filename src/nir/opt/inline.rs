@@ -67,7 +67,7 @@ fn prepare(functions: &mut [Function]) -> Result<usize, PassError> {
     let mut tally = start_tally(functions, &mut sizes, FuncId(0));
     while tally.size <= MAX_INSTRUCTIONS {
         let function = &functions[tally.function.index()];
-        let Some(&value) = function.body.get(tally.position) else {
+        let Some((position, callee)) = next_call(function, tally.position) else {
             sizes[tally.function] = Size::Known(tally.size);
             match callers.pop() {
                 Some(caller) => tally = caller,
@@ -75,21 +75,29 @@ fn prepare(functions: &mut [Function]) -> Result<usize, PassError> {
             }
             continue;
         };
-        if let Op::Call(callee) = function.op(value) {
-            match sizes[callee] {
-                Size::Known(size) => tally.size += size,
-                Size::InProgress => return Err(TOO_LARGE),
-                Size::Unvisited => {
-                    // The caller comes back to this same call once the callee's size is known.
-                    callers.push(tally);
-                    tally = start_tally(functions, &mut sizes, callee);
-                    continue;
-                }
+        tally.position = position;
+        match sizes[callee] {
+            Size::Known(size) => {
+                tally.size += size;
+                tally.position += 1;
+            }
+            Size::InProgress => return Err(TOO_LARGE),
+            Size::Unvisited => {
+                // The caller comes back to this same call once the callee's size is known.
+                callers.push(tally);
+                tally = start_tally(functions, &mut sizes, callee);
             }
         }
-        tally.position += 1;
     }
     Err(TOO_LARGE)
+}
+
+/// The position and the callee of the first call from a position on.
+fn next_call(function: &Function, from: usize) -> Option<(usize, FuncId)> {
+    (from..).zip(&function.body[from..]).find_map(|(position, &value)| match function.op(value) {
+        Op::Call(callee) => Some((position, callee)),
+        _ => None,
+    })
 }
 
 fn start_tally(functions: &mut [Function], sizes: &mut SideTable<FuncId, Size>, id: FuncId) -> Tally {
@@ -133,16 +141,12 @@ fn expand(functions: &[Function], size: usize) -> Function {
     expansion.result.reserve(size + size / 4);
     let mut stack = vec![expansion.enter(&functions[0], Operands::new())];
     while let Some(frame) = stack.last_mut() {
-        let Some(&value) = frame.rest.next() else {
-            expansion.leave(frame);
-            stack.pop();
-            continue;
-        };
-        if let Op::Call(callee) = frame.source.op(value) {
-            let arguments = expansion.operands(frame, value);
-            stack.push(expansion.enter(&functions[callee.index()], arguments));
-        } else {
-            expansion.copies[frame.first_copy + value.index()] = Some(expansion.copy(frame, value));
+        match expansion.copy_to_call(frame) {
+            Some((callee, arguments)) => stack.push(expansion.enter(&functions[callee.index()], arguments)),
+            None => {
+                expansion.leave(frame);
+                stack.pop();
+            }
         }
     }
     expansion.result
@@ -166,19 +170,22 @@ impl Expansion {
         self.copies.truncate(frame.first_copy);
     }
 
-    /// A constant, an undefined value or a parameter gets its copy at its first use.
     #[inline]
     fn copy_of(&mut self, frame: &Frame<'_>, value: Value) -> Value {
-        *self.copies[frame.first_copy + value.index()].get_or_insert_with(|| match frame.source.op(value) {
-            Op::Param(index) => frame.arguments[index as usize],
-            _ => match frame.source.constant(value) {
-                Some(&constant) => self.result.intern(constant),
-                None => self.result.undef(frame.source.ty(value)),
-            },
-        })
+        self.copies[frame.first_copy + value.index()].unwrap_or_else(|| self.first_use(frame, value))
     }
 
-    #[inline]
+    /// A constant, an undefined value or a parameter gets its copy at its first use.
+    #[inline(never)]
+    fn first_use(&mut self, frame: &Frame<'_>, value: Value) -> Value {
+        let copy = match (frame.source.op(value), frame.source.constant(value)) {
+            (Op::Param(index), _) => frame.arguments[index as usize],
+            (_, Some(&constant)) => self.result.intern(constant),
+            _ => self.result.undef(frame.source.ty(value)),
+        };
+        *self.copies[frame.first_copy + value.index()].insert(copy)
+    }
+
     fn operands(&mut self, frame: &Frame<'_>, value: Value) -> Operands {
         let mut operands = Operands::new();
         for &operand in frame.source.operands(value) {
@@ -187,37 +194,60 @@ impl Expansion {
         operands
     }
 
-    fn copy(&mut self, frame: &mut Frame<'_>, value: Value) -> Value {
-        let (mut few, count) = frame.source.few_operands(value);
-        match frame.source.op(value) {
-            Op::Phi => self.copy_with(frame, value, &[]),
-            // It has no operands, or too many to be held inline.
-            _ if count == 0 => {
-                let operands = self.operands(frame, value);
-                self.copy_with(frame, value, &operands)
-            }
-            _ => {
-                for operand in &mut few[..count] {
-                    *operand = self.copy_of(frame, *operand);
+    /// Copies instructions up to the next call, and gives its callee and arguments.
+    fn copy_to_call(&mut self, frame: &mut Frame<'_>) -> Option<(FuncId, Operands)> {
+        let source = frame.source;
+        while let Some(&value) = frame.rest.next() {
+            let copy = match source.op(value) {
+                Op::Call(callee) => return Some((callee, self.operands(frame, value))),
+                Op::Param(index) => frame.arguments[index as usize],
+                Op::Phi => {
+                    frame.phis.push(value);
+                    self.copy_with(source, value, &[])
                 }
-                self.copy_with(frame, value, &few[..count])
-            }
+                Op::DerefCast(_) if let Some(deref) = self.deref_argument(frame, value) => deref,
+                _ if source.has_many_operands(value) => {
+                    let operands = self.operands(frame, value);
+                    self.copy_with(source, value, &operands)
+                }
+                _ => self.copy(frame, value),
+            };
+            self.copies[frame.first_copy + value.index()] = Some(copy);
         }
+        None
     }
 
-    fn copy_with(&mut self, frame: &mut Frame<'_>, value: Value, operands: &[Value]) -> Value {
-        let mut op = frame.source.op(value);
-        let mut ty = frame.source.ty(value);
-        match &mut op {
-            Op::Param(index) => return frame.arguments[*index as usize],
-            Op::Phi => frame.phis.push(value),
-            Op::DerefCast(_) if self.result.op(operands[0]).deref_type().is_some() => return operands[0],
-            Op::DerefLocal(local, _) => *local = LocalId(local.0 + frame.first_local),
-            Op::DerefArray(_) | Op::DerefWildcard(_) | Op::DerefField(..) => ty = self.result.ty(operands[0]),
+    /// The deref that a cast's parameter stands for.
+    fn deref_argument(&mut self, frame: &Frame<'_>, cast: Value) -> Option<Value> {
+        let argument = self.copy_of(frame, frame.source.operand(cast, 0));
+        self.result.op(argument).deref_type().map(|_| argument)
+    }
+
+    #[inline(always)]
+    fn copy(&mut self, frame: &Frame<'_>, value: Value) -> Value {
+        let (mut operands, count) = frame.source.few_operands(value);
+        for (position, operand) in operands.iter_mut().enumerate() {
+            if position < count {
+                *operand = self.copy_of(frame, *operand);
+            }
+        }
+        let copy = self.result.emit_copy_from(frame.source, value, operands);
+        match frame.source.op(value) {
+            Op::DerefLocal(local, ty) => {
+                self.result.set_op(copy, Op::DerefLocal(LocalId(local.0 + frame.first_local), ty));
+            }
+            Op::DerefArray(_) | Op::DerefWildcard(_) | Op::DerefField(..) => {
+                self.result.set_type(copy, self.result.ty(operands[0]));
+            }
             _ => {}
         }
-        let copy = self.result.emit(op, ty, operands);
-        self.result.copy_marks_from(copy, frame.source, value);
+        copy
+    }
+
+    #[inline(never)]
+    fn copy_with(&mut self, source: &Function, value: Value, operands: &[Value]) -> Value {
+        let copy = self.result.emit(source.op(value), source.ty(value), operands);
+        self.result.copy_marks_from(copy, source, value);
         copy
     }
 }

@@ -186,6 +186,18 @@ impl Texture {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Type(u32);
 
+/// What [`Type::matrix`] packs, unpacked. Nearly every step of the checker asks for it.
+const NUMERIC_SHAPES: [Numeric; 16 * Scalar::ALL.len()] = {
+    let mut shapes = [Numeric { scalar: Scalar::Bool, rows: 1, columns: 1 }; _];
+    let mut number = 0;
+    while number < shapes.len() {
+        let scalar = Scalar::ALL[number / 16];
+        shapes[number] = Numeric { scalar, columns: (number >> 2 & 3) as u8 + 1, rows: (number & 3) as u8 + 1 };
+        number += 1;
+    }
+    shapes
+};
+
 const SAMPLERS: u32 = 256;
 const IMAGES: u32 = 512;
 /// A handle for each sampler, and then for each image.
@@ -250,10 +262,10 @@ impl Type {
     /// The shape of a scalar, vector or matrix.
     #[inline]
     pub fn numeric(self) -> Option<Numeric> {
-        let Some(&scalar) = Scalar::ALL.get(self.0 as usize / 16) else {
-            return self.as_handle().map(|_| Numeric { scalar: Scalar::Uint64, columns: 1, rows: 1 });
-        };
-        Some(Numeric { scalar, columns: (self.0 >> 2 & 3) as u8 + 1, rows: (self.0 & 3) as u8 + 1 })
+        match NUMERIC_SHAPES.get(self.0 as usize) {
+            Some(&shape) => Some(shape),
+            None => self.as_handle().map(|_| Numeric { scalar: Scalar::Uint64, columns: 1, rows: 1 }),
+        }
     }
 
     /// The type of the SSA value that holds a scalar or a vector.

@@ -219,21 +219,25 @@ impl Types {
         converted
     }
 
+    #[inline]
     pub(crate) fn summary(&self, ty: Type) -> Summary {
+        let Some(numeric) = ty.numeric() else { return self.other_summary(ty) };
+        let mut contents = match numeric.scalar {
+            Scalar::Bool => Contents::BOOL,
+            Scalar::Float => Contents::FLOAT,
+            Scalar::Double => Contents::FLOAT | Contents::WIDE,
+            Scalar::Int | Scalar::Uint => Contents::INTEGER,
+            Scalar::Int64 | Scalar::Uint64 => Contents::INTEGER | Contents::WIDE,
+        };
+        contents.set(Contents::MATRIX, numeric.columns > 1);
+        Summary { contents, components: numeric.components().into(), depth: 0 }
+    }
+
+    fn other_summary(&self, ty: Type) -> Summary {
         if let Some(index) = ty.aggregate() {
             return self.aggregates[index];
         }
         let (contents, components) = match self.kind(ty) {
-            TypeKind::Numeric(numeric) => {
-                let mut contents = match numeric.scalar {
-                    Scalar::Bool => Contents::BOOL,
-                    Scalar::Float | Scalar::Double => Contents::FLOAT,
-                    _ => Contents::INTEGER,
-                };
-                contents.set(Contents::WIDE, numeric.scalar.is_64_bit());
-                contents.set(Contents::MATRIX, numeric.columns > 1);
-                (contents, numeric.components().into())
-            }
             TypeKind::Sampler(_) => (Contents::SAMPLER, 1),
             TypeKind::Image(_) => (Contents::IMAGE, 1),
             TypeKind::AtomicUint => (Contents::ATOMIC, 1),
@@ -253,11 +257,13 @@ impl Types {
     }
 
     /// The number of scalars and opaque handles, which is also the length of a flattened constant.
+    #[inline]
     pub fn components(&self, ty: Type) -> u32 {
         self.summary(ty).components
     }
 
     /// The element type and length of an array.
+    #[inline]
     pub fn as_array(&self, ty: Type) -> Option<(Type, Option<u32>)> {
         match self.kind(ty) {
             TypeKind::Array(element, length) => Some((element, length)),
@@ -266,6 +272,7 @@ impl Types {
     }
 
     /// The members of a structure or block.
+    #[inline]
     pub fn as_struct(&self, ty: Type) -> Option<&Struct> {
         match self.kind(ty) {
             TypeKind::Struct(structure) => Some(structure),

@@ -117,7 +117,8 @@ impl Declarations<'_, '_> {
         if overloads.len() == limit {
             bail!(self.cx, TOO_COMPLEX, name, "the name has more than the limit of {limit} overloads");
         }
-        let code = self.empty_function(header);
+        // A definition brings its own code.
+        let code = if has_body { Function::new(self.cx.name(name).clone()) } else { self.empty_function(header) };
         let id = self.functions.add(code, header.prototype.clone(), self.cx.span(name));
         self.functions.add_overload(symbol, id);
         self.record_function(id, header);
@@ -146,7 +147,8 @@ impl Declarations<'_, '_> {
         let mut function = Function::new(self.cx.name(header.name).clone());
         let results = usize::from(prototype.result != Type::VOID);
         let mixed = prototype.parameter_types().filter(|&ty| mixed::is_mixed(self.cx, ty)).count();
-        function.params = vec![ValueType::deref(Mode::Local); results + mixed];
+        function.params = Vec::with_capacity(results + mixed + prototype.formals.len());
+        function.params.resize(results + mixed, ValueType::deref(Mode::Local));
         function.params.extend(prototype.formals.iter().map(|formal| match formal.parameter.ty.value_type() {
             Some(value) if formal.is_by_value() => value,
             _ if handles::is_opaque(self.cx, formal.parameter.ty) => ValueType::deref(Mode::Uniform),
@@ -165,7 +167,7 @@ impl Declarations<'_, '_> {
         let mut candidates = Candidates::new();
         family.candidates(&own, &cx.language, &mut cx.types, &mut candidates);
         let mut available = candidates.iter().filter(|candidate| candidate.obstacle.is_none());
-        let replaces = available.any(|candidate| candidate.parameters().map(|it| it.ty).eq(own.iter().copied()));
+        let replaces = available.any(|candidate| candidate.takes_exactly(&own));
         let version = cx.version();
         if replaces || version.number != 100 {
             bail!(cx, REDECLARED, header.name, "{version} cannot redefine the built-in `{}`", cx.name(header.name));
@@ -204,12 +206,12 @@ impl Declarations<'_, '_> {
             self.poison_function(name, reported);
         }
 
-        let mut code = match &header {
+        let code = match &header {
             Ok(header) => self.empty_function(header),
             Err(_) => Function::new(self.cx.name(name).clone()),
         };
-        code.reserve(at(definition).indices().len());
         let outer_code = std::mem::replace(self.code, Builder::new(code, self.cx.unit.is_linted()));
+        self.code.reserve_for(at(definition));
         let outer_body = std::mem::take(&mut self.functions.current);
         let first_binding = self.names.next_binding();
         self.names.scopes.open();

@@ -56,7 +56,7 @@ impl Declarations<'_, '_> {
             bail!(self.cx, OPAQUE, specifier, "a function cannot return an opaque value");
         }
 
-        let mut formals = Vec::with_capacity(node.parameters.len());
+        let mut formals = SmallVec::<[Formal; 8]>::new();
         let mut parameter_names = SmallVec::new();
         for parameter in &node.parameters {
             if let Some(formal) = self.formal(parameter, node.parameters.len() == 1)? {
@@ -69,7 +69,7 @@ impl Declarations<'_, '_> {
             bail!(self.cx, FUNCTION_DECLARATION, name, "`main` must be `void main()`");
         }
         let precise = qualifiers.words.contains(Words::PRECISE);
-        let prototype = Prototype { formals: formals.into(), result, precise, precision };
+        let prototype = Prototype { formals: formals.as_slice().into(), result, precise, precision };
         Ok(FunctionHeader { name, prototype, qualifiers, parameter_names })
     }
 

@@ -203,7 +203,7 @@ impl Declarations<'_, '_> {
     }
 
     fn add_constant(&mut self, declared: &Declared, value: &Operand) -> BindingId {
-        let scalars = value.scalars(self.code, &self.cx.types);
+        let scalars = self.expressions().scalars(value);
         let role = match self.names.scopes.is_global() {
             true => self.globals.add_constant(self.cx, declared, Initializer::Constant(scalars.clone())),
             false => Role::Local,
@@ -247,7 +247,7 @@ impl Declarations<'_, '_> {
 
     fn record_initializer(&mut self, id: BindingId, value: &Operand) {
         let initializer = match value.constant {
-            true => Initializer::Constant(value.scalars(self.code, &self.cx.types)),
+            true => Initializer::Constant(self.expressions().scalars(value)),
             false => Initializer::Computed,
         };
         self.globals.set_initializer(&self.names[id], initializer);

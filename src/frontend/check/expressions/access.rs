@@ -35,12 +35,16 @@ impl Expressions<'_, '_> {
             None => (types.element(base.ty).expect("an aggregate or a matrix").0, base.precision),
         };
         let repr = match (&base.repr, fields) {
-            (Repr::Table(scalars, offset), _) => {
+            (Repr::Table(scalars), _) => {
                 let skipped = match fields {
                     Some(all) => all[..position as usize].iter().map(|field| types.components(field.ty)).sum(),
                     None => position * types.components(ty),
                 };
-                Repr::of_scalars(self.code, ty, scalars, offset + skipped as usize)
+                let scalars = scalars.skipping(skipped);
+                match ty.numeric() {
+                    Some(shape) => Repr::of_numbers(self.code, shape, self.evaluation.pools.scalars(scalars)),
+                    None => Repr::Table(scalars),
+                }
             }
             (Repr::Values(columns), _) => Repr::Values([columns[position as usize]; 4]),
             (Repr::Place(place), Some(_)) => {
@@ -76,7 +80,7 @@ impl Expressions<'_, '_> {
         let is_vector = base.ty.value_type().is_some();
         let selected = match (known, &mut base.repr) {
             (_, Repr::Instance { indices, .. }) => {
-                indices.push(index.first());
+                *indices = self.evaluation.pools.add_index(*indices, index.first());
                 Operand { ty: element, ..base }
             }
             (Some(lane), _) if is_vector => self.swizzled(base, Swizzle::one(lane as u8))?,
@@ -244,7 +248,7 @@ impl Expressions<'_, '_> {
         let member = &self.names[id];
         let Storage::Global(variable) = member.storage else { unreachable!("a member has a variable") };
         let mut deref = self.code.deref_var(&self.globals.variables, variable);
-        for index in indices {
+        for index in self.evaluation.pools.indices(indices) {
             deref = self.code.deref_array(&self.cx.types, deref, index);
         }
         let place = Place { binding: Some(id), is_whole: true, read_only, ..Place::temporary(deref) };
@@ -273,7 +277,7 @@ impl Expressions<'_, '_> {
                 Repr::Place(Place { swizzle: Some(swizzle), is_whole: false, read_only, ..place })
             }
             _ => {
-                let vector = self.read(base.clone())?.first();
+                let vector = self.read(base)?.first();
                 Repr::Values(
                     [self.code.with_precision(base.precision, |code| code.swizzle(vector, swizzle.lanes())); 4],
                 )

@@ -48,7 +48,7 @@ impl Expressions<'_, '_> {
         }
         let mut value = self.read(value)?;
         if let Some(arithmetic) = arithmetic {
-            let current = self.read(target.clone())?;
+            let current = self.read(target)?;
             value = self.binary(&arithmetic, at(operator), current, value, here)?;
         }
         let value = self.assign(&target, value, here)?;
@@ -74,8 +74,8 @@ impl Expressions<'_, '_> {
             }
         };
         for position in 0..members as u32 {
-            let member = self.member(target.clone(), position);
-            let value = self.member(source.clone(), position);
+            let member = self.member(*target, position);
+            let value = self.member(*source, position);
             let value = self.read(value)?;
             self.assign(&member, value, target.at)?;
         }
@@ -93,11 +93,11 @@ impl Expressions<'_, '_> {
         let Some(shape) = target.ty.numeric().filter(|shape| shape.scalar != Scalar::Bool) else {
             bail!(self.cx, OPERAND_TYPE, at, "cannot increment or decrement {}", self.cx.show(target.ty));
         };
-        let old = self.read(target.clone())?;
+        let old = self.read(target)?;
         let place = self.writable(&target)?;
         let one = Operand::constant(Type::INT, self.code.uint(1), at);
         let one = self.convert(one, shape.scalar);
-        let new = self.binary(&operator, at, old.clone(), one, at)?;
+        let new = self.binary(&operator, at, old, one, at)?;
         self.store(place, &new);
         Ok(Operand { at, ..if gives_old { old } else { new } })
     }

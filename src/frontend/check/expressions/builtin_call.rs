@@ -29,6 +29,9 @@ fn choose(
     admits: impl Fn(&Candidate) -> bool,
 ) -> Option<usize> {
     let admitted = candidates.iter().enumerate().filter(|(_, candidate)| admits(candidate));
+    if let Some((exact, _)) = admitted.clone().find(|(_, candidate)| candidate.takes_exactly(given)) {
+        return Some(exact);
+    }
     let rank = |(index, it): (usize, &Candidate)| Some((index, overload::rank(cx, it.parameters(), given)?));
     let viable: SmallVec<[(usize, Ranks); 4]> = admitted.filter_map(rank).collect();
     overload::resolve(&viable, true).chosen()
@@ -58,6 +61,10 @@ impl Expressions<'_, '_> {
         at: TokenRange,
     ) -> Option<Checked<Operand>> {
         let family = self.functions.family(self.cx, name)?;
+        if let Some(exact) = family.exact_row(given, &self.cx.language) {
+            self.record_builtin_call(name);
+            return Some(self.lower_builtin(&exact, name, arguments, at));
+        }
         let mut candidates = Candidates::new();
         family.candidates(given, &self.cx.language, &mut self.cx.types, &mut candidates);
         let is_tolerated = |candidate: &Candidate| matches!(candidate.obstacle, None | Some(Obstacle::IntegerOverload));
@@ -93,7 +100,7 @@ impl Expressions<'_, '_> {
         let mut candidates = Candidates::new();
         family.candidates(given, &cx.language, &mut cx.types, &mut candidates);
         let is_absent = !family.is_available(&cx.language);
-        let exact = candidates.iter().find(|it| it.parameters().map(|formal| formal.ty).eq(given.iter().copied()));
+        let exact = candidates.iter().find(|candidate| candidate.takes_exactly(given));
         let culprit = exact.or(candidates.first().filter(|_| is_absent));
         match culprit.and_then(|candidate| candidate.obstacle) {
             Some(Obstacle::Feature(feature)) => Err(cx.unavailable(feature, name, &call)),
@@ -187,7 +194,7 @@ impl Expressions<'_, '_> {
         {
             columns[0] = select_lanes(self.code, columns[0], &place);
         }
-        for ((place, ty, target), value) in outputs.into_iter().zip(results) {
+        for (&(place, ty, target), &value) in outputs.iter().zip(&results) {
             let value = self.coerce(Operand::computed(ty, value, target.at), target.ty)?;
             self.store(place, &value);
         }

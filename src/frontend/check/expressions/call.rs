@@ -30,8 +30,13 @@ pub struct Argument {
 pub type Arguments = SmallVec<[Argument; 4]>;
 pub type ArgumentTypes = SmallVec<[Type; 6]>;
 
+#[inline]
 pub fn types_of(arguments: &[Argument]) -> ArgumentTypes {
-    arguments.iter().map(|argument| argument.operand.ty).collect()
+    let mut types = ArgumentTypes::new();
+    for argument in arguments {
+        types.push(argument.operand.ty);
+    }
+    types
 }
 
 /// An `out` argument, and the temporary that the callee writes for it.
@@ -116,43 +121,41 @@ impl Expressions<'_, '_> {
             && self.cx.version().number != 110
     }
 
-    /// Evaluates the arguments of the call at `call`. All are checked, even after one has an error.
-    pub(super) fn arguments(&mut self, expressions: &[ast::Expr], call: TokenRange) -> Checked<Arguments> {
-        let mut arguments = Arguments::with_capacity(expressions.len());
+    /// Evaluates the arguments of the call at `call` into a list, which is too large to return. All are checked, even after one has an error.
+    pub(super) fn arguments(
+        &mut self,
+        expressions: &[ast::Expr],
+        call: TokenRange,
+        arguments: &mut Arguments,
+    ) -> Checked<()> {
         let mut outcome = Ok(());
         for (position, expression) in expressions.iter().enumerate() {
             match self.expression(expression) {
                 Ok(operand) => {
                     let can_change = position + 1 < expressions.len() && operand.binding().is_some();
-                    let taken = can_change.then(|| self.take(operand.clone(), call.after(at(expression))));
+                    let taken = can_change.then(|| self.take(operand, call.after(at(expression))));
                     arguments.push(Argument { operand, taken });
                 }
                 Err(reported) => outcome = Err(reported),
             }
         }
-        outcome.map(|()| arguments)
+        outcome
     }
 
     #[inline]
     pub(super) fn read_argument(&mut self, argument: &Argument) -> Checked<Operand> {
         self.note_read(&argument.operand)?;
-        Ok(match &argument.taken {
-            Some(value) => value.clone(),
-            None => self.loaded(argument.operand.clone()),
+        Ok(match argument.taken {
+            Some(value) => value,
+            None => self.loaded(argument.operand),
         })
     }
 
-    fn named_call(&mut self, name: TokenRange, arguments: &[ast::Expr], here: TokenRange) -> Checked<Operand> {
-        let arguments = self.arguments(arguments, here).inspect_err(|_| self.record_unresolved_call(name))?;
+    fn named_call(&mut self, name: TokenRange, expressions: &[ast::Expr], here: TokenRange) -> Checked<Operand> {
+        let mut arguments = Arguments::new();
+        self.arguments(expressions, here, &mut arguments).inspect_err(|_| self.record_unresolved_call(name))?;
         let given = types_of(&arguments);
-        let rank = |&id: &FuncId| {
-            let ranks = overload::rank(self.cx, self.functions.entries[id].prototype.parameters(), &given)?;
-            Some((id, ranks))
-        };
-        let own = self.functions.overloads(self.cx.symbol(name));
-        let viable: SmallVec<[(FuncId, Ranks); 2]> = own.iter().filter_map(rank).collect();
-        let resolution = overload::resolve(&viable, self.cx.has(feature::INT_TO_UINT));
-
+        let resolution = self.resolve_own(name, &given);
         if !matches!(resolution, Resolution::Exact(_))
             && !self.hides_builtins(name)
             && let Some(result) = self.builtin_call(name, &arguments, &given, here)
@@ -167,6 +170,21 @@ impl Expressions<'_, '_> {
         self.functions.current.calls.entry(callee).or_insert(self.cx.span(name));
         let prototype = self.functions.entries[callee].prototype.clone();
         self.invoke(Op::Call(callee), Operands::new(), &prototype, &arguments, here)
+    }
+
+    /// Chooses among the shader's own functions of a name.
+    fn resolve_own(&self, name: TokenRange, given: &[Type]) -> Resolution<FuncId> {
+        let own = self.functions.overloads(self.cx.symbol(name));
+        let prototype = |id: FuncId| &self.functions.entries[id].prototype;
+        if own.is_empty() {
+            return Resolution::None;
+        }
+        if let Some(&exact) = own.iter().find(|&&id| prototype(id).parameter_types().eq(given.iter().copied())) {
+            return Resolution::Exact(exact);
+        }
+        let rank = |&id: &FuncId| Some((id, overload::rank(self.cx, prototype(id).parameters(), given)?));
+        let viable: SmallVec<[(FuncId, Ranks); 2]> = own.iter().filter_map(rank).collect();
+        overload::resolve(&viable, self.cx.has(feature::INT_TO_UINT))
     }
 
     /// Tells the analysis of a call that has an error. It counts as one of the first function of its name.
@@ -226,11 +244,12 @@ impl Expressions<'_, '_> {
     fn subroutine_call(
         &mut self,
         uniform: Checked<Operand>,
-        arguments: &[ast::Expr],
+        expressions: &[ast::Expr],
         here: TokenRange,
     ) -> Checked<Operand> {
         let uniform = uniform.and_then(|uniform| self.read(uniform));
-        let arguments = self.arguments(arguments, here)?;
+        let mut arguments = Arguments::new();
+        self.arguments(expressions, here, &mut arguments)?;
         let uniform = uniform?;
         let cx = &mut *self.cx;
         let Some(prototype) = self.functions.subroutine_types.get(&uniform.ty).cloned() else {
@@ -280,12 +299,12 @@ impl Expressions<'_, '_> {
             }
             parameters.push(parameter);
         }
-        operands.extend(parameters);
+        operands.extend_from_slice(&parameters);
         self.code.move_to(at);
         self.code.emit_void(op, &operands);
         self.evaluation.effects += 1;
 
-        for CopyOut { target, target_type, temporary } in copies_out {
+        for &CopyOut { target, target_type, temporary } in &copies_out {
             let value = self.loaded(temporary);
             let value = self.coerce(value, target_type)?;
             self.store(target, &value);

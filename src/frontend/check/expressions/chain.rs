@@ -19,6 +19,19 @@ enum Link<'e> {
 impl Expressions<'_, '_> {
     /// Evaluates an assignment or a `?:`. The value of an assignment may still be in the variable that it came from.
     pub(super) fn chain(&mut self, expression: &ast::Expr) -> Checked<Operand> {
+        match &expression.content {
+            ExprData::Assignment(target, operator, value)
+                if !matches!(value.content, ExprData::Assignment(..) | ExprData::Ternary(..)) =>
+            {
+                let target = self.expression(target);
+                let value = self.expression(value);
+                self.assignment(target?, operator, value?, at(expression))
+            }
+            _ => self.longer_chain(expression),
+        }
+    }
+
+    fn longer_chain(&mut self, expression: &ast::Expr) -> Checked<Operand> {
         let mut links: SmallVec<[Link<'_>; 1]> = SmallVec::new();
         let mut rest = expression;
         loop {

@@ -4,6 +4,7 @@ use glsl_lang::ast;
 use smallvec::SmallVec;
 
 use super::Expressions;
+use super::call::Arguments;
 use super::conversion::convert_value;
 use super::operand::{Operand, Place, Repr};
 use crate::frontend::builtins::Columns;
@@ -19,10 +20,11 @@ use crate::nir::{Contents, Function, Numeric, Scalar, Type, Value, ValueType};
 
 impl Expressions<'_, '_> {
     /// Where the type has an error, the arguments are still checked.
-    pub(super) fn construct(&mut self, ty: Checked<Type>, arguments: &[ast::Expr], at: TokenRange) -> Checked<Operand> {
-        let arguments = self.arguments(arguments, at)?;
+    pub(super) fn construct(&mut self, ty: Checked<Type>, given: &[ast::Expr], at: TokenRange) -> Checked<Operand> {
+        let mut arguments = Arguments::new();
+        self.arguments(given, at, &mut arguments)?;
         let ty = ty?;
-        let mut parts: SmallVec<[Operand; 4]> = SmallVec::with_capacity(arguments.len());
+        let mut parts: SmallVec<[Operand; 4]> = SmallVec::new();
         for argument in &arguments {
             parts.push(self.read_argument(argument)?);
         }
@@ -77,7 +79,7 @@ impl Expressions<'_, '_> {
         let mut parts = Vec::with_capacity(given.len());
         for (position, part) in given.iter().enumerate() {
             let wanted = part_type(&self.cx.types, ty, position).expect("the parts have been counted");
-            parts.push(self.coerce(part.clone(), wanted)?);
+            parts.push(self.coerce(*part, wanted)?);
         }
         let constant = parts.iter().all(|part| part.constant);
         let repr = match ty.numeric() {
@@ -89,9 +91,9 @@ impl Expressions<'_, '_> {
                 self.spell_out(ty, at)?;
                 let mut scalars = Vec::new();
                 for part in &parts {
-                    part.append_scalars(self.code, &self.cx.types, &mut scalars);
+                    part.append_scalars(self.code, &self.cx.types, &self.evaluation.pools, &mut scalars);
                 }
-                Repr::Table(scalars.into(), 0)
+                Repr::Table(self.evaluation.pools.add_table(scalars.into()))
             }
             None => Repr::Place(self.fill_temporary(ty, &parts, at)),
         };
@@ -193,7 +195,9 @@ fn from_components(code: &mut Function, shape: Numeric, parts: &[Operand]) -> Co
         for &column in &part.columns()[..source.columns.into()] {
             let lanes = usize::from(source.rows).min(wanted - scalars.len()) as u8;
             let column = convert_value(code, column, source.scalar, shape.scalar);
-            scalars.extend((0..lanes).map(|lane| code.lane(column, lane)));
+            for lane in 0..lanes {
+                scalars.push(code.lane(column, lane));
+            }
         }
     }
     let rows = usize::from(shape.rows);

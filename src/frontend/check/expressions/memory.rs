@@ -2,14 +2,16 @@
 
 use super::Expressions;
 use super::operand::{Operand, Place, Repr, Swizzle};
+use crate::frontend::builtins::Columns;
 use crate::frontend::builtins::matrix::columns_from;
 use crate::frontend::check::handles;
 use crate::frontend::check::names::{BindingId, ReadOnly};
-use crate::frontend::report::Checked;
+use crate::frontend::report::{Checked, Reported};
 use crate::frontend::token::TokenRange;
 use crate::nir::{Access, Alu, Contents, Function, Mode, Numeric, Op, Type, Value, Variable};
 
 /// The choice that a run-time index makes among `count` values.
+#[inline(never)]
 pub fn choose(
     code: &mut Function,
     index: Value,
@@ -27,6 +29,7 @@ pub fn choose(
 }
 
 /// The lanes of a whole vector that a place selects.
+#[inline]
 pub fn select_lanes(code: &mut Function, whole: Value, place: &Place) -> Value {
     let value = match place.swizzle {
         Some(swizzle) => code.swizzle(whole, swizzle.lanes()),
@@ -46,17 +49,28 @@ impl Expressions<'_, '_> {
         Ok(self.loaded(operand))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn note_read(&mut self, operand: &Operand) -> Checked<()> {
-        if let Repr::Instance { .. } = operand.repr {
-            bail!(self.cx, OPERAND_TYPE, operand.at, "a block is not a value; select one of its members");
-        }
         match operand.binding() {
-            Some(id) => self.note_variable_read(id, operand.ty, operand.at),
-            None => Ok(()),
+            Some(id) if !self.is_read_again(id, operand.ty) => self.note_variable_read(id, operand.ty, operand.at),
+            None if matches!(operand.repr, Repr::Instance { .. }) => Err(self.block_is_no_value(operand.at)),
+            _ => Ok(()),
         }
     }
 
+    #[cold]
+    fn block_is_no_value(&mut self, at: TokenRange) -> Reported {
+        error!(self.cx, OPERAND_TYPE, at, "a block is not a value; select one of its members")
+    }
+
+    /// Whether numbers are read from a readable variable that has been read before, which leaves nothing to note.
+    #[inline(always)]
+    fn is_read_again(&self, id: BindingId, ty: Type) -> bool {
+        let binding = &self.names[id];
+        binding.usage.read.is_some() && !binding.access.contains(Access::WRITEONLY) && ty.numeric().is_some()
+    }
+
+    #[inline(never)]
     fn note_variable_read(&mut self, id: BindingId, ty: Type, at: TokenRange) -> Checked<()> {
         if self.names[id].usage.read.is_none() {
             self.names[id].usage.read = Some(self.cx.span(at));
@@ -73,24 +87,36 @@ impl Expressions<'_, '_> {
     }
 
     /// Loads an operand if it is numeric and still in memory.
-    #[inline]
+    #[inline(always)]
     pub(super) fn loaded(&mut self, mut operand: Operand) -> Operand {
+        self.load(&mut operand);
+        operand
+    }
+
+    /// The same in place.
+    #[inline]
+    pub(super) fn load(&mut self, operand: &mut Operand) {
         if let (Repr::Place(place), Some(shape)) = (&operand.repr, operand.ty.numeric()) {
             self.code.move_to(operand.at);
-            let types = &self.cx.types;
-            let columns = self.code.with_precision(operand.precision, |code| match shape.columns {
+            self.code.set_current_precision(operand.precision);
+            let columns = match shape.columns {
                 1 => {
-                    let whole = code.load(place.deref);
-                    [select_lanes(code, whole, place); 4]
+                    let whole = self.code.load(place.deref);
+                    [select_lanes(self.code, whole, place); 4]
                 }
-                count => columns_from(count, |column| {
-                    let deref = code.deref_element(types, place.deref, column as u32);
-                    code.load(deref)
-                }),
-            });
+                count => self.load_columns(place.deref, count),
+            };
+            self.code.set_current_precision(None);
             operand.repr = Repr::Values(columns);
         }
-        operand
+    }
+
+    #[inline(never)]
+    fn load_columns(&mut self, matrix: Value, count: u8) -> Columns {
+        columns_from(count, |column| {
+            let deref = self.code.deref_element(&self.cx.types, matrix, column as u32);
+            self.code.load(deref)
+        })
     }
 
     /// Checks that an operand can be assigned to, and records the write.
@@ -161,13 +187,14 @@ impl Expressions<'_, '_> {
         match &operand.repr {
             Repr::Place(place) => place.deref,
             &Repr::Mixed { handles, .. } => handles,
-            Repr::Table(scalars, offset) => {
-                let key = (scalars[*offset..].as_ptr().addr(), operand.ty);
-                let (table, _) = *self.evaluation.tables.entry(key).or_insert_with(|| {
-                    let initializer = Some(operand.scalars(self.code, &self.cx.types));
+            &Repr::Table(scalars) => {
+                let key = (self.evaluation.pools.scalars(scalars).as_ptr().addr(), operand.ty);
+                let table = self.evaluation.tables.get(&key).copied().unwrap_or_else(|| {
+                    let initializer = Some(self.scalars(operand));
                     let table = Variable { initializer, ..Variable::new("table", operand.ty, Mode::Constant) };
-                    (self.globals.variables.add(table), scalars.clone())
+                    self.globals.variables.add(table)
                 });
+                self.evaluation.tables.insert(key, table);
                 self.code.deref_var(&self.globals.variables, table)
             }
             _ => {

@@ -21,9 +21,8 @@ pub mod mixed;
 mod operand;
 mod operator;
 mod overload;
+mod pools;
 mod types;
-
-use std::sync::Arc;
 
 use glsl_lang::ast::{self, BinaryOpData, ExprData, UnaryOpData};
 use rustc_hash::FxHashMap;
@@ -31,6 +30,7 @@ use smallvec::SmallVec;
 
 use self::operand::Repr;
 pub use self::operand::{Operand, Place};
+use self::pools::{BlockIndices, Pools};
 use super::builder::Builder;
 use super::context::Context;
 use super::functions::Functions;
@@ -44,7 +44,7 @@ use crate::frontend::limits;
 use crate::frontend::parse::literal::{self, Literal};
 use crate::frontend::parse::{MISSING, at};
 use crate::frontend::report::Checked;
-use crate::frontend::token::TokenRange;
+use crate::frontend::token::{Symbol, TokenRange};
 use crate::nir::{Constant, Scalar, Type, ValueType, VarId};
 
 pub struct Expressions<'c, 'a> {
@@ -65,12 +65,12 @@ pub struct Evaluation {
     sequences: u32,
     /// Counts the scalars of the aggregates that were spelled out one by one.
     spelled_out: u64,
-    /// Each constant aggregate that needed an address, by the address of its first scalar.
-    tables: FxHashMap<(usize, Type), Table>,
+    pools: Pools,
+    /// The variable of each constant aggregate that needed one, by the address of its first scalar in `pools`.
+    tables: FxHashMap<(usize, Type), VarId>,
+    /// The value of each number that has been read.
+    literals: FxHashMap<Symbol, Option<Literal>>,
 }
-
-/// A constant aggregate's variable, and its scalars, which this keeps alive.
-type Table = (VarId, Arc<[u64]>);
 
 /// The operand that an expression evaluates first, if the walk need not recurse to reach it.
 #[inline]
@@ -91,6 +91,14 @@ fn first_operand(expression: &ast::Expr) -> Option<&ast::Expr> {
 impl Expressions<'_, '_> {
     /// Evaluates an expression, and leaves a variable unread.
     pub fn expression(&mut self, expression: &ast::Expr) -> Checked<Operand> {
+        let effects = self.evaluation.effects;
+        let Some(first) = first_operand(expression) else { return self.leaf(expression) };
+        let first = if first_operand(first).is_none() { self.leaf(first) } else { self.left_chain(first) };
+        self.apply(expression, first, effects)
+    }
+
+    /// Evaluates an expression that has a [`first_operand`], however long the chain of those is.
+    fn left_chain(&mut self, expression: &ast::Expr) -> Checked<Operand> {
         let mut operators: SmallVec<[&ast::Expr; 8]> = SmallVec::new();
         let mut leaf = expression;
         while let Some(first) = first_operand(leaf) {
@@ -99,10 +107,8 @@ impl Expressions<'_, '_> {
         }
         let effects = self.evaluation.effects;
         let mut result = self.leaf(leaf);
-        self.record(&result);
-        while let Some(operator) = operators.pop() {
+        for operator in operators.iter().rev() {
             result = self.apply(operator, result, effects);
-            self.record(&result);
         }
         result
     }
@@ -168,26 +174,32 @@ impl Expressions<'_, '_> {
     /// Evaluates an expression that has no [`first_operand`].
     fn leaf(&mut self, expression: &ast::Expr) -> Checked<Operand> {
         let here = at(expression);
-        match &expression.content {
+        let result = match &expression.content {
             ExprData::Variable(_) => self.variable(here),
             ExprData::IntConst(_) => self.number(here),
             &ExprData::BoolConst(value) => Ok(Operand::constant(Type::BOOL, self.code.bool(value), here)),
             ExprData::FunCall(callee, arguments) => self.call(callee, arguments, here),
-            ExprData::Assignment(..) | ExprData::Ternary(..) => {
-                let value = self.chain(expression)?;
-                Ok(self.detach(value))
-            }
+            ExprData::Assignment(..) | ExprData::Ternary(..) => self.chain(expression).map(|value| self.detach(value)),
             other => {
                 debug_assert_eq!(*other, MISSING);
                 Err(self.cx.reporter.suppress())
             }
-        }
+        };
+        self.record(&result);
+        result
     }
 
     /// Evaluates the rest of an expression, given its [`first_operand`] and the count of effects before that.
     ///
     /// Where the first operand has an error, the others are still checked.
     fn apply(&mut self, expression: &ast::Expr, first: Checked<Operand>, effects: u32) -> Checked<Operand> {
+        let result = self.operator(expression, first, effects);
+        self.record(&result);
+        result
+    }
+
+    #[inline(always)]
+    fn operator(&mut self, expression: &ast::Expr, first: Checked<Operand>, effects: u32) -> Checked<Operand> {
         let here = at(expression);
         match &expression.content {
             ExprData::Binary(operator, _, right) => match operator.content {
@@ -213,6 +225,7 @@ impl Expressions<'_, '_> {
         }
     }
 
+    #[inline(always)]
     fn variable(&mut self, name: TokenRange) -> Checked<Operand> {
         let id = self.variable_named(name)?;
         Ok(self.operand_of(id, name))
@@ -236,6 +249,7 @@ impl Expressions<'_, '_> {
     }
 
     /// A variable, unread.
+    #[inline]
     pub fn operand_of(&mut self, id: BindingId, at: TokenRange) -> Operand {
         let binding = &self.names[id];
         let read_only = binding.read_only;
@@ -250,17 +264,22 @@ impl Expressions<'_, '_> {
                 let block = self.code.deref_var(variables, variable);
                 Repr::Place(place(self.code.deref_field(&self.cx.types, block, position)))
             }
-            Storage::Instance => Repr::Instance { binding: id, indices: SmallVec::new(), read_only },
-            Storage::Constant(ref scalars) => Repr::of_scalars(self.code, binding.ty, scalars, 0),
+            Storage::Instance => Repr::Instance { binding: id, indices: BlockIndices::default(), read_only },
+            Storage::Constant(ref scalars) => match binding.ty.numeric() {
+                Some(shape) => Repr::of_numbers(self.code, shape, scalars),
+                None => Repr::Table(self.evaluation.pools.add_table(scalars.clone())),
+            },
         };
         let constant = matches!(binding.storage, Storage::Constant(_));
         Operand { ty: binding.ty, repr, constant, precision: binding.precision, at }
     }
 
+    #[inline(never)]
     fn number(&mut self, at: TokenRange) -> Checked<Operand> {
         let cx = &mut *self.cx;
         let text = cx.name(at);
-        let Some(Literal { scalar, bits, float_suffix }) = literal::parse(text) else {
+        let literal = *self.evaluation.literals.entry(cx.symbol(at)).or_insert_with(|| literal::parse(text));
+        let Some(Literal { scalar, bits, float_suffix }) = literal else {
             bail!(cx, LITERAL, at, "`{text}` is not a number");
         };
         match scalar {

@@ -12,16 +12,16 @@
 
 use std::sync::Arc;
 
-use smallvec::SmallVec;
-
 use super::Expressions;
+use super::pools::{BlockIndices, Pools, Scalars};
 use crate::frontend::builtins::Columns;
 use crate::frontend::builtins::matrix::columns_from;
 use crate::frontend::check::names::{BindingId, ReadOnly};
 use crate::frontend::token::{Kind, TokenRange};
-use crate::nir::{Constant, Contents, Function, Mode, Precision, Type, Types, Value};
+use crate::nir::{Constant, Contents, Function, Mode, Numeric, Precision, Type, Types, Value};
 
-#[derive(Clone, Debug)]
+/// It owns nothing, so passing one on is a plain copy.
+#[derive(Clone, Copy, Debug)]
 pub struct Operand {
     pub ty: Type,
     pub(super) repr: Repr,
@@ -33,13 +33,13 @@ pub struct Operand {
 }
 
 /// Where an operand is.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(super) enum Repr {
     Void,
     /// A scalar or vector in the first entry, or the columns of a matrix.
     Values(Columns),
-    /// A constant array or structure: scalars in order, from an offset.
-    Table(Arc<[u64]>, usize),
+    /// A constant array or structure.
+    Table(Scalars),
     /// Memory that has not been loaded. Arrays, structures and opaque values always stay there.
     Place(Place),
     /// A parameter, or a part of one, that has both opaque and plain members. See `mixed`.
@@ -50,7 +50,7 @@ pub(super) enum Repr {
     /// An input or output block and the indices so far, waiting for a member to be selected.
     Instance {
         binding: BindingId,
-        indices: SmallVec<[Value; 2]>,
+        indices: BlockIndices,
         read_only: Option<ReadOnly>,
     },
 }
@@ -124,11 +124,10 @@ impl Place {
 }
 
 impl Repr {
-    /// The constant of type `ty` whose scalars start at `offset`.
-    pub fn of_scalars(code: &mut Function, ty: Type, scalars: &Arc<[u64]>, offset: usize) -> Self {
-        let Some(shape) = ty.numeric() else { return Self::Table(scalars.clone(), offset) };
+    /// The scalar, vector or matrix with which some scalars start.
+    pub fn of_numbers(code: &mut Function, shape: Numeric, scalars: &[u64]) -> Self {
         Self::Values(columns_from(shape.columns, |column| {
-            let first = offset + column * usize::from(shape.rows);
+            let first = column * usize::from(shape.rows);
             code.intern(Constant::from_fn(shape.column_value(), |lane| scalars[first + lane]))
         }))
     }
@@ -187,9 +186,9 @@ impl Operand {
     }
 
     /// Appends the scalars of a constant expression.
-    pub fn append_scalars(&self, code: &Function, types: &Types, scalars: &mut Vec<u64>) {
+    pub(super) fn append_scalars(&self, code: &Function, types: &Types, pools: &Pools, scalars: &mut Vec<u64>) {
         match (&self.repr, self.ty.numeric()) {
-            (Repr::Table(all, offset), _) => scalars.extend(&all[*offset..][..types.components(self.ty) as usize]),
+            (&Repr::Table(table), _) => scalars.extend(&pools.scalars(table)[..types.components(self.ty) as usize]),
             (Repr::Values(columns), Some(shape)) => {
                 for &column in &columns[..shape.columns.into()] {
                     scalars.extend(code.constant(column).expect("a constant expression holds constants").lanes());
@@ -198,21 +197,22 @@ impl Operand {
             _ => {}
         }
     }
+}
 
+impl Expressions<'_, '_> {
     /// The scalars of a constant expression.
-    pub fn scalars(&self, code: &Function, types: &Types) -> Arc<[u64]> {
-        if let Repr::Table(all, 0) = &self.repr
-            && all.len() == types.components(self.ty) as usize
+    pub fn scalars(&self, operand: &Operand) -> Arc<[u64]> {
+        let pools = &self.evaluation.pools;
+        if let Repr::Table(table) = operand.repr
+            && let Some(all) = pools.whole(table, self.cx.types.components(operand.ty))
         {
             return all.clone();
         }
         let mut scalars = Vec::new();
-        self.append_scalars(code, types, &mut scalars);
+        operand.append_scalars(self.code, &self.cx.types, pools, &mut scalars);
         scalars.into()
     }
-}
 
-impl Expressions<'_, '_> {
     /// An operand's value now, such that evaluating the `later` tokens cannot change it. It records no read.
     #[inline]
     pub(super) fn take(&mut self, operand: Operand, later: TokenRange) -> Operand {

@@ -52,7 +52,7 @@ impl Globals {
             start: unit.start,
             version,
             extensions: unit.language.enabled,
-            declarations: Vec::new(),
+            declarations: Vec::with_capacity((unit.symbols.iter().len() / 4).min(64)),
             blocks: Vec::new(),
             functions: Vec::new(),
             initializer: FuncId(0),

@@ -65,7 +65,7 @@ impl Names {
         Self {
             scopes: Scopes::new(unit.symbols.iter().len(), &unit.language),
             members: Members::default(),
-            bindings: SideTable::default(),
+            bindings: SideTable::with_capacity((unit.tokens.len() / 10).min(4096) + 8),
             doubtful: FxHashSet::default(),
             distrusted: FxHashSet::default(),
         }

@@ -3,7 +3,7 @@
 //! Equal conditions are one node. So where two arms meet, `c or not c` is [`Condition::ALWAYS`] again, and a flag that
 //! is set under `c` is `c` itself.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Site;
 use super::interval::Interval;
@@ -79,14 +79,17 @@ pub struct Conditions {
 }
 
 impl Conditions {
-    pub fn new(budget: usize) -> Self {
+    /// `tests` is about how many there will be.
+    pub fn new(budget: usize, tests: usize) -> Self {
         let constant = |it| Node { test: None, yes: it, no: it, divergent: None };
+        let mut nodes = Vec::with_capacity(2 + 8 * tests);
+        nodes.extend([constant(Condition::NEVER), constant(Condition::ALWAYS)]);
         Self {
-            tests: Vec::new(),
-            by_number: FxHashMap::default(),
-            nodes: vec![constant(Condition::NEVER), constant(Condition::ALWAYS)],
-            unique: FxHashMap::default(),
-            chosen: FxHashMap::default(),
+            tests: Vec::with_capacity(tests),
+            by_number: FxHashMap::with_capacity_and_hasher(tests, FxBuildHasher),
+            nodes,
+            unique: FxHashMap::with_capacity_and_hasher(8 * tests, FxBuildHasher),
+            chosen: FxHashMap::with_capacity_and_hasher(8 * tests, FxBuildHasher),
             budget,
         }
     }
@@ -129,16 +132,21 @@ impl Conditions {
         self.choose_at(0, selector, yes, no)
     }
 
+    #[inline(always)]
     fn choose_at(&mut self, depth: u32, selector: Condition, yes: Condition, no: Condition) -> Condition {
         let yes = if yes == selector { Condition::ALWAYS } else { yes };
         let no = if no == selector { Condition::NEVER } else { no };
         match (selector, yes, no) {
-            (Condition::ALWAYS, ..) => return yes,
-            (Condition::NEVER, ..) => return no,
-            (_, Condition::ALWAYS, Condition::NEVER) => return selector,
-            _ if yes == no => return yes,
-            _ => {}
+            (Condition::ALWAYS, ..) => yes,
+            (Condition::NEVER, ..) => no,
+            (_, Condition::ALWAYS, Condition::NEVER) => selector,
+            _ if yes == no => yes,
+            _ => self.combine(depth, selector, yes, no),
         }
+    }
+
+    /// The same where no operand alone is the answer.
+    fn combine(&mut self, depth: u32, selector: Condition, yes: Condition, no: Condition) -> Condition {
         let operands = [selector, yes, no];
         if let Some(&known) = self.chosen.get(&operands) {
             return known;

@@ -15,7 +15,7 @@ use crate::nir::{FuncId, Function, LocalId, Op, SideTable, Value};
 /// Calls and loops recurse.
 const MOST_DEPTH: usize = 40;
 /// A function of this many instructions is walked at every call.
-const SMALL_FUNCTION: usize = 48;
+const SMALL_FUNCTION: usize = 44;
 
 /// A term for each lane. A scalar has its own in all four.
 pub type Lanes = [TermId; 4];

@@ -104,9 +104,9 @@ impl Index<UndefinedId> for Terms {
 impl Terms {
     pub fn new(budget: usize, instructions: usize) -> Self {
         Self {
-            conditions: Conditions::new(budget),
+            conditions: Conditions::new(budget, instructions / 64),
             terms: Vec::with_capacity(2 * instructions),
-            undefined: Vec::new(),
+            undefined: Vec::with_capacity(instructions / 16),
             most_terms: 3 * budget,
         }
     }

@@ -58,20 +58,18 @@ impl Parser<'_> {
     }
 
     fn statements(&mut self, opener: usize, may_precede_else: bool) -> Vec<Statement> {
-        let is_brace = |kind| matches!(kind, Kind::LeftBrace | Kind::RightBrace);
-        let mut statements = Vec::with_capacity(self.count_ahead(Kind::Semicolon, is_brace));
+        let mut statements = self.spares.statement_list();
         self.blocks.open += 1;
         while !self.blocks.is_unclosed && !self.take(Kind::RightBrace) {
             let start = self.next;
             if self.peek().is_none() {
                 self.end_unclosed_function(opener, &mut statements);
             } else if self.peek_word() != Some(Word::Control(Control::Else)) {
-                let statement = self.statement();
-                if self.is_at_nested_function(&statement) {
-                    self.nested_function(statement, opener, &mut statements);
+                statements.push(self.statement());
+                if let Some(prototype) = statements.pop_if(|last| self.is_at_nested_function(last)) {
+                    self.nested_function(prototype, opener, &mut statements);
                     continue;
                 }
-                statements.push(statement);
                 self.next = self.next.max(start + 1);
             } else if may_precede_else && self.closers_ahead(start) < self.blocks.open {
                 self.record(SyntaxError { token: start, problem: Problem::Unclosed(opener) });

@@ -4,7 +4,7 @@ use glsl_lang::ast::{
     ArrayedIdentifier, ArrayedIdentifierData, BlockData, Declaration, DeclarationData, FullySpecifiedType,
     FunctionParameterDeclaration, FunctionParameterDeclarationData, FunctionParameterDeclaratorData,
     FunctionPrototypeData, Identifier, InitDeclaratorListData, Initializer, InitializerData, PrecisionQualifierData,
-    SingleDeclarationData, SingleDeclarationNoTypeData, TypeQualifier,
+    SingleDeclarationData, SingleDeclarationNoType, SingleDeclarationNoTypeData, TypeQualifier,
 };
 
 use super::Parser;
@@ -55,7 +55,7 @@ impl Parser<'_> {
         Some(self.since(start, content?))
     }
 
-    pub(super) fn declaration_content(&mut self) -> Option<DeclarationData> {
+    fn declaration_content(&mut self) -> Option<DeclarationData> {
         if self.peek_word() == Some(Word::Control(Control::Precision)) {
             return self.default_precision();
         }
@@ -100,7 +100,7 @@ impl Parser<'_> {
         DeclarationData::FunctionPrototype(self.since(start, FunctionPrototypeData { ty, name, parameters }))
     }
 
-    fn parameter(&mut self) -> Option<FunctionParameterDeclaration> {
+    pub(super) fn parameter(&mut self) -> Option<FunctionParameterDeclaration> {
         let start = self.next;
         let qualifier = self.qualifiers();
         let type_start = self.next;
@@ -142,6 +142,12 @@ impl Parser<'_> {
             self.error(Problem::ExpectedName);
         }
         let head = self.since(start, head);
+        let tail = self.later_declarators();
+        DeclarationData::InitDeclaratorList(self.since(start, InitDeclaratorListData { head, tail }))
+    }
+
+    #[inline]
+    pub(super) fn later_declarators(&mut self) -> Vec<SingleDeclarationNoType> {
         let mut tail = Vec::new();
         while self.take(Kind::Comma) {
             let start = self.next;
@@ -152,7 +158,7 @@ impl Parser<'_> {
             let initializer = self.optional_initializer();
             tail.push(self.since(start, SingleDeclarationNoTypeData { ident, initializer }));
         }
-        DeclarationData::InitDeclaratorList(self.since(start, InitDeclaratorListData { head, tail }))
+        tail
     }
 
     /// Takes a name and its dimensions, if a name comes next.
@@ -163,14 +169,15 @@ impl Parser<'_> {
         Some(self.since(start, ArrayedIdentifierData { ident, array_spec }))
     }
 
-    fn optional_initializer(&mut self) -> Option<Initializer> {
+    #[inline]
+    pub(super) fn optional_initializer(&mut self) -> Option<Initializer> {
         self.take(Kind::Assign).then(|| self.initializer())
     }
 
     pub fn initializer(&mut self) -> Initializer {
         self.node(|this| match this.take(Kind::LeftBrace) {
             true => InitializerData::List(this.nested(Self::initializer_list)),
-            false => InitializerData::Simple(Box::new(this.assignment())),
+            false => InitializerData::Simple(this.assignment()),
         })
     }
 

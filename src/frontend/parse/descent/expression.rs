@@ -1,30 +1,47 @@
-//! Expressions, by precedence climbing.
+//! Expressions, by precedence climbing. Each rule gives its tree in a box, which is where nearly every tree ends up.
 
 use glsl_lang::ast::{
-    AssignmentOp, AssignmentOpData, BinaryOpData, Expr, ExprData, FunIdentifierData, TypeSpecifier, UnaryOpData,
+    AssignmentOp, AssignmentOpData, BinaryOpData, Expr, ExprData, FunIdentifier, FunIdentifierData, IdentifierData,
+    TypeSpecifier, UnaryOpData,
 };
-use smallvec::SmallVec;
+use lang_util::SmolStr;
 
 use super::Parser;
 use crate::frontend::keywords::Word;
 use crate::frontend::parse::error::Problem;
+use crate::frontend::parse::spanned;
 use crate::frontend::token::Kind;
 
-/// An operator that groups to the right, with all but its last operand.
+/// An operator that groups to the right, with its first token and all but its last operand.
 enum Link {
-    Assignment(Box<Expr>, AssignmentOp),
-    Conditional(Box<Expr>, Box<Expr>),
+    Assignment(usize, Box<Expr>, AssignmentOp),
+    Conditional(usize, Box<Expr>, Box<Expr>),
+}
+
+/// What comes next in a chain of such operators.
+enum Step {
+    Link(Link),
+    Last(Box<Expr>),
 }
 
 impl Parser<'_> {
+    /// A tree for the tokens from `start` up to the next one. The box comes first, so the node is built in its place.
+    #[inline(always)]
+    fn tree(&mut self, start: usize, content: impl FnOnce() -> ExprData) -> Box<Expr> {
+        let mut tree = self.spares.empty_box();
+        // What a spare box holds owns nothing, and so needs no call to drop it.
+        std::mem::forget(std::mem::replace(&mut *tree, self.since(start, content())));
+        tree
+    }
+
     /// An expression in which `,` is an operator.
-    pub(super) fn sequence(&mut self) -> Expr {
+    pub(super) fn sequence(&mut self) -> Box<Expr> {
         let start = self.next;
         let mut tree = self.assignment();
         let mut links = 0;
         while self.take(Kind::Comma) {
             let second = self.assignment();
-            tree = self.since(start, ExprData::Comma(Box::new(tree), Box::new(second)));
+            tree = self.tree(start, || ExprData::Comma(tree, second));
             links += 1;
             self.extend_chain(links);
         }
@@ -32,171 +49,225 @@ impl Parser<'_> {
     }
 
     /// An expression that ends at a `,`.
-    pub(super) fn assignment(&mut self) -> Expr {
+    pub(super) fn assignment(&mut self) -> Box<Expr> {
         self.right_chain(true)
     }
 
     /// An expression that also ends at an assignment's operator.
-    pub(super) fn conditional(&mut self) -> Expr {
+    pub(super) fn conditional(&mut self) -> Box<Expr> {
         self.right_chain(false)
     }
 
     /// Assignments and `?:`, as in `a = b ? c : d ? e : f`.
-    #[inline]
-    fn right_chain(&mut self, may_assign: bool) -> Expr {
-        let mut links = SmallVec::<[_; 1]>::new();
-        let mut tree = loop {
-            let start = self.next;
-            let first = self.unary();
-            if let Some(operator) = self.peek().and_then(assignment_operator)
-                && (may_assign || !links.is_empty())
-            {
-                links.push((start, Link::Assignment(Box::new(first), self.leaf(operator))));
-            } else {
-                let operand = self.binary(start, first, 0);
-                if !self.take(Kind::Question) {
-                    break operand;
-                }
-                let yes = self.nested(Self::sequence);
-                self.expect(Kind::Colon);
-                links.push((start, Link::Conditional(Box::new(operand), Box::new(yes))));
-            }
-            self.extend_chain(links.len());
-        };
-        while let Some((start, link)) = links.pop() {
-            let content = match link {
-                Link::Assignment(target, operator) => ExprData::Assignment(target, operator, Box::new(tree)),
-                Link::Conditional(condition, yes) => ExprData::Ternary(condition, yes, Box::new(tree)),
-            };
-            tree = self.since(start, content);
+    fn right_chain(&mut self, may_assign: bool) -> Box<Expr> {
+        match self.step(may_assign) {
+            Step::Link(first) => self.rest_of_chain(first),
+            Step::Last(operand) => operand,
         }
-        tree
+    }
+
+    #[inline(never)]
+    fn rest_of_chain(&mut self, first: Link) -> Box<Expr> {
+        let mut later = Vec::new();
+        let mut tree = loop {
+            match self.step(true) {
+                Step::Link(link) => later.push(link),
+                Step::Last(operand) => break operand,
+            }
+            self.extend_chain(1 + later.len());
+        };
+        while let Some(link) = later.pop() {
+            tree = self.close_link(link, tree);
+        }
+        self.close_link(first, tree)
+    }
+
+    #[inline(always)]
+    fn step(&mut self, may_assign: bool) -> Step {
+        let start = self.next;
+        let first = self.unary();
+        if let Some(operator) = self.peek().and_then(assignment_operator)
+            && may_assign
+        {
+            return Step::Link(Link::Assignment(start, first, self.leaf(operator)));
+        }
+        let operand = self.binary(start, first, 0);
+        if !self.take(Kind::Question) {
+            return Step::Last(operand);
+        }
+        let yes = self.nested(Self::sequence);
+        self.expect(Kind::Colon);
+        Step::Link(Link::Conditional(start, operand, yes))
+    }
+
+    #[inline]
+    fn close_link(&mut self, link: Link, last: Box<Expr>) -> Box<Expr> {
+        match link {
+            Link::Assignment(start, target, sign) => self.tree(start, || ExprData::Assignment(target, sign, last)),
+            Link::Conditional(start, test, yes) => self.tree(start, || ExprData::Ternary(test, yes, last)),
+        }
     }
 
     /// Extends `left`, which began at `start`, by the operators that bind more tightly than `floor`.
-    fn binary(&mut self, start: usize, mut left: Expr, floor: u8) -> Expr {
+    #[inline(always)]
+    fn binary(&mut self, start: usize, left: Box<Expr>, floor: u8) -> Box<Expr> {
+        if self.operator_above(floor).is_some() { self.binary_chain(start, left, floor) } else { left }
+    }
+
+    #[inline]
+    fn operator_above(&self, floor: u8) -> Option<(BinaryOpData, u8)> {
+        binary_operator(self.peek()?).filter(|&(_, binding)| binding > floor)
+    }
+
+    fn binary_chain(&mut self, start: usize, mut left: Box<Expr>, floor: u8) -> Box<Expr> {
         let mut links = 0;
-        while let Some((operator, binding)) = self.peek().and_then(binary_operator)
-            && binding > floor
-        {
-            let operator = self.leaf(operator);
+        while let Some((operator, binding)) = self.operator_above(floor) {
+            let sign = self.next;
+            self.next += 1;
             let right = self.nested(|this| {
-                let start = this.next;
                 let first = this.unary();
-                this.binary(start, first, binding)
+                this.binary(sign + 1, first, binding)
             });
-            left = self.since(start, ExprData::Binary(operator, Box::new(left), Box::new(right)));
+            left = self.tree(start, || ExprData::Binary(spanned(operator, sign..sign + 1), left, right));
             links += 1;
             self.extend_chain(links);
         }
         left
     }
 
-    fn unary(&mut self) -> Expr {
+    fn unary(&mut self) -> Box<Expr> {
         let start = self.next;
-        let Some(operator) = self.peek().and_then(unary_operator) else { return self.postfix() };
-        let operator = self.leaf(operator);
-        let operand = self.nested(Self::unary);
-        self.since(start, ExprData::Unary(operator, Box::new(operand)))
+        let primary = match self.peek() {
+            Some(Kind::Word) if self.peek_word() == Some(Word::Name) => {
+                self.next += 1;
+                self.tree(start, || ExprData::Variable(spanned(IdentifierData(SmolStr::default()), start..start + 1)))
+            }
+            Some(Kind::Number) => {
+                self.next += 1;
+                self.tree(start, || ExprData::IntConst(0))
+            }
+            Some(Kind::LeftParen) => self.enclosed(Kind::LeftParen, Kind::RightParen),
+            kind => match kind.and_then(unary_operator) {
+                Some(operator) => return self.prefixed(operator),
+                None => self.other_primary(),
+            },
+        };
+        match self.peek() {
+            Some(Kind::LeftParen | Kind::LeftBracket | Kind::Dot | Kind::Increment | Kind::Decrement) => {
+                self.postfix(start, primary)
+            }
+            _ => primary,
+        }
     }
 
-    fn postfix(&mut self) -> Expr {
+    #[inline(never)]
+    fn prefixed(&mut self, operator: UnaryOpData) -> Box<Expr> {
         let start = self.next;
-        let mut base = self.primary();
+        let operator = self.leaf(operator);
+        let operand = self.nested(Self::unary);
+        self.tree(start, || ExprData::Unary(operator, operand))
+    }
+
+    #[inline(never)]
+    fn postfix(&mut self, start: usize, mut base: Box<Expr>) -> Box<Expr> {
         let mut links = 0;
         loop {
-            let content = match self.peek() {
-                Some(Kind::LeftParen) => self.call(start, FunIdentifierData::Expr(Box::new(base))),
-                Some(Kind::LeftBracket) if self.kind_at(self.next + 1) == Some(Kind::RightBracket) => {
-                    match self.array_type(start, base) {
-                        Ok(ty) => self.constructor(start, ty),
-                        Err(base) => self.index(base),
-                    }
-                }
-                Some(Kind::LeftBracket) => self.index(base),
-                Some(Kind::Dot) => self.member(base),
+            base = match self.peek() {
+                Some(Kind::LeftParen) => self.call(start, FunIdentifierData::Expr(base)),
+                Some(Kind::LeftBracket) => self.index(start, base),
+                Some(Kind::Dot) => self.member(start, base),
                 Some(Kind::Increment) => {
                     self.next += 1;
-                    ExprData::PostInc(Box::new(base))
+                    self.tree(start, || ExprData::PostInc(base))
                 }
                 Some(Kind::Decrement) => {
                     self.next += 1;
-                    ExprData::PostDec(Box::new(base))
+                    self.tree(start, || ExprData::PostDec(base))
                 }
                 _ => return base,
             };
-            base = self.since(start, content);
             links += 1;
             self.extend_chain(links);
         }
     }
 
-    fn index(&mut self, base: Expr) -> ExprData {
-        ExprData::Bracket(Box::new(base), Box::new(self.enclosed(Kind::LeftBracket, Kind::RightBracket)))
+    /// An element, or else the constructor of an array without a size.
+    fn index(&mut self, start: usize, mut base: Box<Expr>) -> Box<Expr> {
+        if self.kind_at(self.next + 1) == Some(Kind::RightBracket) {
+            match self.array_type(start, base) {
+                Ok(ty) => return self.constructor(start, ty),
+                Err(expression) => base = expression,
+            }
+        }
+        let index = self.enclosed(Kind::LeftBracket, Kind::RightBracket);
+        self.tree(start, || ExprData::Bracket(base, index))
     }
 
-    fn member(&mut self, base: Expr) -> ExprData {
+    fn member(&mut self, start: usize, base: Box<Expr>) -> Box<Expr> {
         self.next += 1;
-        match self.identifier() {
-            Some(name) => ExprData::Dot(Box::new(base), name),
+        if self.peek_word() != Some(Word::Name) {
             // The base stays in the tree, since an editor wants its type while the member is being typed.
-            None => ExprData::Comma(Box::new(base), Box::new(self.missing(Problem::ExpectedName))),
+            let missing = self.missing(Problem::ExpectedName);
+            return self.tree(start, || ExprData::Comma(base, missing));
         }
+        let name = self.next;
+        self.next += 1;
+        self.tree(start, || ExprData::Dot(base, spanned(IdentifierData(SmolStr::default()), name..name + 1)))
     }
 
-    fn primary(&mut self) -> Expr {
-        if let Some(name) = self.identifier() {
-            return name.map_spanned(ExprData::Variable);
-        }
-        match (self.peek(), self.peek_word()) {
-            (Some(Kind::Number), _) => self.leaf(ExprData::IntConst(0)),
-            (Some(Kind::LeftParen), _) => self.enclosed(Kind::LeftParen, Kind::RightParen),
-            (_, Some(Word::Boolean(value))) => self.leaf(ExprData::BoolConst(value)),
-            _ => self.constructor_or_missing(),
-        }
-    }
-
-    pub(super) fn enclosed(&mut self, opener: Kind, closer: Kind) -> Expr {
+    pub(super) fn enclosed(&mut self, opener: Kind, closer: Kind) -> Box<Expr> {
         self.expect(opener);
         let inner = self.nested(Self::sequence);
         self.close(closer);
         inner
     }
 
-    fn constructor_or_missing(&mut self) -> Expr {
+    /// A boolean, a constructor, or nothing.
+    #[inline(never)]
+    fn other_primary(&mut self) -> Box<Expr> {
         let start = self.next;
+        if let Some(Word::Boolean(value)) = self.peek_word() {
+            self.next += 1;
+            return self.tree(start, || ExprData::BoolConst(value));
+        }
         // A line that starts with a declaration belongs to the next statement.
         let is_declaration = self.starts_line(start) && self.word_at(start + 1) == Some(Word::Name);
         match (!is_declaration).then(|| self.type_specifier()).flatten() {
-            Some(ty) => {
-                let call = self.constructor(start, ty);
-                self.since(start, call)
-            }
+            Some(ty) => self.constructor(start, ty),
             None => self.missing(Problem::ExpectedExpression),
         }
     }
 
-    fn constructor(&mut self, start: usize, ty: TypeSpecifier) -> ExprData {
+    #[inline]
+    fn constructor(&mut self, start: usize, ty: TypeSpecifier) -> Box<Expr> {
         self.call(start, FunIdentifierData::TypeSpecifier(Box::new(ty)))
     }
 
     /// The call of what began at `start` and ends at the next token.
-    fn call(&mut self, start: usize, callee: FunIdentifierData) -> ExprData {
-        let callee = self.since(start, callee);
-        let mut arguments = Vec::new();
+    fn call(&mut self, start: usize, callee: FunIdentifierData) -> Box<Expr> {
+        let callee: FunIdentifier = self.since(start, callee);
+        let arguments = self.arguments();
+        self.tree(start, || ExprData::FunCall(callee, arguments))
+    }
+
+    fn arguments(&mut self) -> Vec<Expr> {
+        let mut arguments = self.spares.argument_list();
         if !self.take(Kind::LeftParen) {
-            arguments.push(self.missing(Problem::Expected(Kind::LeftParen)));
-            return ExprData::FunCall(callee, arguments);
+            arguments.push(*self.missing(Problem::Expected(Kind::LeftParen)));
+            return arguments;
         }
         self.take_void_list();
         if !self.take(Kind::RightParen) {
-            arguments.push(self.nested(Self::assignment));
-            while self.take(Kind::Comma) {
-                arguments.push(self.nested(Self::assignment));
+            loop {
+                let argument = self.nested(Self::assignment);
+                arguments.push(self.spares.unbox(argument));
+                if !self.take(Kind::Comma) {
+                    break;
+                }
             }
             self.close(Kind::RightParen);
         }
-        ExprData::FunCall(callee, arguments)
+        arguments
     }
 
     /// Takes the `void` of `f(void)`.

@@ -21,6 +21,7 @@ use glsl_lang::visitor::HostMut;
 use lang_util::SmolStr;
 
 use super::dismantle::dismantle;
+use super::spares::Spares;
 use super::{Item, Parsed, Refusal, Syntax, SyntaxError, spanned};
 use crate::diagnostics::SourceMap;
 use crate::frontend::keywords::Word;
@@ -33,6 +34,7 @@ const SHORT_CHAIN: usize = 16;
 pub struct Parser<'a> {
     pub syntax: &'a Syntax<'a>,
     sources: &'a SourceMap,
+    spares: &'a mut Spares,
     /// The shader's tokens; none once the parser has refused, so that every rule ends at once.
     tokens: &'a [Token],
     /// The index of the next token.
@@ -54,10 +56,17 @@ pub struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(syntax: &'a Syntax<'a>, sources: &'a SourceMap, start: usize, room: u32) -> Self {
+    pub fn new(
+        syntax: &'a Syntax<'a>,
+        sources: &'a SourceMap,
+        spares: &'a mut Spares,
+        start: usize,
+        room: u32,
+    ) -> Self {
         Self {
             syntax,
             sources,
+            spares,
             tokens: &syntax.unit.tokens,
             next: start,
             room,
@@ -72,6 +81,7 @@ impl<'a> Parser<'a> {
         }
     }
 
+    #[inline]
     pub fn finish(mut self, item: Item) -> Result<Parsed, Refusal> {
         self.stop_recovering();
         let Self { next: end, errors, damaged, has_long_chain, refusal, .. } = self;
@@ -90,6 +100,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Whether the stack has room for this many levels. If not, the parser refuses.
+    #[inline]
     pub fn has_room_for(&mut self, levels: u32) -> bool {
         if levels > self.room {
             self.refuse(Refusal::TooDeep);
@@ -98,14 +109,12 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads something one level deeper.
-    #[inline]
+    #[inline(always)]
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
-        if !self.has_room_for(1) {
-            return read(self);
-        }
-        self.room -= 1;
+        let room = self.room;
+        self.room -= u32::from(self.has_room_for(1));
         let result = read(self);
-        self.room += 1;
+        self.room = room;
         result
     }
 
@@ -180,14 +189,14 @@ impl<'a> Parser<'a> {
     }
 
     /// A node for the next token alone.
-    #[inline]
+    #[inline(always)]
     fn leaf<T: NodeContent>(&mut self, content: T) -> Node<T> {
         self.next += 1;
         self.since(self.next - 1, content)
     }
 
     /// A node for what `read` takes.
-    #[inline]
+    #[inline(always)]
     fn node<T: NodeContent>(&mut self, read: impl FnOnce(&mut Self) -> T) -> Node<T> {
         let start = self.next;
         let content = read(self);
@@ -195,7 +204,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Takes the next token if it is a name.
-    #[inline]
+    #[inline(always)]
     fn identifier(&mut self) -> Option<Identifier> {
         (self.peek_word()? == Word::Name).then(|| self.leaf(IdentifierData(SmolStr::default())))
     }

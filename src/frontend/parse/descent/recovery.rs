@@ -94,9 +94,9 @@ impl Parser<'_> {
 
     /// An expression in the place of one that is missing. It has the span of the token before.
     #[cold]
-    pub(super) fn missing(&mut self, problem: Problem) -> Expr {
+    pub(super) fn missing(&mut self, problem: Problem) -> Box<Expr> {
         self.error(problem);
-        self.since(self.next - 1, MISSING)
+        Box::new(self.since(self.next - 1, MISSING))
     }
 
     /// Takes a closing bracket. If something else comes first, skips that as long as the statement has the bracket.

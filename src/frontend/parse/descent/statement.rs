@@ -5,6 +5,7 @@ use glsl_lang::ast::{
     ForRestStatementData, IterationStatementData, JumpStatementData, Node, NodeContent, SelectionRestStatementData,
     SelectionStatementData, Statement, StatementData, SwitchStatementData,
 };
+use smallvec::SmallVec;
 
 use super::Parser;
 use crate::frontend::keywords::{Control, Word};
@@ -17,6 +18,14 @@ struct Arm {
     condition: Box<Expr>,
     body_start: usize,
     body: Box<Statement>,
+}
+
+type Arms = SmallVec<[Arm; 4]>;
+
+/// A statement with the span of its content.
+#[inline(always)]
+fn wrapped<T: NodeContent>(node: Node<T>, kind: impl FnOnce(Node<T>) -> StatementData) -> Statement {
+    Node { span: node.span, content: kind(node) }
 }
 
 impl Parser<'_> {
@@ -44,18 +53,22 @@ impl Parser<'_> {
         if !self.starts_declaration() {
             return self.wrap(Self::expression_statement, StatementData::Expression);
         }
+        if self.starts_plain_variable() {
+            return self.plain_variable(|declaration| wrapped(declaration, StatementData::Declaration));
+        }
         match self.declaration() {
-            Some(declaration) => declaration.map_spanned(StatementData::Declaration),
+            Some(declaration) => wrapped(declaration, StatementData::Declaration),
             None => self.since(start, ExprStatementData(None)).map_spanned(StatementData::Expression),
         }
     }
 
+    #[inline(always)]
     fn wrap<T: NodeContent>(
         &mut self,
         read: impl FnOnce(&mut Self) -> T,
         kind: impl FnOnce(Node<T>) -> StatementData,
     ) -> Statement {
-        self.node(read).map_spanned(kind)
+        wrapped(self.node(read), kind)
     }
 
     fn inner_statement(&mut self) -> Box<Statement> {
@@ -72,11 +85,11 @@ impl Parser<'_> {
     /// Takes a keyword, and the expression in the parentheses after it.
     fn keyword_and_operand(&mut self) -> Box<Expr> {
         self.next += 1;
-        Box::new(self.enclosed(Kind::LeftParen, Kind::RightParen))
+        self.enclosed(Kind::LeftParen, Kind::RightParen)
     }
 
     /// The expression, if there is one, before `closer`.
-    fn optional(&mut self, closer: Kind) -> Option<Expr> {
+    fn optional(&mut self, closer: Kind) -> Option<Box<Expr>> {
         (self.peek() != Some(closer)).then(|| self.sequence())
     }
 
@@ -85,15 +98,16 @@ impl Parser<'_> {
         self.nested(|this| this.wrap(read, StatementData::Compound))
     }
 
+    #[inline(always)]
     fn expression_statement(&mut self) -> ExprStatementData {
         let expression = self.optional(Kind::Semicolon);
         self.end_statement();
-        ExprStatementData(expression)
+        ExprStatementData(expression.map(|boxed| self.spares.unbox(boxed)))
     }
 
     /// An `if`, with every `else if` after it.
     fn selection(&mut self) -> Statement {
-        let mut arms = Vec::new();
+        let mut arms = Arms::new();
         let mut otherwise = None;
         loop {
             arms.push(self.arm());
@@ -123,16 +137,20 @@ impl Parser<'_> {
     }
 
     /// Makes each arm the `else` of the one before.
-    fn nest_arms(&self, arms: Vec<Arm>, mut otherwise: Option<Box<Statement>>) -> Statement {
-        for Arm { start, condition, body_start, body } in arms.into_iter().rev() {
+    fn nest_arms(&self, mut arms: Arms, mut otherwise: Option<Box<Statement>>) -> Statement {
+        loop {
+            let Arm { start, condition, body_start, body } = arms.pop().expect("a selection has an arm");
             let rest = match otherwise {
                 Some(otherwise) => SelectionRestStatementData::Else(body, otherwise),
                 None => SelectionRestStatementData::Statement(body),
             };
-            let selection = SelectionStatementData { cond: condition, rest: self.since(body_start, rest) };
-            otherwise = Some(Box::new(self.since(start, selection).map_spanned(StatementData::Selection)));
+            let selection =
+                self.since(start, SelectionStatementData { cond: condition, rest: self.since(body_start, rest) });
+            if arms.is_empty() {
+                return wrapped(selection, StatementData::Selection);
+            }
+            otherwise = Some(Box::new(wrapped(selection, StatementData::Selection)));
         }
-        *otherwise.expect("a selection has an arm")
     }
 
     fn switch(&mut self) -> SwitchStatementData {
@@ -143,7 +161,7 @@ impl Parser<'_> {
     fn label(&mut self) -> CaseLabelData {
         let is_case = self.peek_control() == Some(Control::Case);
         self.next += 1;
-        let label = if is_case { CaseLabelData::Case(Box::new(self.sequence())) } else { CaseLabelData::Def };
+        let label = if is_case { CaseLabelData::Case(self.sequence()) } else { CaseLabelData::Def };
         self.expect(Kind::Colon);
         label
     }
@@ -151,7 +169,7 @@ impl Parser<'_> {
     fn condition(&mut self) -> Condition {
         self.node(|this| match this.starts_declaration() {
             true => this.condition_variable(),
-            false => ConditionData::Expr(this.sequence()),
+            false => ConditionData::Expr(*this.sequence()),
         })
     }
 
@@ -159,11 +177,11 @@ impl Parser<'_> {
         let start = self.next;
         let qualifier = self.qualifiers();
         let Some(ty) = self.qualified_type(start, qualifier) else {
-            return ConditionData::Expr(self.missing(Problem::ExpectedType));
+            return ConditionData::Expr(*self.missing(Problem::ExpectedType));
         };
         let Some(name) = self.identifier() else {
             self.discard(ty);
-            return ConditionData::Expr(self.missing(Problem::ExpectedName));
+            return ConditionData::Expr(*self.missing(Problem::ExpectedName));
         };
         self.expect(Kind::Assign);
         ConditionData::Assignment(Box::new(ty), name, self.initializer())
@@ -183,7 +201,7 @@ impl Parser<'_> {
         self.begin_statement();
         let condition = match self.peek_control() {
             Some(Control::While) => self.keyword_and_operand(),
-            _ => Box::new(self.missing(Problem::Unexpected)),
+            _ => self.missing(Problem::Unexpected),
         };
         self.end_statement();
         IterationStatementData::DoWhile(body, condition)
@@ -211,7 +229,7 @@ impl Parser<'_> {
     fn for_rest(&mut self) -> ForRestStatementData {
         let condition = (self.peek() != Some(Kind::Semicolon)).then(|| self.condition());
         self.expect(Kind::Semicolon);
-        ForRestStatementData { condition, post_expr: self.optional(Kind::RightParen).map(Box::new) }
+        ForRestStatementData { condition, post_expr: self.optional(Kind::RightParen) }
     }
 
     /// A keyword, what `rest` reads, and a `;`.
@@ -226,6 +244,6 @@ impl Parser<'_> {
     }
 
     fn returned(&mut self) -> JumpStatementData {
-        JumpStatementData::Return(self.optional(Kind::Semicolon).map(Box::new))
+        JumpStatementData::Return(self.optional(Kind::Semicolon))
     }
 }

@@ -17,15 +17,27 @@ use crate::frontend::parse::{at, spanned};
 use crate::frontend::token::Kind;
 use crate::nir::Type;
 
+/// The type that one token names.
+#[inline(always)]
+pub(super) fn named_type(token: usize) -> TypeSpecifier {
+    let name = spanned(TypeNameData(SmolStr::default()), token..token + 1);
+    let ty = spanned(TypeSpecifierNonArrayData::TypeName(name), token..token + 1);
+    spanned(TypeSpecifierData { ty, array_specifier: None }, token..token + 1)
+}
+
 impl Parser<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn qualifiers(&mut self) -> Option<TypeQualifier> {
+        matches!(self.peek_word()?, Word::Qualifier(_)).then(|| self.some_qualifiers())
+    }
+
+    fn some_qualifiers(&mut self) -> TypeQualifier {
         let start = self.next;
         let mut qualifiers = Vec::new();
         while let Some(Word::Qualifier(word)) = self.peek_word() {
             qualifiers.push(self.qualifier(word));
         }
-        (!qualifiers.is_empty()).then(|| self.since(start, TypeQualifierData { qualifiers }))
+        self.since(start, TypeQualifierData { qualifiers })
     }
 
     fn qualifier(&mut self, word: Words) -> TypeQualifierSpec {
@@ -55,7 +67,7 @@ impl Parser<'_> {
             Some(Kind::Word) => self.leaf(IdentifierData(SmolStr::default())),
             _ => self.expect_identifier()?,
         };
-        let value = self.take(Kind::Assign).then(|| Box::new(self.conditional()));
+        let value = self.take(Kind::Assign).then(|| self.conditional());
         Some(self.since(start, LayoutQualifierSpecData::Identifier(name, value)))
     }
 
@@ -72,6 +84,7 @@ impl Parser<'_> {
         Some(self.since(start, FullySpecifiedTypeData { qualifier, ty }))
     }
 
+    #[inline(always)]
     pub(super) fn expect_type(&mut self) -> Option<TypeSpecifier> {
         let ty = self.type_specifier();
         if ty.is_none() {
@@ -81,7 +94,19 @@ impl Parser<'_> {
     }
 
     /// Takes a type and its dimensions, if one comes next. Any name counts as a type.
+    #[inline(always)]
     pub(super) fn type_specifier(&mut self) -> Option<TypeSpecifier> {
+        // Nearly every type is one word, and this builds its node in the caller's.
+        if matches!(self.peek_word()?, Word::Type(_) | Word::Name)
+            && self.kind_at(self.next + 1) != Some(Kind::LeftBracket)
+        {
+            self.next += 1;
+            return Some(named_type(self.next - 1));
+        }
+        self.longer_type()
+    }
+
+    fn longer_type(&mut self) -> Option<TypeSpecifier> {
         let start = self.next;
         let ty = match self.peek_word()? {
             Word::Type(_) | Word::Name => self.type_name(1).map_spanned(TypeSpecifierNonArrayData::TypeName),
@@ -144,7 +169,7 @@ impl Parser<'_> {
         Some(self.since(start, StructFieldSpecifierData { qualifier, ty, identifiers }))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn dimensions(&mut self) -> Option<ArraySpecifier> {
         (self.peek()? == Kind::LeftBracket).then(|| self.dimensions_after(self.next, Vec::new()))
     }
@@ -164,12 +189,12 @@ impl Parser<'_> {
         }
         let length = self.nested(Self::conditional);
         self.close(Kind::RightBracket);
-        ArraySpecifierDimensionData::ExplicitlySized(Box::new(length))
+        ArraySpecifierDimensionData::ExplicitlySized(length)
     }
 
     /// Reads `S` or `S[2]` again as a type, where the `[]` after it shows that it is no expression.
     /// Gives any other expression back.
-    pub(super) fn array_type(&mut self, start: usize, mut expression: Expr) -> Result<TypeSpecifier, Expr> {
+    pub(super) fn array_type(&mut self, start: usize, mut expression: Box<Expr>) -> Result<TypeSpecifier, Box<Expr>> {
         let mut root = &expression;
         while let ExprData::Bracket(base, _) = &root.content {
             root = base;
@@ -183,7 +208,7 @@ impl Parser<'_> {
         {
             let dimension = ArraySpecifierDimensionData::ExplicitlySized(length);
             dimensions.push(spanned(dimension, at(&base).end as usize..end as usize));
-            expression = *base;
+            expression = base;
         }
         dimensions.reverse();
         let name = spanned(TypeNameData(SmolStr::default()), start..start + 1);

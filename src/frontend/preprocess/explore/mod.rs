@@ -29,7 +29,7 @@ use super::define::{Definition, Macro};
 use super::{Preprocessor, find_version};
 use crate::diagnostics::{Location, Span};
 use crate::frontend::Preamble;
-use crate::frontend::token::{Flags, Kind, Symbol, Token};
+use crate::frontend::token::{Kind, Symbol, Token};
 use crate::{Source, Stage, Target};
 
 /// `#pragma glslink_option 7` stands for the line that defines the option of that number.
@@ -141,7 +141,7 @@ impl Explorer<'_, '_> {
         while !self.macros.preprocessor.stopped && !self.macros.is_exhausted() {
             let preprocessor = &mut self.macros.preprocessor;
             match preprocessor.file.peek() {
-                Some(hash) if hash.kind == Kind::Hash && hash.flags.contains(Flags::STARTS_LINE) => {
+                Some(hash) if hash.starts_directive() => {
                     let include_words = preprocessor.include_words();
                     let hash = preprocessor.take_directive(&mut line);
                     self.extend_passage(hash.span);

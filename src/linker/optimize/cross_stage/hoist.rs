@@ -142,8 +142,16 @@ impl Graph {
     fn of(consumer: &Shader, uses: &VaryingUses, demanded: &[u8], mut admits: impl FnMut(VarId) -> bool) -> Self {
         let function = consumer.main();
         let mut graph = Self { nodes: SideTable::default(), mobility: function.value_table([Mobility::Pinned; 4]) };
+        // Whether no lane of a value can move, nor comes from one that can.
+        let mut is_pinned =
+            SideTable::from_fn(function.id_bound(), |value| !matches!(function.op(value), Op::Const(_)));
         for &value in function.body() {
             let op = function.op(value);
+            // Most of a shader comes after its first texture, and is done with in this one test.
+            let is_arithmetic = matches!(op, Op::Alu(_) | Op::Swizzle(_) | Op::Vector);
+            if is_arithmetic && function.operands(value).iter().all(|&operand| is_pinned[operand]) {
+                continue;
+            }
             let address = consumer.io_layout().accessed(function, value);
             let input =
                 address.filter(|it| matches!(op, Op::Load) && consumer.variables[it.variable].mode == Mode::Input);
@@ -159,8 +167,10 @@ impl Graph {
                     Mobility::Pinned
                 };
             }
-            if !matches!(op, Op::Alu(_) | Op::Swizzle(_) | Op::Vector) {
-                for &operand in function.operands(value) {
+            is_pinned[value] =
+                !matches!(op, Op::Swizzle(_) | Op::Vector) && graph.mobility[value] == [Mobility::Pinned; 4];
+            if !is_arithmetic {
+                for &operand in function.operands(value).iter().filter(|&&operand| !is_pinned[operand]) {
                     graph.make_sinks(function, operand, demanded[operand.index()]);
                 }
             }
@@ -215,8 +225,12 @@ impl Graph {
             Op::Const(_) => Mobility::Uniform { depth: 0 },
             _ => self.mobility_of(input),
         };
-        let inputs: SmallVec<[Mobility; 8]> = arithmetic.inputs.iter().map(mobility_of).collect();
-        let mobility = self.combine(function, lane, arithmetic.alu, &inputs);
+        let mobility = if arithmetic.inputs.iter().any(|input| mobility_of(input) == Mobility::Pinned) {
+            Mobility::Pinned
+        } else {
+            let inputs: SmallVec<[Mobility; 8]> = arithmetic.inputs.iter().map(mobility_of).collect();
+            self.combine(function, lane, arithmetic.alu, &inputs)
+        };
         if mobility == Mobility::Pinned {
             for &input in &arithmetic.inputs {
                 self.make_sink(input);

@@ -2,7 +2,7 @@
 //!
 //! The optimiser numbers whole vectors, so to it `(a * b).x` and `a.x * b.x` differ. Here they get one number.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use crate::nir::{Alu, Constant, Function, Kind, Mode, Op, Shape, Value, VarId};
@@ -31,6 +31,7 @@ impl Lane {
         Self { value, index }
     }
 
+    #[inline]
     pub fn as_arithmetic(self, function: &Function) -> Option<Arithmetic> {
         let Op::Alu(alu) = function.op(self.value) else { return None };
         let mut inputs = SmallVec::new();
@@ -39,7 +40,9 @@ impl Lane {
                 Shape::Reduce | Shape::Fixed(..) => 0..function.ty(operand).lanes,
                 _ => self.index..self.index + 1,
             };
-            inputs.extend(needed.map(|index| Self::source_of(function, operand, index)));
+            for index in needed {
+                inputs.push(Self::source_of(function, operand, index));
+            }
         }
         Some(Arithmetic { alu, inputs })
     }
@@ -98,7 +101,9 @@ pub(super) struct ScalarNumbering<'a> {
 
 impl<'a> ScalarNumbering<'a> {
     pub fn new(function: &'a Function) -> Self {
-        Self { function, known: FxHashMap::default(), numbers: FxHashMap::default() }
+        let room = function.body().len().min(200);
+        let known = FxHashMap::with_capacity_and_hasher(room, FxBuildHasher);
+        Self { function, known, numbers: FxHashMap::with_capacity_and_hasher(room, FxBuildHasher) }
     }
 
     pub fn facts(&mut self, lane: Lane) -> Facts {
