@@ -14,7 +14,18 @@ struct Text {
     first_line: u32,
     /// Where each of OpenGL's source strings starts, after the first.
     string_starts: Vec<usize>,
-    line_starts: OnceLock<Vec<usize>>,
+    /// How many lines end before each block of the text.
+    lines_before: OnceLock<Vec<u32>>,
+}
+
+/// Counting line ends is much quicker than listing them, and most sources have few places that are asked for.
+const BLOCK: usize = 512;
+
+/// How many lines end in a range of a text.
+fn count_line_ends(text: &[u8], range: Range<usize>) -> u32 {
+    let part = &text[range.clone()];
+    let lone_returns = memchr::memchr_iter(b'\r', part).filter(|at| text.get(range.start + at + 1) != Some(&b'\n'));
+    (memchr::memchr_iter(b'\n', part).count() + lone_returns.count()) as u32
 }
 
 impl Source {
@@ -34,7 +45,7 @@ impl Source {
     }
 
     fn build(name: String, text: String, first_line: u32, string_starts: Vec<usize>) -> Self {
-        Self(Arc::new(Text { name, text, first_line, string_starts, line_starts: OnceLock::new() }))
+        Self(Arc::new(Text { name, text, first_line, string_starts, lines_before: OnceLock::new() }))
     }
 
     pub(crate) fn string_starts(&self) -> &[usize] {
@@ -44,8 +55,8 @@ impl Source {
     /// The index of the source string that holds a byte offset, and the index of its line in that string.
     pub(crate) fn string_and_line_at(&self, offset: usize) -> (usize, u32) {
         let string = self.string_starts().partition_point(|&start| start <= offset);
-        let lines_before = self.string_starts()[..string].last().map_or(0, |&start| self.line_at(start).0);
-        (string, self.line_at(offset).0 - lines_before)
+        let lines_before = self.string_starts()[..string].last().map_or(0, |&start| self.line_index(start));
+        (string, self.line_index(offset) - lines_before)
     }
 
     /// The path that diagnostics show.
@@ -63,20 +74,33 @@ impl Source {
         self.0.first_line
     }
 
-    /// The index of the line that holds a byte offset, and the offset at which that line starts.
-    pub(crate) fn line_at(&self, offset: usize) -> (u32, usize) {
-        let starts = self.0.line_starts.get_or_init(|| {
-            let bytes = self.text().as_bytes();
-            let ends = memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n"));
-            std::iter::once(0).chain(ends.map(|at| at + 1)).collect()
+    /// The index of the line that holds a byte offset.
+    pub(crate) fn line_index(&self, offset: usize) -> u32 {
+        let text = self.text().as_bytes();
+        let lines_before = self.0.lines_before.get_or_init(|| {
+            let mut counts = vec![0];
+            for block in 0..text.len() / BLOCK {
+                counts.push(counts[block] + count_line_ends(text, block * BLOCK..(block + 1) * BLOCK));
+            }
+            counts
         });
-        let index = starts.partition_point(|&start| start <= offset) - 1;
-        (index as u32, starts[index])
+        let offset = offset.min(text.len());
+        lines_before[offset / BLOCK] + count_line_ends(text, offset / BLOCK * BLOCK..offset)
+    }
+
+    /// The offset at which the line that holds a byte offset starts.
+    pub(crate) fn line_start(&self, offset: usize) -> usize {
+        let text = self.text().as_bytes();
+        let mut before = &text[..offset.min(text.len())];
+        if text.get(offset) == Some(&b'\n') {
+            before = before.strip_suffix(b"\r").unwrap_or(before);
+        }
+        memchr::memrchr2(b'\n', b'\r', before).map_or(0, |end| end + 1)
     }
 
     /// The line that holds a byte offset, without its end.
     pub(crate) fn line_around(&self, offset: usize) -> &str {
-        let rest = &self.text()[self.line_at(offset).1..];
+        let rest = &self.text()[self.line_start(offset)..];
         &rest[..memchr::memchr2(b'\n', b'\r', rest.as_bytes()).unwrap_or(rest.len())]
     }
 }
@@ -108,7 +132,7 @@ impl Location {
 
     /// The line of the file as saved, from 1. `#line` does not change it.
     pub fn line(&self) -> u32 {
-        self.source.first_line().saturating_add(self.source.line_at(self.range.start).0)
+        self.source.first_line().saturating_add(self.source.line_index(self.range.start))
     }
 
     /// The text of that line, without its end.
@@ -123,7 +147,7 @@ impl Location {
 
     /// The column in characters, from 1.
     pub fn column(&self) -> u32 {
-        let (_, line_start) = self.source.line_at(self.range.start);
+        let line_start = self.source.line_start(self.range.start);
         self.source.text()[line_start..self.range.start].chars().count() as u32 + 1
     }
 }
@@ -190,5 +214,25 @@ impl SourceMap {
     /// The include directives that led to `span`, innermost first.
     pub fn include_chain(&self, span: Span) -> impl Iterator<Item = Span> {
         std::iter::successors(self.entry(span).included_from, |&span| self.entry(span).included_from)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_kind_of_line_end_counts_once_wherever_a_block_ends() {
+        for end in ["\n", "\r", "\r\n"] {
+            for width in [1, 5, BLOCK - 1, BLOCK, 2 * BLOCK + 1] {
+                let line = "x".repeat(width) + end;
+                let source = Source::new("test", line.repeat(3 * BLOCK / line.len() + 2));
+                for offset in 0..=source.text().len() {
+                    let index = offset / line.len();
+                    assert_eq!(source.line_index(offset) as usize, index);
+                    assert_eq!(source.line_start(offset), index * line.len());
+                }
+            }
+        }
     }
 }

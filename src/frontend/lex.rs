@@ -85,15 +85,17 @@ fn is_in_word(byte: u8) -> bool {
 }
 
 /// A loop over the bytes would end at a branch that no processor can predict, so this tests sixteen at once.
-#[inline]
+#[inline(always)]
 fn word_length(bytes: &[u8]) -> usize {
-    if let Some(window) = bytes.first_chunk::<16>() {
+    let mut length = 0;
+    while let Some(window) = bytes[length..].first_chunk::<16>() {
         let ends: [u8; 16] = std::array::from_fn(|index| if is_in_word(window[index]) { 0 } else { u8::MAX });
         if let ends @ 1.. = u128::from_le_bytes(ends) {
-            return ends.trailing_zeros() as usize / 8;
+            return length + ends.trailing_zeros() as usize / 8;
         }
+        length += 16;
     }
-    run_length(bytes, is_in_word)
+    length + run_length(&bytes[length..], is_in_word)
 }
 
 /// The length of a number with whatever letters follow it, which are checked only if it is used.

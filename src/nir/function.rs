@@ -325,6 +325,9 @@ impl Function {
     /// Makes room for this many more instructions.
     pub(crate) fn reserve(&mut self, instructions: usize) {
         self.instructions.reserve(instructions);
+        if instructions > 256 {
+            self.constants.reserve((instructions / 32).min(256));
+        }
         self.body.reserve(instructions);
     }
 
@@ -442,6 +445,11 @@ impl Function {
             self.create(Op::Const(index), constant.ty, &[]);
         }
         value
+    }
+
+    /// The kinds of its constants and undefined values, used or not.
+    pub(crate) fn shared_kinds(&self) -> impl Iterator<Item = Kind> {
+        self.constants.values().chain(&self.undefs).map(|&value| self.ty(value).kind)
     }
 
     /// The undefined value of a type.

@@ -23,9 +23,10 @@ impl Function {
     /// A replacement that the visit made takes the precision of what it replaces. The other instructions that the visit
     /// makes keep full precision, which an address needs even where the value at it does not.
     pub fn rewrite(&mut self, mut visit: impl FnMut(&mut Function, Value) -> Rewrite) -> bool {
-        let fresh = Vec::with_capacity(self.body.len());
+        let fresh = Vec::with_capacity(self.body.len() + self.body.len() / 4 + 16);
         let old = std::mem::replace(&mut self.body, fresh);
         let mut forward = SideTable::default();
+        let old_ids = self.id_bound();
         let mut phis = Vec::new();
         let mut changed = false;
         for &value in &old {
@@ -44,7 +45,9 @@ impl Function {
                         self.set_precision(replacement, self.precision(value));
                     }
                     self.pass_name_on(value, replacement);
-                    forward.grow(value.index() + 1, |unchanged| unchanged);
+                    if forward.bound() == 0 {
+                        forward = SideTable::from_fn(old_ids, |unchanged| unchanged);
+                    }
                     forward[value] = replacement;
                     changed = true;
                 }

@@ -32,7 +32,7 @@ fn line_allows(line: &str, code: Code) -> bool {
 /// Whether such a comment stands on the line of a place, or alone on the line before.
 fn is_allowed_at(at: &Location, code: Code) -> bool {
     let source = at.source();
-    let (_, start) = source.line_at(at.range().start);
+    let start = source.line_start(at.range().start);
     let before = start.checked_sub(1).map(|end| source.line_around(end).trim_start());
     let comment_before = before.filter(|line| line.starts_with("//") || line.starts_with("/*"));
     line_allows(source.line_around(start), code) || comment_before.is_some_and(|line| line_allows(line, code))

@@ -115,7 +115,9 @@ impl Builder {
     fn first_deref(&mut self, local: LocalId) -> Value {
         let ty = self.function.locals[local.index()].ty;
         let deref = self.function.create(Op::DerefLocal(local, ty), ValueType::deref(Mode::Local), &[]);
-        self.local_derefs.grow(self.function.locals.capacity(), |_| None);
+        if local.index() >= self.local_derefs.bound() {
+            self.local_derefs.grow(self.function.locals.capacity(), |_| None);
+        }
         self.local_derefs[local] = Some(deref);
         deref
     }

@@ -24,7 +24,7 @@ thread_local! {
 
 #[derive(Default)]
 pub struct Spares {
-    /// Each holds [`MISSING`].
+    /// Each holds a leaf, which owns nothing.
     #[expect(clippy::vec_box, reason = "the boxes are what is kept")]
     boxes: Vec<Box<Expr>>,
     /// These lists are all empty.
@@ -54,7 +54,7 @@ impl Spares {
         _ = KEPT.try_with(|kept| kept.set(Some(self)));
     }
 
-    /// A box that holds [`MISSING`].
+    /// A box that holds a leaf.
     #[inline]
     pub fn empty_box(&mut self) -> Box<Expr> {
         self.boxes.pop().unwrap_or_else(new_box)
@@ -142,8 +142,15 @@ impl Spares {
         self.boxes.push(boxed);
     }
 
-    /// Leaves [`MISSING`] in the expression's place.
+    /// Leaves a leaf in the expression's place.
+    #[inline(always)]
     fn operands(&mut self, expression: &mut Expr) {
+        if !matches!(expression.content, ExprData::Variable(_) | ExprData::IntConst(_)) {
+            self.take_apart(expression);
+        }
+    }
+
+    fn take_apart(&mut self, expression: &mut Expr) {
         match std::mem::replace(&mut expression.content, MISSING) {
             ExprData::Unary(_, only) | ExprData::Dot(only, _) | ExprData::PostInc(only) | ExprData::PostDec(only) => {
                 self.boxed(only);

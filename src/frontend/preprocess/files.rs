@@ -167,7 +167,7 @@ impl OpenFile {
     }
 
     pub fn is_on_first_line(&self, offset: u32) -> bool {
-        self.header.0.source.line_at(offset.saturating_sub(self.base) as usize).0 == 0
+        self.header.0.source.line_start(offset.saturating_sub(self.base) as usize) == 0
     }
 }
 
@@ -218,13 +218,14 @@ impl<'a> Preprocessor<'a> {
     }
 
     /// Adds at most `most` tokens to the unit, up to the next that may need more, such as a directive or a macro.
+    #[inline(never)]
     pub(super) fn take_plain_tokens(&mut self, mut most: usize) {
         let Self { file, unit, definitions, .. } = self;
         let Some(first) = file.next else { return };
         let text = file.header.0.text();
         let mut lexer = Lexer::after(text, first.end);
         let mut next = Some(first);
-        let mut taken = file.taken;
+        let first_token = unit.tokens.len();
         while let Some(lexeme @ Lexeme { kind, flags, start, end }) = next
             && most > 0
         {
@@ -239,14 +240,23 @@ impl<'a> Preprocessor<'a> {
                 Kind::Hash | Kind::Stray | Kind::OpenComment => break,
                 _ => Symbol::default(),
             };
-            let span = file.span(start, end);
-            unit.tokens.push(Token { kind, flags, symbol, span, spelled_at: span.start });
+            unit.tokens.push(Token { kind, flags, symbol, span: Span { start, end }, spelled_at: start });
             most -= 1;
-            taken = Some(Taken { start, end });
             next = lexer.next_inline();
         }
         file.next = next;
-        file.taken = taken;
+
+        // The loop above has too few registers left to place the tokens too.
+        let tokens = &mut unit.tokens[first_token..];
+        if let Some(&Token { span: Span { start, end }, .. }) = tokens.last() {
+            file.taken = Some(Taken { start, end });
+        }
+        if file.base > 0 || !file.header.0.is_as_saved() {
+            for token in tokens {
+                token.span = file.span(token.span.start, token.span.end);
+                token.spelled_at = token.span.start;
+            }
+        }
     }
 
     /// Reads `header` before the rest of the current file.

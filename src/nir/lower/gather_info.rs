@@ -21,8 +21,19 @@ pub fn gather_info(shader: &mut Shader) -> PassResult {
         let is_lowered = shader.lowered.contains(Lowered::of(AccessKinds::LOAD_STORE, Modes::IO));
         let live = if is_lowered { function.value_table(u8::MAX) } else { liveness(function) };
         for &value in function.body().iter().filter(|&&value| live[value] != 0) {
-            info.note_slots(shader.io_layout(), function, value, live[value]);
-            info.note_features(shader, function, value);
+            info.note_kind(function.ty(value).kind);
+            if !matches!(function.op(value), Op::Alu(_) | Op::Swizzle(_) | Op::Vector | Op::Phi) {
+                info.note_slots(shader.io_layout(), function, value, live[value]);
+                info.note_features(shader, function, value);
+            }
+        }
+        // An operand that stands in no body is a constant or undefined, and few functions have a wide one.
+        if !is_lowered || function.shared_kinds().any(|kind| kind.bits() == 64) {
+            for &value in function.body().iter().filter(|&&value| live[value] != 0) {
+                for &operand in function.operands(value) {
+                    info.note_kind(function.ty(operand).kind);
+                }
+            }
         }
         for table in [&mut info.inputs, &mut info.outputs, &mut info.outputs_read] {
             table.sort_unstable_by_key(|entry| (entry.slot, entry.index));
@@ -145,10 +156,6 @@ impl Info {
             Op::EndPrimitive(_) => Uses::END_PRIMITIVE,
             _ => Uses::empty(),
         };
-        self.note_kind(function.ty(value).kind);
-        for &operand in function.operands(value) {
-            self.note_kind(function.ty(operand).kind);
-        }
     }
 
     fn note_kind(&mut self, kind: Kind) {

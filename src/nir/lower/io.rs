@@ -97,7 +97,7 @@ pub fn lower_io(shader: &mut Shader, modes: Modes) -> PassResult {
         for function in &mut shader.functions {
             let live = opt::liveness(function);
             // Dead code goes first, as a dead loop might never end on a lane that is no longer loaded.
-            changed |= opt::remove_dead(function, &live);
+            changed |= opt::remove_dead(function, &live).changed;
             changed |= function.rewrite(|function, value| match layout.accessed(function, value) {
                 Some(address) if chosen(layout.variables[address.variable].mode) => match function.op(value) {
                     Op::Store(mask) => {

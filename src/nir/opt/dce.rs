@@ -31,7 +31,9 @@
 //! value's lanes only ever gain bits, so each value is followed at most four times.
 
 use crate::nir::alu::Shape;
-use crate::nir::{Contract, Function, LocalId, Mode, Op, PassResult, Regions, Shader, SideTable, Value};
+use crate::nir::{
+    Alu, Contract, Function, LocalId, Mode, Op, PassError, PassResult, Regions, Shader, SideTable, Value,
+};
 
 /// For each value, a bit for each lane that something live needs. A live instruction with no result has bit 0.
 pub(crate) type Liveness = SideTable<Value, u8>;
@@ -43,8 +45,28 @@ const HAD_TURN: u8 = 1 << 7;
 
 /// Removes dead instructions, branches, loops and stores, and makes the dead lanes of vectors undefined.
 pub fn dce(shader: &mut Shader) -> PassResult {
-    Contract::new("dce")
-        .run(shader, |shader| Ok(shader.each_function(|function, _| remove_dead(function, &liveness(function)))))
+    dce_with_findings(shader).map(|removed| removed.changed)
+}
+
+/// What went.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Removed {
+    pub changed: bool,
+    /// Whether arithmetic has lost lanes of an operand, so that `simplify` can narrow it.
+    pub narrows_arithmetic: bool,
+}
+
+pub(super) fn dce_with_findings(shader: &mut Shader) -> Result<Removed, PassError> {
+    let mut all = Removed::default();
+    Contract::new("dce").run(shader, |shader| {
+        for function in &mut shader.functions {
+            let removed = remove_dead(function, &liveness(function));
+            all.changed |= removed.changed;
+            all.narrows_arithmetic |= removed.narrows_arithmetic;
+        }
+        Ok(all.changed)
+    })?;
+    Ok(all)
 }
 
 /// Removes the pure values that nothing uses. That is all the dead code that moving loads and stores leaves in an
@@ -75,20 +97,34 @@ pub(crate) fn remove_unused_values(shader: &mut Shader) -> PassResult {
 }
 
 /// Removes what [`liveness`] found dead.
-pub(crate) fn remove_dead(function: &mut Function, live: &Liveness) -> bool {
+pub(crate) fn remove_dead(function: &mut Function, live: &Liveness) -> Removed {
     let mut body = std::mem::take(&mut function.body);
     let length_before = body.len();
-    body.retain(|&value| live[value] != 0);
-    let mut changed = body.len() != length_before;
-    for &value in &body {
-        if matches!(function.op(value), Op::Vector) && live[value] != function.ty(value).full_mask() {
-            changed |= undefine_dead_lanes(function, value, live[value]);
+    let mut narrowed = Vec::new();
+    body.retain(|&value| {
+        let lanes = live[value];
+        let has_dead_lanes =
+            matches!(function.op(value), Op::Vector) && lanes != 0 && lanes != function.ty(value).full_mask();
+        if has_dead_lanes && undefine_dead_lanes(function, value, lanes) {
+            narrowed.push(value);
         }
-    }
+        lanes != 0
+    });
     function.body = body;
-    changed
+    Removed {
+        changed: !narrowed.is_empty() || function.body.len() != length_before,
+        narrows_arithmetic: !narrowed.is_empty() && feed_products(function, narrowed),
+    }
 }
 
+/// Whether one of some values is multiplied. An undefined factor makes its lane of the product known.
+fn feed_products(function: &Function, mut values: Vec<Value>) -> bool {
+    values.sort_unstable();
+    let products = function.body().iter().filter(|&&user| matches!(function.op(user), Op::Alu(Alu::FMul | Alu::IMul)));
+    products.flat_map(|&product| function.operands(product)).any(|factor| values.binary_search(factor).is_ok())
+}
+
+#[inline(never)]
 fn undefine_dead_lanes(function: &mut Function, vector: Value, live_lanes: u8) -> bool {
     let undef = function.undef(function.ty(vector).with_lanes(1));
     let mut changed = false;
@@ -105,12 +141,13 @@ pub(crate) fn liveness(function: &Function) -> Liveness {
     let mut search = Search::start(function);
     // Going backwards, a value is seldom needed after its turn, so most are followed once with all their lanes.
     for &value in function.body().iter().rev() {
-        let is_live = search.live[value] != 0;
-        search.live[value] |= HAD_TURN;
-        let mut next = is_live.then_some(value);
-        while let Some(value) = next {
-            search.follow(value);
-            next = search.work.pop();
+        let lanes = search.live[value];
+        search.live[value] = lanes | HAD_TURN;
+        if lanes != 0 {
+            search.follow::<true>(value, lanes);
+            if !search.work.is_empty() {
+                search.follow_again();
+            }
         }
     }
     for lanes in search.live.values_mut() {
@@ -124,31 +161,26 @@ pub(crate) fn demanded_lanes(function: &Function) -> Vec<u8> {
     liveness(function).into_values()
 }
 
-/// What an instruction keeps alive besides its operands.
-#[derive(Clone, Copy, Default)]
-struct Links {
-    /// The `if` or `loop` that it stands in, or whose phi it is.
-    construct: Option<Value>,
-    /// The next of the instructions that live and die together: a construct's markers and jumps, or a local's stores.
-    next: Option<Value>,
-}
-
 struct Search<'a> {
     function: &'a Function,
     live: Liveness,
-    links: SideTable<Value, Links>,
+    /// The `if` or `loop` that each instruction stands in, or whose phi it is.
+    constructs: SideTable<Value, Option<Value>>,
+    /// The next of the instructions that live and die together: a construct's markers and jumps, or a local's stores.
+    ties: SideTable<Value, Option<Value>>,
     last_stores: SideTable<LocalId, Option<Value>>,
     /// The values of which more is needed than at their turn.
     work: Vec<Value>,
 }
 
 impl<'a> Search<'a> {
-    /// Finds the links, and marks the effects as live.
+    /// Finds the constructs and the ties, and marks the effects as live.
     fn start(function: &'a Function) -> Self {
         let mut search = Self {
             function,
             live: function.value_table(0),
-            links: function.value_table(Links::default()),
+            constructs: function.value_table(None),
+            ties: function.value_table(None),
             last_stores: function.local_table(None),
             work: Vec::new(),
         };
@@ -156,12 +188,11 @@ impl<'a> Search<'a> {
         let mut construct = None;
         for &value in function.body() {
             let op = function.op(value);
-            if construct.is_some() {
-                search.links[value].construct = construct;
-            }
+            search.constructs[value] = construct;
             match op {
-                Op::Alu(_) | Op::Swizzle(_) | Op::Vector | Op::Load | Op::DerefVar(..) => {}
-                Op::Phi => search.links[value].construct = regions.last_marked(),
+                Op::Alu(_) | Op::Swizzle(_) | Op::Vector | Op::Load => {}
+                Op::DerefVar(..) | Op::DerefArray(_) | Op::DerefField(..) => {}
+                Op::Phi => search.constructs[value] = regions.last_marked(),
                 Op::If | Op::Loop => {
                     regions.advance(value, op);
                     construct = regions.construct();
@@ -185,13 +216,13 @@ impl<'a> Search<'a> {
     /// Makes a marker or jump live whenever its construct is.
     fn tie(&mut self, construct: Option<Value>, part: Value) {
         let construct = construct.expect("a marker or jump in its construct");
-        self.links[part].next = self.links[construct].next.replace(part);
+        self.ties[part] = self.ties[construct].replace(part);
     }
 
     fn note_local_store(&mut self, store: Value) {
         let function = self.function;
         match function.op(function.deref_root(function.operand(store, 0))) {
-            Op::DerefLocal(local, _) => self.links[store].next = self.last_stores[local].replace(store),
+            Op::DerefLocal(local, _) => self.ties[store] = self.last_stores[local].replace(store),
             // It goes through a parameter, so the caller may load it.
             _ => self.need(store, LIVE),
         }
@@ -210,54 +241,74 @@ impl<'a> Search<'a> {
         self.need(value, self.function.ty(value).full_mask());
     }
 
-    /// Marks all that a live instruction needs.
-    #[inline]
-    fn follow(&mut self, value: Value) {
-        let Links { construct, next } = self.links[value];
-        if let Some(construct) = construct {
-            self.need(construct, LIVE);
+    /// The same for a value that stands before its user. In the user's turn, that value's own is still to come.
+    #[inline(always)]
+    fn need_earlier<const IN_TURN: bool>(&mut self, value: Value, lanes: u8) {
+        if IN_TURN { self.live[value] |= lanes } else { self.need(value, lanes) }
+    }
+
+    #[inline(never)]
+    fn follow_again(&mut self) {
+        while let Some(value) = self.work.pop() {
+            self.follow::<false>(value, self.live[value] & !HAD_TURN);
         }
-        if let Some(next) = next {
-            self.need(next, LIVE);
+    }
+
+    /// Marks all that these lanes of an instruction need.
+    #[inline(always)]
+    fn follow<const IN_TURN: bool>(&mut self, value: Value, lanes: u8) {
+        if let Some(construct) = self.constructs[value] {
+            self.need_earlier::<IN_TURN>(construct, LIVE);
         }
         let function = self.function;
-        let lanes = self.live[value] & !HAD_TURN;
-        let operands = function.operands(value);
+        let ([first, second, ..], _) = function.few_operands(value);
         match function.op(value) {
             Op::Alu(alu) if !matches!(alu.shape(), Shape::Reduce | Shape::Fixed(..)) => {
-                for &operand in operands {
-                    self.need(operand, lanes);
+                for &operand in function.operands(value) {
+                    self.need_earlier::<IN_TURN>(operand, lanes);
                 }
             }
-            Op::Derivative(..) => self.need(operands[0], lanes),
-            Op::Load => self.need(operands[0], LIVE),
             Op::Swizzle(pattern) => {
                 let picked = (0..4).fold(0, |mask, lane| mask | (lanes >> lane & 1) << pattern[lane]);
-                self.need(operands[0], picked);
+                self.need_earlier::<IN_TURN>(first, picked);
             }
             Op::Vector => {
-                for (lane, &operand) in operands.iter().enumerate() {
-                    self.need(operand, lanes >> lane & 1);
+                for (lane, &operand) in function.operands(value).iter().enumerate() {
+                    self.need_earlier::<IN_TURN>(operand, lanes >> lane & 1);
                 }
             }
+            Op::Derivative(..) => self.need_earlier::<IN_TURN>(first, lanes),
+            Op::Load | Op::DerefField(..) => self.need_earlier::<IN_TURN>(first, LIVE),
+            Op::DerefArray(_) => {
+                self.need_earlier::<IN_TURN>(first, LIVE);
+                self.need_earlier::<IN_TURN>(second, LIVE);
+            }
+            Op::DerefVar(..) => {}
             Op::Phi => {
                 for (_, source) in function.phi_sources(value) {
                     self.need(source, lanes);
                 }
             }
-            Op::DerefLocal(local, _) => {
-                if let Some(store) = self.last_stores[local] {
-                    self.need(store, LIVE);
-                }
-            }
-            op => {
-                let stored = op.stored_operand();
-                for (position, &operand) in operands.iter().enumerate() {
-                    match stored {
-                        Some((stored_at, mask @ 1..)) if stored_at == position => self.need(operand, mask),
-                        _ => self.need_all(operand),
-                    }
-                }
+            _ => self.follow_other(value),
+        }
+    }
+
+    /// An instruction whose needs do not depend on its lanes.
+    fn follow_other(&mut self, value: Value) {
+        let function = self.function;
+        let op = function.op(value);
+        let tied = match op {
+            Op::DerefLocal(local, _) => self.last_stores[local],
+            _ => self.ties[value],
+        };
+        if let Some(tied) = tied {
+            self.need(tied, LIVE);
+        }
+        let stored = op.stored_operand();
+        for (position, &operand) in function.operands(value).iter().enumerate() {
+            match stored {
+                Some((stored_at, mask @ 1..)) if stored_at == position => self.need(operand, mask),
+                _ => self.need_all(operand),
             }
         }
     }

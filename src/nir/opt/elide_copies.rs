@@ -39,6 +39,8 @@ pub fn opt_elide_copies(shader: &mut Shader) -> PassResult {
     Contract::new("opt_elide_copies").needs(Properties::INLINED).run(shader, |shader| {
         let function = &mut shader.functions[0];
         if shader.properties.contains(Properties::NO_COPIES) || !function.has(|op| matches!(op, Op::Copy)) {
+            // That saves the passes which lower copies their own search.
+            shader.properties |= Properties::SPLIT_COPIES | Properties::NO_COPIES;
             return Ok(false);
         }
         let elisions = Accesses::of(function).elisions(function, &shader.types);
@@ -105,7 +107,7 @@ impl Accesses {
             }
             regions.advance(value, op);
             match op {
-                Op::Alu(_) | Op::Swizzle(_) | Op::Vector | Op::DerefVar(..) => {}
+                Op::Alu(_) | Op::Swizzle(_) | Op::Vector | Op::DerefVar(..) | Op::If | Op::Else | Op::EndIf => {}
                 Op::Load | Op::Store(_) if accesses.roots[function.operand(value, 0)].is_none() => {}
                 Op::DerefLocal(local, ty) => accesses.roots[value] = ty.value_type().is_none().then_some(local),
                 Op::Loop => jumps.enter_loop(None),
@@ -233,6 +235,9 @@ fn elide(function: &mut Function, elisions: &SideTable<LocalId, Option<Elision>>
         }
     }
     function.rewrite(|function, value| {
+        if matches!(function.op(value), Op::Alu(_) | Op::Swizzle(_) | Op::Vector) {
+            return Rewrite::Keep;
+        }
         for position in 0..function.operands(value).len() {
             if let Op::DerefLocal(local, _) = function.op(function.operand(value, position))
                 && let Some(Elision { copy_in, .. }) = elisions[local]

@@ -139,6 +139,8 @@ fn expand(functions: &[Function], size: usize) -> Function {
         expansion.result.keep_names();
     }
     expansion.result.reserve(size + size / 4);
+    expansion.result.locals.reserve(functions.iter().map(|function| function.locals.len()).sum());
+    expansion.copies.reserve(functions.iter().map(Function::id_bound).sum());
     let mut stack = vec![expansion.enter(&functions[0], Operands::new())];
     while let Some(frame) = stack.last_mut() {
         match expansion.copy_to_call(frame) {

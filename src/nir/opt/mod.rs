@@ -41,7 +41,7 @@ pub(crate) use simplify::{opt_dead_cf, opt_peephole_select, opt_undef, simplify,
 pub(crate) use unroll::unroll_loops;
 pub(crate) use vars_to_ssa::lower_vars_to_ssa;
 
-use super::{Contract, Modes, Op, PassResult, Properties, Shader, lower};
+use super::{Contract, Modes, PassResult, Properties, Shader, lower};
 
 /// The most instructions that inlining, unrolling and the lowering of copies may grow a function to.
 pub(crate) const MAX_INSTRUCTIONS: usize = 1 << 22;
@@ -81,16 +81,23 @@ pub fn optimize(shader: &mut Shader) -> PassResult {
 /// Repeats the walks until they find no more.
 fn settle(shader: &mut Shader) -> PassResult {
     let mut changed = false;
+    // Whether only `simplify` has run since the last `dce`.
+    let mut is_clean = false;
     for round in 1..=MAX_ROUNDS {
         let found = simplify::simplify_with_findings(shader)?;
-        changed |= found.changed | dce(shader)?;
+        if is_clean && !found.changed {
+            break;
+        }
+        let removed = dce::dce_with_findings(shader)?;
+        changed |= found.changed | removed.changed;
         if round == MAX_ROUNDS {
             break;
         }
-        let has_locals = shader.main().has(|op| matches!(op, Op::DerefLocal(..)));
-        let promoted = has_locals && (lower_vars_to_ssa(shader)? || opt_constant_tables(shader)?);
+        let promoted = found.has_locals && (lower_vars_to_ssa(shader)? || opt_constant_tables(shader)?);
         let unrolled = !promoted && found.has_loops && unroll_loops(shader)?;
-        if !(found.unfinished || promoted || unrolled || opt_copy_prop_vars(shader)?) {
+        let propagated = !promoted && !unrolled && found.reads_memory && opt_copy_prop_vars(shader)?;
+        is_clean = !(promoted || unrolled || propagated);
+        if is_clean && !found.unfinished && !removed.narrows_arithmetic {
             break;
         }
         changed = true;

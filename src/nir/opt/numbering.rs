@@ -1,8 +1,9 @@
 //! Value numbering: a builder that gives equal pure instructions one value, as long as the first is still visible.
 
 use std::hash::BuildHasher;
+use std::num::NonZeroU32;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
 use crate::nir::{Function, Op, SideTable, Value, ValueType};
 
@@ -10,28 +11,73 @@ pub(super) struct Numbering<'a> {
     pub function: &'a mut Function,
     /// Whether the instruction being visited is exact, and so all that is built in its place.
     pub exact: bool,
-    /// The latest instruction of each hash.
-    table: FxHashMap<u32, Value>,
+    table: Table,
     visible: SideTable<Value, bool>,
     /// The visible instructions, outermost first.
     scope: Vec<Value>,
 }
 
+/// The latest instruction of each hash. Every instruction is looked up once, so this is a plain array and no general map.
+struct Table {
+    /// Its length is a power of two, and at most half is taken. An entry that is taken passes its turn to the next.
+    entries: Vec<Option<(NonZeroU32, Value)>>,
+    taken: usize,
+}
+
+impl Table {
+    fn with_room(instructions: usize) -> Self {
+        Self { entries: vec![None; (2 * instructions + 2).next_power_of_two()], taken: 0 }
+    }
+
+    /// The instruction that has a hash, which is `value` if there was none.
+    #[inline]
+    fn entry(&mut self, hash: NonZeroU32, value: Value) -> &mut Value {
+        if 2 * self.taken >= self.entries.len() {
+            self.grow();
+        }
+        let count = self.entries.len();
+        let mut index = ((u64::from(hash.get()) * count as u64) >> 32) as usize;
+        while self.entries[index].is_some_and(|(other, _)| other != hash) {
+            index = (index + 1) & (count - 1);
+        }
+        let entry = &mut self.entries[index];
+        self.taken += usize::from(entry.is_none());
+        &mut entry.get_or_insert((hash, value)).1
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        let old = std::mem::replace(self, Self::with_room(self.taken));
+        for (hash, value) in old.entries.into_iter().flatten() {
+            self.entry(hash, value);
+        }
+    }
+}
+
 /// Cheap for the commonest instructions. A collision costs only a missed match.
 #[inline]
-fn hash(function: &Function, value: Value) -> u32 {
+fn hash(function: &Function, value: Value) -> NonZeroU32 {
     let start = match function.op(value) {
-        Op::Alu(alu) => alu as u32,
-        Op::Swizzle(lanes) => u32::from_le_bytes(lanes) << 4 | u32::from(function.ty(value).lanes),
-        Op::Load => 1 << 8,
-        Op::Vector => 2 << 8,
-        Op::DerefVar(variable, _) => (variable.index() as u32) << 12 | 3 << 8,
-        op => FxBuildHasher.hash_one((op, function.ty(value))) as u32,
+        Op::Alu(alu) => alu as u64,
+        Op::Swizzle(lanes) => u64::from(u32::from_le_bytes(lanes)) << 12 | u64::from(function.ty(value).lanes) << 8,
+        Op::Load => 5 << 8,
+        Op::Vector => 6 << 8,
+        Op::Phi => 7 << 8,
+        Op::DerefArray(_) => 8 << 8,
+        Op::DerefField(field, _) => u64::from(field) << 12 | 9 << 8,
+        Op::DerefVar(variable, _) => (variable.index() as u64) << 12 | 10 << 8,
+        op => FxBuildHasher.hash_one((op, function.ty(value))),
     };
-    function
-        .operands(value)
-        .iter()
-        .fold(start, |hash, it| hash.wrapping_mul(0x9e37_79b1).rotate_left(15).wrapping_add(it.0))
+    let mix = |hash: u64, word: u64| (hash.rotate_left(32) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let hash = function.operands(value).iter().fold(mix(0, start), |hash, operand| mix(hash, operand.0.into()));
+    NonZeroU32::MIN | (hash >> 32) as u32
+}
+
+/// Whether two instructions do the same to the same operands.
+#[inline]
+pub(super) fn are_alike(function: &Function, a: Value, b: Value) -> bool {
+    let has_same_operands = function.operands(a).iter().eq(function.operands(b));
+    has_same_operands && function.ty(a) == function.ty(b) && function.op(a) == function.op(b)
 }
 
 impl<'a> Numbering<'a> {
@@ -39,8 +85,8 @@ impl<'a> Numbering<'a> {
     pub fn new(function: &'a mut Function, instructions: usize) -> Self {
         Self {
             exact: false,
-            table: FxHashMap::with_capacity_and_hasher(instructions, FxBuildHasher),
-            visible: function.value_table(false),
+            table: Table::with_room(instructions * 3 / 4),
+            visible: SideTable::filled(function.id_bound() + 64, false),
             scope: Vec::with_capacity(function.body.capacity()),
             function,
         }
@@ -77,10 +123,9 @@ impl<'a> Numbering<'a> {
     /// Appends a pure instruction, unless an equal one is visible.
     pub fn number(&mut self, value: Value) -> Value {
         let function = &*self.function;
-        let key = |value| (function.op(value), function.ty(value), function.operands(value));
-        let known = self.table.entry(hash(function, value)).or_insert(value);
+        let known = self.table.entry(hash(function, value), value);
         let earlier = *known;
-        if self.visible.get(earlier) == Some(&true) && key(earlier) == key(value) {
+        if earlier != value && self.visible.get(earlier) == Some(&true) && are_alike(function, earlier, value) {
             self.function.absorb_marks(earlier, value);
             return earlier;
         }

@@ -33,7 +33,7 @@
 //! - What is built in an instruction's place has its exactness and its precision. Two instructions that become one are
 //!   exact if either was, and have the higher precision.
 
-use super::numbering::Numbering;
+use super::numbering::{Numbering, are_alike};
 use crate::nir::{
     Alu, Constant, Contract, Function, Mode, Op, OpenConstructs, Operands, PassError, PassResult, PhiSource,
     PhiSources, Properties, Shader, SideTable, Types, Value, Variables,
@@ -86,6 +86,10 @@ pub(super) struct Findings {
     pub unfinished: bool,
     /// Whether a loop remains.
     pub has_loops: bool,
+    /// Whether a local may remain.
+    pub has_locals: bool,
+    /// Whether a load may remain whose memory can change.
+    pub reads_memory: bool,
 }
 
 pub(super) fn simplify_with_findings(shader: &mut Shader) -> Result<Findings, PassError> {
@@ -183,13 +187,12 @@ impl<'a> Walk<'a> {
         while let Some(&value) = self.rest.split_off_first() {
             let function = &mut *self.build.function;
             let op = function.op(value);
-            self.build.exact = self.all_exact || function.is_exact(value);
-            function.set_current_precision(function.precision(value));
             let mut is_new = value.index() >= self.first_new;
             if !matches!(op, Op::Phi) {
+                let forward = self.forward.values();
                 for operand in function.operands_mut(value) {
-                    let forwarded = self.forward[*operand];
-                    is_new |= forwarded != *operand || forwarded.index() >= self.first_new;
+                    let forwarded = forward[operand.index()];
+                    is_new = is_new || forwarded != *operand || forwarded.index() >= self.first_new;
                     *operand = forwarded;
                 }
             }
@@ -229,7 +232,16 @@ impl<'a> Walk<'a> {
         self.build.function
     }
 
+    /// What is built from here on stands in this instruction's place.
+    #[inline]
+    fn take_marks_of(&mut self, value: Value) {
+        let function = &mut *self.build.function;
+        self.build.exact = self.all_exact || function.is_exact(value);
+        function.set_current_precision(function.precision(value));
+    }
+
     fn instruction(&mut self, value: Value, op: Op) -> Value {
+        self.take_marks_of(value);
         if let Some((position, mask)) = op.stored_operand() {
             return self.store(value, position, mask);
         }
@@ -262,7 +274,14 @@ impl<'a> Walk<'a> {
             Op::DerefCast(cast) => Some(operands[0]).filter(|&held| function.op(held).deref_type() == Some(cast)),
             Op::Load if function.deref_mode(operands[0]) == Some(Mode::Constant) => self.load_constant(value),
             Op::Derivative(..) if function.constant(operands[0]).is_some() => Some(self.function().integer_of(ty, 0)),
-            _ if !function.is_pure(value) => return self.build.keep(value),
+            Op::DerefLocal(..) => {
+                self.findings.has_locals = true;
+                None
+            }
+            _ if !function.is_pure(value) => {
+                self.findings.reads_memory |= matches!(op, Op::Load);
+                return self.build.keep(value);
+            }
             _ => None,
         };
         let Some(simpler) = simpler else { return self.build.number(value) };
@@ -364,7 +383,9 @@ impl<'a> Walk<'a> {
     fn assume(&mut self, kept: KeptIf, outcome: Option<bool>) {
         let function = &*self.build.function;
         let condition = function.operand(function.body[kept.start], 0);
-        self.assumed.grow(function.id_bound(), |_| None);
+        if condition.index() >= self.assumed.bound() {
+            self.assumed.grow(function.id_bound(), |_| None);
+        }
         self.assumed[condition] = outcome;
     }
 
@@ -458,7 +479,7 @@ impl<'a> Walk<'a> {
         let first_arm = &function.body[start + 1..middle];
         let second_arm = &function.body[middle + 1..];
         // The arms may compute the same values, which only another walk can merge.
-        self.findings.unfinished |= !first_arm.is_empty() && !second_arm.is_empty();
+        self.findings.unfinished |= first_arm.iter().any(|&a| second_arm.iter().any(|&b| are_alike(function, a, b)));
         let arms: Operands = first_arm.iter().chain(second_arm).copied().collect();
         function.body.truncate(start);
         for value in arms {
@@ -466,6 +487,7 @@ impl<'a> Walk<'a> {
         }
         for &phi in self.take_phis() {
             let function = &mut *self.build.function;
+            self.build.exact = self.all_exact;
             function.set_current_precision(function.precision(phi));
             let ty = function.ty(phi);
             let [yes, no] = [first_edge, second_edge]

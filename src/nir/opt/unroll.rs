@@ -54,6 +54,8 @@ const INDEXING_LIMITS: Limits = Limits { trips: 128, instructions: 8192 };
 const LOOP_OVERHEAD: usize = 16;
 /// The most exits of a loop that is nested, since each makes the ifs one deeper.
 const MAX_NESTED_EXITS: usize = 32;
+/// How many more levels of loops one run may nest.
+const MAX_NESTING_ROUNDS: usize = 4;
 /// How much a function may always grow. A larger one may double.
 const MIN_GROWTH: usize = 1 << 15;
 
@@ -69,17 +71,35 @@ enum Plan {
 
 fn unroll_in(function: &mut Function, types: &Types) -> bool {
     let mut budget = MIN_GROWTH.max(function.body.len()).min(MAX_INSTRUCTIONS.saturating_sub(function.id_bound() * 8));
+    let whole_budget = budget;
+    let changed = carry_out(function, |function, shape| plan(function, types, shape, &mut budget));
+    // What has been unrolled looks like a loop to nest, but loses its exits to `simplify`.
+    if !changed || budget < whole_budget {
+        return changed;
+    }
+    // Nesting needs no constants folded, so the loops around need not wait for the rest of the optimiser.
+    for _ in 0..MAX_NESTING_ROUNDS {
+        if !carry_out(function, |function, shape| can_nest(function, shape).then_some(Plan::Nest)) {
+            break;
+        }
+    }
+    true
+}
+
+/// Rewrites the innermost loops for which `plan` has a plan.
+fn carry_out(function: &mut Function, mut plan: impl FnMut(&Function, &Loop) -> Option<Plan>) -> bool {
     let mut plans: Vec<(Loop, Plan)> = Vec::new();
     for shape in find_loops(function) {
         let holds_a_plan = plans.last().is_some_and(|(inner, _)| inner.start > shape.start);
-        if !holds_a_plan && let Some(plan) = plan(function, types, &shape, &mut budget) {
+        if !holds_a_plan && let Some(plan) = plan(function, &shape) {
             plans.push((shape, plan));
         }
     }
     if plans.is_empty() {
         return false;
     }
-    let old = std::mem::take(&mut function.body);
+    let fresh = Vec::with_capacity(function.body.capacity());
+    let old = std::mem::replace(&mut function.body, fresh);
     let mut done = 0;
     for (shape, plan) in &plans {
         function.body.extend_from_slice(&old[done..shape.start]);

@@ -7,7 +7,7 @@ use super::condition::Condition;
 use super::control::{Fact, Lanes};
 use super::interval::Interval;
 use super::memory::Place;
-use super::term::{Owner, Taint, TermId, Undefined, mix};
+use super::term::{Owner, Taint, TermId, Undefined, UndefinedId, mix};
 use crate::Stage;
 use crate::nir::interface::Component;
 use crate::nir::{Builtin, Interpolation, Kind, LocalId, Mode, Op, Value, VarId};
@@ -83,6 +83,7 @@ impl Walk<'_> {
     }
 
     /// Works out an instruction that is neither a marker, a jump nor a call.
+    #[inline(always)]
     pub(super) fn instruction(&mut self, value: Value) {
         let code = self.frame.code;
         let op = code.op(value);
@@ -95,12 +96,13 @@ impl Walk<'_> {
             Op::Copy => return self.copy(value),
             Op::Discard => return self.discarded = self.terms.conditions.or(self.discarded, self.path),
             Op::EmitVertex(stream) => return self.emit_vertex(value, stream),
-            Op::Load | Op::Interpolate(_) if let Some(place) = self.place(operands[0]) => self.load(value, place),
+            Op::Load | Op::Interpolate(_) if let Some(place) = self.place(operands[0]) => self.load(value, &place),
             Op::Phi if let Some(lanes) = self.phi(value) => lanes,
             Op::Alu(alu) => self.arithmetic(value, alu),
             Op::Swizzle(picked) => {
                 let source = self.lanes(operands[0]);
-                self.each_lane(value, |_, lane| source[usize::from(picked[lane])])
+                let width = usize::from(code.ty(value).lanes);
+                std::array::from_fn(|lane| source[usize::from(picked[if lane < width { lane } else { 0 }])])
             }
             Op::Vector => self.each_lane(value, |walk, lane| walk.lanes(operands[lane])[0]),
             _ => self.other(value),
@@ -108,6 +110,7 @@ impl Walk<'_> {
         self.frame.facts[value] = Some(Fact::Lanes(lanes));
     }
 
+    #[inline(never)]
     fn deref(&mut self, value: Value) {
         let code = self.frame.code;
         let place = match code.op(value) {
@@ -141,18 +144,31 @@ impl Walk<'_> {
         Some(self.memory.part(place, code.deref_type(deref), position))
     }
 
-    fn load(&mut self, load: Value, place: Place) -> Lanes {
-        self.each_lane(load, |walk, lane| match place.is_tracked() {
-            true if place.is_exact => walk.read_cell(load, place.cells().start, lane),
-            true => walk.read_some_cell(load, place, lane),
-            false => walk.read_outside(load, place, lane),
-        })
+    #[inline(never)]
+    fn load(&mut self, load: Value, place: &Place) -> Lanes {
+        match place.is_tracked() {
+            true if place.is_exact => {
+                self.each_lane(load, |walk, lane| walk.read_cell(load, place.cells().start, lane))
+            }
+            true => self.each_lane(load, |walk, lane| walk.read_some_cell(load, *place, lane)),
+            false => self.each_lane(load, |walk, lane| walk.read_outside(load, place, lane)),
+        }
     }
 
+    #[inline]
     fn read_cell(&mut self, read: Value, cell: usize, lane: usize) -> TermId {
         let Some(stored) = self.memory.cells[cell].lanes[lane] else { return self.terms.unknown(Taint::default()) };
         let term = self.terms.on_path(stored, self.path);
-        let Some(cause) = self.terms[term].taint.undefined.map(|id| self.terms[id]) else { return term };
+        match self.terms[term].taint.undefined {
+            Some(cause) => self.read_undefined(read, term, cause),
+            None => term,
+        }
+    }
+
+    /// Reads a term that has no value on some paths.
+    #[inline(never)]
+    fn read_undefined(&mut self, read: Value, term: TermId, cause: UndefinedId) -> TermId {
+        let cause = self.terms[cause];
         let live = self.live();
         if self.terms.conditions.and(cause.when, live) == Condition::NEVER {
             return self.terms.with_undefined(term, None);
@@ -178,7 +194,7 @@ impl Walk<'_> {
     }
 
     /// Reads memory that this invocation does not write alone.
-    fn read_outside(&mut self, read: Value, place: Place, lane: usize) -> TermId {
+    fn read_outside(&mut self, read: Value, place: &Place, lane: usize) -> TermId {
         let mut taint = place.taint;
         let mut range = Interval::ANY;
         let mut number = mix(place.number, lane as u64);
@@ -231,6 +247,7 @@ impl Walk<'_> {
         1 << bit
     }
 
+    #[inline(never)]
     fn store(&mut self, store: Value, mask: u8) {
         let &[target, value] = self.frame.code.operands(store) else { unreachable!("a store has two operands") };
         let lanes = self.lanes(value);
@@ -251,6 +268,7 @@ impl Walk<'_> {
         }
     }
 
+    #[inline(never)]
     fn copy(&mut self, copy: Value) {
         let &[target, source] = self.frame.code.operands(copy) else { unreachable!("a copy has two operands") };
         let (Some(target), Some(source)) = (self.place(target), self.place(source)) else { return };
@@ -266,7 +284,7 @@ impl Walk<'_> {
                     true => self.read_cell(copy, source.cells().start + offset, lane),
                     false => {
                         let number = mix(source.number, offset as u64);
-                        self.read_outside(copy, Place { first: source.first + offset as u32, number, ..source }, lane)
+                        self.read_outside(copy, &Place { first: source.first + offset as u32, number, ..source }, lane)
                     }
                 };
                 self.memory.write(&mut self.terms, cell, lane, term, self.path);
@@ -284,6 +302,7 @@ impl Walk<'_> {
         }
     }
 
+    #[inline(never)]
     fn emit_vertex(&mut self, emit: Value, stream: u8) {
         self.budget = self.budget.saturating_sub(self.object.ir.variables.id_bound() / 4);
         self.check_outputs(Some((emit, stream)));
@@ -295,6 +314,7 @@ impl Walk<'_> {
     }
 
     /// Textures, derivatives, atomics and the like. Their operands have an effect, and their result is unknown.
+    #[inline(never)]
     fn other(&mut self, value: Value) -> Lanes {
         let code = self.frame.code;
         let op = code.op(value);

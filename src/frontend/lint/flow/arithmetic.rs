@@ -88,18 +88,20 @@ impl Walk<'_> {
     /// Makes the terms of an instruction's result.
     #[inline]
     pub(super) fn each_lane(&mut self, value: Value, mut make: impl FnMut(&mut Self, usize) -> TermId) -> Lanes {
+        let width = self.frame.code.ty(value).lanes;
         let mut lanes = [make(self, 0); 4];
-        for (lane, term) in lanes.iter_mut().enumerate().take(self.frame.code.ty(value).lanes.into()).skip(1) {
-            *term = make(self, lane);
+        for lane in 1..width.min(4).into() {
+            lanes[lane] = make(self, lane);
         }
         lanes
     }
 
+    #[inline(never)]
     pub(super) fn arithmetic(&mut self, value: Value, op: Alu) -> Lanes {
         let code = self.frame.code;
         let sources = code.operands(value);
         let mut operands = [self.lanes(sources[0]); 4];
-        for (lanes, &source) in operands.iter_mut().zip(sources).skip(1) {
+        for (lanes, &source) in operands[1..].iter_mut().zip(&sources[1..]) {
             *lanes = self.lanes(source);
         }
         let lanes = match op.shape() {

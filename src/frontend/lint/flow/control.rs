@@ -126,10 +126,10 @@ impl Walk<'_> {
     pub(super) fn run(&mut self, positions: Range<usize>) -> Result<(), GaveUp> {
         let code = self.frame.code;
         let mut open = SmallVec::<[OpenIf; 8]>::new();
+        let body = &code.body()[..positions.end];
         let mut position = positions.start;
-        while position < positions.end {
+        while let Some(&value) = body.get(position) {
             self.spend(1)?;
-            let value = code.body()[position];
             let is_reached = self.path != Condition::NEVER;
             if is_reached && self.frame.has_checks[value.index()] {
                 self.check_operations(value.index());

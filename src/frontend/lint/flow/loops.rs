@@ -291,7 +291,8 @@ impl Walk<'_> {
                     break;
                 }
                 Op::EndLoop => depth -= 1,
-                _ => self.add_writes(value, &mut shape)?,
+                Op::Store(_) | Op::Copy | Op::Call(_) | Op::CallSubroutine(_) => self.add_writes(value, &mut shape)?,
+                _ => {}
             }
         }
         self.spend((shape.end - start) / 4)?;

@@ -177,6 +177,7 @@ impl Terms {
     }
 
     /// `selector ? yes : no`
+    #[inline]
     pub fn choice(&mut self, selector: Condition, yes: TermId, no: TermId) -> TermId {
         if selector == Condition::ALWAYS || yes == no {
             return yes;
@@ -184,6 +185,10 @@ impl Terms {
         if selector == Condition::NEVER {
             return no;
         }
+        self.open_choice(selector, yes, no)
+    }
+
+    fn open_choice(&mut self, selector: Condition, yes: TermId, no: TermId) -> TermId {
         let (a, b) = (self[yes], self[no]);
         let differ = a.number != b.number;
         let taint = Taint {

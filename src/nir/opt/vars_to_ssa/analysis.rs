@@ -104,7 +104,7 @@ struct OpenLoop {
 pub(super) fn analyze(function: &Function, types: &Types) -> Analysis {
     let mut analysis = Analysis {
         parts: function.value_table(None),
-        cells: SideTable::default(),
+        cells: SideTable::with_capacity(4 * function.locals.len()),
         keeps_derefs: function.local_table(false),
         loop_cells: Vec::new(),
     };

@@ -8,7 +8,7 @@ pub(super) fn promote(function: &mut Function, mut analysis: Analysis) {
         loop_cells: std::mem::take(&mut analysis.loop_cells).into_iter(),
         current: SideTable::filled(analysis.cells.bound(), None),
         analysis,
-        log: Vec::new(),
+        log: Vec::with_capacity(function.body().len() / 8),
         arm_stores: Vec::new(),
         open: OpenConstructs::default(),
         position: 0,
@@ -84,8 +84,10 @@ struct Walk {
 }
 
 impl Walk {
+    #[inline(always)]
     fn visit(&mut self, function: &mut Function, value: Value) -> Rewrite {
         match function.op(value) {
+            Op::Alu(_) | Op::Swizzle(_) | Op::Vector => Rewrite::Keep,
             Op::Load => match self.promoted(function.operand(value, 0)) {
                 Some(part) => Rewrite::Replace(self.get(function, part.first_cell)),
                 None => Rewrite::Keep,
@@ -187,6 +189,7 @@ impl Walk {
         cell.home_depth() <= self.open.depth() && cell.last_load.is_some_and(|load| load > earliest)
     }
 
+    #[inline(never)]
     fn after_marker(&mut self, function: &mut Function, marker: Value, is_reached: bool) {
         let edge = is_reached.then_some(marker);
         match function.op(marker) {
