@@ -161,7 +161,13 @@ impl<'a> Lexer<'a> {
         loop {
             // Only a comment can hide a `#`, so the tokens before either need not be read.
             let rest = &self.text.as_bytes()[self.at..];
-            let passed = &rest[..memchr::memchr2(b'#', b'/', rest)?];
+            let found = memchr::memchr2(b'#', b'/', rest)?;
+            if rest[found] == b'/' && !matches!(rest.get(found + 1), Some(b'/' | b'*')) {
+                self.at += found + 1;
+                self.flags = Flags::empty();
+                continue;
+            }
+            let passed = &rest[..found];
             let is_code = |&byte: &u8| !matches!(CLASSES[usize::from(byte)], Class::Blank | Class::LineEnd);
             if let Some(last) = passed.iter().rposition(is_code) {
                 self.at += last + 1;

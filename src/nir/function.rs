@@ -1,11 +1,10 @@
 //! A function's storage: an arena of instructions, and the order in which they run.
 
-use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
+use super::constants::Constants;
 use super::value_names::ValueNames;
 use super::{Constant, ImageOp, Kind, Mode, Op, Precision, Space, Type, Value, ValueType, VarId};
 
@@ -146,7 +145,7 @@ pub struct Function {
     pub(crate) body: Vec<Value>,
     instructions: Vec<Instruction>,
     pool: Vec<Value>,
-    constants: IndexMap<Constant, Value, FxBuildHasher>,
+    constants: Constants,
     undefs: SmallVec<[Value; 4]>,
     /// What the builder gives each new instruction.
     current_precision: Option<Precision>,
@@ -245,7 +244,7 @@ impl Function {
     #[inline]
     pub fn constant(&self, value: Value) -> Option<&Constant> {
         match self.op(value) {
-            Op::Const(index) => self.constants.get_index(index as usize).map(|(constant, _)| constant),
+            Op::Const(index) => self.constants.at(index),
             _ => None,
         }
     }
@@ -295,7 +294,10 @@ impl Function {
 
     /// A deref's chain, from its root to itself.
     pub(crate) fn deref_path(&self, deref: Value) -> Operands {
-        let mut path: Operands = self.deref_chain(deref).collect();
+        let mut path = Operands::new();
+        for step in self.deref_chain(deref) {
+            path.push(step);
+        }
         path.reverse();
         path
     }
@@ -325,9 +327,6 @@ impl Function {
     /// Makes room for this many more instructions.
     pub(crate) fn reserve(&mut self, instructions: usize) {
         self.instructions.reserve(instructions);
-        if instructions > 256 {
-            self.constants.reserve((instructions / 32).min(256));
-        }
         self.body.reserve(instructions);
     }
 
@@ -398,6 +397,9 @@ impl Function {
 
     /// Replaces its operands.
     pub fn set_operands(&mut self, value: Value, operands: &[Value]) {
+        if self.operands(value).len() == operands.len() && self.has_many_operands(value) {
+            return self.operands_mut(value).copy_from_slice(operands);
+        }
         let (count, operands) = self.pack(operands);
         let instruction = &mut self.instructions[value.index()];
         instruction.count = count;
@@ -434,22 +436,16 @@ impl Function {
 
     /// The value of a constant. Equal constants are one value.
     pub fn intern(&mut self, constant: Constant) -> Value {
-        // Skips the first steps of growth.
-        if self.constants.is_empty() {
-            self.constants.reserve(14);
-        }
-        let index = self.constants.len() as u32;
-        let fresh = Value(self.instructions.len() as u32);
-        let value = *self.constants.entry(constant).or_insert(fresh);
-        if value == fresh {
-            self.create(Op::Const(index), constant.ty, &[]);
-        }
-        value
+        self.constants.find(&constant).unwrap_or_else(|| {
+            let position = self.constants.add(constant, Value(self.instructions.len() as u32));
+            self.create(Op::Const(position), constant.ty, &[])
+        })
     }
 
     /// The kinds of its constants and undefined values, used or not.
     pub(crate) fn shared_kinds(&self) -> impl Iterator<Item = Kind> {
-        self.constants.values().chain(&self.undefs).map(|&value| self.ty(value).kind)
+        let undefined = self.undefs.iter().map(|&undef| self.ty(undef).kind);
+        self.constants.iter().map(|constant| constant.ty.kind).chain(undefined)
     }
 
     /// The undefined value of a type.

@@ -7,6 +7,7 @@ mod alu;
 mod blend;
 mod builder;
 mod builtin;
+mod constants;
 mod deref;
 mod function;
 mod indices;

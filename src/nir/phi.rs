@@ -1,16 +1,18 @@
 //! Builds, reads and changes phis. Only this file knows that their operands are `[edge, value, edge, value, ...]`.
 
-use super::{Function, Op, Operands, Value, ValueType};
+use smallvec::SmallVec;
+
+use super::{Function, Op, Value, ValueType};
 
 /// An edge, and the value that a phi takes when control arrives along it.
 pub(crate) type PhiSource = (Value, Value);
 
 /// An owned list of a phi's sources, for use while the function changes.
-pub(crate) type PhiSources = smallvec::SmallVec<[PhiSource; 4]>;
+pub(crate) type PhiSources = SmallVec<[PhiSource; 8]>;
 
-#[inline]
-fn operands_of(sources: impl IntoIterator<Item = PhiSource>) -> Operands {
-    let mut operands = Operands::new();
+#[inline(always)]
+fn operands_of(sources: impl IntoIterator<Item = PhiSource>) -> SmallVec<[Value; 16]> {
+    let mut operands = SmallVec::new();
     for (edge, value) in sources {
         operands.push(edge);
         operands.push(value);

@@ -140,6 +140,10 @@ pub struct Variables(pub(super) Vec<Option<Variable>>);
 impl Variables {
     /// Adds a variable.
     pub fn add(&mut self, variable: Variable) -> VarId {
+        // A variable is large, so the first steps of growth would move much.
+        if self.0.is_empty() {
+            self.0.reserve(16);
+        }
         self.0.push(Some(variable));
         VarId(self.0.len() as u32 - 1)
     }

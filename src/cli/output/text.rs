@@ -1,5 +1,6 @@
 //! `--format text`: diagnostics with their source lines, and then what the command adds.
 
+use std::fmt::Write;
 use std::sync::{Arc, LazyLock};
 
 use annotate_snippets::{AnnotationKind, Element, Level, Origin, Renderer, Snippet};
@@ -39,7 +40,9 @@ pub fn details(report: &Report, is_shared: bool) -> String {
     text.extend(report.printed.as_deref());
     text.extend(report.stages.iter().map(stage));
     if report.stages.iter().all(|stage| stage.ir.is_none()) {
-        text.extend(report.varyings.iter().map(ToString::to_string));
+        for link in &report.varyings {
+            write!(text, "{link}").expect("a string takes any text");
+        }
     }
     text
 }

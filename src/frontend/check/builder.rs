@@ -15,7 +15,7 @@ pub struct Builder {
     /// The one deref of each local that has needed one. They stand at the start of the finished function.
     local_derefs: SideTable<LocalId, Option<Value>>,
     /// Only for lints.
-    pub sites: Option<Box<Sites>>,
+    pub sites: Option<Sites>,
 }
 
 /// A point in the code.
@@ -59,17 +59,17 @@ impl Builder {
             function,
             insertions: Vec::new(),
             local_derefs: SideTable::default(),
-            sites: keeps_sites.then(Box::default),
+            sites: keeps_sites.then(Sites::default),
         }
     }
 
     /// Makes room for the code that some tokens usually give.
     pub fn reserve_for(&mut self, tokens: TokenRange) {
         let tokens = tokens.indices().len();
-        self.function.reserve(tokens);
+        self.function.reserve(tokens * 3 / 4);
         self.function.locals.reserve(tokens / 16 + 2);
         if let Some(sites) = &mut self.sites {
-            sites.reserve(tokens / 2);
+            sites.reserve(tokens * 2 / 5);
         }
     }
 
@@ -89,7 +89,7 @@ impl Builder {
         }
     }
 
-    pub fn finish(mut self) -> (Function, Option<Box<Sites>>) {
+    pub fn finish(mut self) -> (Function, Option<Sites>) {
         // Outside all control flow the only jump is a `return`, which says nothing at the end.
         if self.ends_in_jump() {
             self.function.body.pop();

@@ -14,7 +14,7 @@ use crate::frontend::preprocess::Unit;
 use crate::frontend::report::{Checked, Reported, Reporter, Site};
 use crate::frontend::token::{Kind, Symbol, Token, TokenRange};
 use crate::nir::{Precision, Type, Types};
-use crate::target::{Limit, Version};
+use crate::target::{Extension, Limit, Version};
 use crate::{Stage, Target};
 
 pub struct Context<'a> {
@@ -160,11 +160,13 @@ impl Context<'_> {
         self.reporter.error(code, self.site(at), message)
     }
 
+    #[cold]
     pub fn warn(&mut self, code: Code, at: TokenRange, message: String) {
         self.report(Diagnostic::warning(code, message), at);
     }
 
     /// Reports what drivers let pass: an error on a strict target, and else a warning.
+    #[cold]
     pub fn leniency(&mut self, code: Code, at: TokenRange, message: String) {
         self.report(Diagnostic::leniency(self.target.is_strict(), code, message), at);
     }
@@ -176,9 +178,14 @@ impl Context<'_> {
             return Err(self.unavailable(feature, at, &what));
         }
         if let Some(extension) = self.language.warns_of(feature) {
-            self.warn(codes::EXTENSION_USED, at, format!("this uses `{}`", extension.name()));
+            self.warn_of(extension, at);
         }
         Ok(())
+    }
+
+    #[cold]
+    fn warn_of(&mut self, extension: Extension, at: TokenRange) {
+        self.warn(codes::EXTENSION_USED, at, format!("this uses `{}`", extension.name()));
     }
 
     #[cold]

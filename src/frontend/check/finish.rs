@@ -8,7 +8,7 @@ use super::{Checker, fetch, handles, yuv};
 use crate::Stage;
 use crate::diagnostics::codes;
 use crate::frontend::language as feature;
-use crate::frontend::lint::{self, Sites};
+use crate::frontend::lint;
 use crate::frontend::report::Reporter;
 use crate::nir::interface::{Declaration, Object};
 use crate::nir::{Builtin, Function, Mode, Op, Shader, SideTable, Type, Variables};
@@ -57,7 +57,7 @@ impl Checker<'_> {
             ir.functions.push(code);
             interface.functions.push(signature);
             if cx.unit.is_linted() {
-                all_sites.push(sites.map_or_else(Sites::default, |sites| *sites));
+                all_sites.push(sites.unwrap_or_default());
             }
         }
         let mut object = Object { ir, interface };

@@ -56,7 +56,7 @@ pub struct Entry {
     pub signature: Signature,
     /// It has no instructions until its definition has been checked.
     pub code: Function,
-    pub sites: Option<Box<Sites>>,
+    pub sites: Option<Sites>,
 }
 
 #[derive(Default)]

@@ -24,7 +24,7 @@
 /// Reports an error at some tokens, and gives its `Reported`.
 macro_rules! error {
     ($cx:expr, $code:ident, $at:expr, $($message:tt)+) => {{
-        let message = format!($($message)+);
+        let message = $crate::frontend::check::out_of_line(|| format!($($message)+));
         let at = $at;
         $cx.error($crate::diagnostics::codes::$code, at, message)
     }};
@@ -74,6 +74,13 @@ use crate::diagnostics::{Diagnostic, codes};
 use crate::nir::Function;
 use crate::nir::interface::Object;
 use crate::{Stage, Target};
+
+/// Keeps the code that writes a message apart from the code that checks, which then takes fewer cache lines.
+#[cold]
+#[inline(never)]
+fn out_of_line(message: impl FnOnce() -> String) -> String {
+    message()
+}
 
 struct Checker<'a> {
     cx: Context<'a>,

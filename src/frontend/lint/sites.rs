@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::frontend::token::TokenRange;
+use crate::nir::side_table::Id;
 use crate::nir::{Alu, Function, LocalId, Op, Value};
 
 /// An operation that is undefined for some operands. Folding and formulas erase it from the IR.
@@ -71,7 +72,7 @@ pub(super) struct Check {
 #[derive(Default)]
 pub struct Sites {
     /// The first id of each run of instructions that come from the same tokens.
-    runs: Vec<(usize, TokenRange)>,
+    runs: Vec<(Value, TokenRange)>,
     pub(super) checks: Vec<Check>,
     /// The names of the locals that are declared without a value, by rising id.
     unset_locals: Vec<(LocalId, TokenRange)>,
@@ -87,9 +88,10 @@ impl Sites {
     /// Says where the instructions come from that `code` gets from now on.
     #[inline]
     pub fn move_to(&mut self, code: &Function, at: TokenRange) {
+        let next = Value::from_index(code.id_bound());
         match self.runs.last_mut() {
-            Some((first, latest)) if *first == code.id_bound() => *latest = at,
-            _ => self.runs.push((code.id_bound(), at)),
+            Some((first, latest)) if *first == next => *latest = at,
+            _ => self.runs.push((next, at)),
         }
     }
 
@@ -128,7 +130,7 @@ impl Sites {
     }
 
     pub(super) fn tokens_of(&self, value: Value) -> Option<TokenRange> {
-        let later = self.runs.partition_point(|&(first, _)| first <= value.index());
+        let later = self.runs.partition_point(|&(first, _)| first <= value);
         self.runs[..later].last().map(|&(_, at)| at)
     }
 

@@ -7,7 +7,7 @@ use crate::diagnostics::{Diagnostic, SourceMap, Span, codes};
 use crate::frontend::language::{self as feature, since};
 use crate::frontend::lex::{Lexeme, Lexer};
 use crate::frontend::report::Checked;
-use crate::frontend::token::{Kind, Symbol, Token};
+use crate::frontend::token::{Kind, Symbol, Symbols, Token};
 use crate::frontend::{Header, Includer, limits};
 use crate::target::Extension;
 
@@ -61,6 +61,56 @@ impl OpenFile {
     #[inline]
     fn after(&self, lexeme: Lexeme) -> Lexer<'_> {
         Lexer::after(self.header.0.text(), lexeme.end)
+    }
+
+    /// Takes tokens for as long as both tests pass them. It stops at a `#`, and at what may be an error.
+    #[inline(always)]
+    fn take_run(
+        &mut self,
+        symbols: &mut Symbols,
+        definitions: &mut Vec<Definition>,
+        tokens: &mut Vec<Token>,
+        mut takes: impl FnMut(Lexeme) -> bool,
+        takes_word: impl Fn(&Definition) -> bool,
+    ) {
+        let Some(first) = self.next else { return };
+        let text = self.header.0.text();
+        let mut lexer = Lexer::after(text, first.end);
+        let mut next = Some(first);
+        let first_token = tokens.len();
+        while let Some(lexeme @ Lexeme { kind, flags, start, end }) = next
+            && takes(lexeme)
+        {
+            let symbol = match kind {
+                Kind::Word | Kind::Number => {
+                    let symbol = define::intern(symbols, definitions, text, lexeme.range());
+                    if !takes_word(&definitions[symbol.index()]) {
+                        break;
+                    }
+                    symbol
+                }
+                Kind::Hash | Kind::Stray | Kind::OpenComment => break,
+                _ => Symbol::default(),
+            };
+            tokens.push(Token { kind, flags, symbol, span: Span { start, end }, spelled_at: start });
+            next = lexer.next_inline();
+        }
+        self.next = next;
+        // The loop has too few registers left to do this too.
+        self.place(&mut tokens[first_token..]);
+    }
+
+    /// Moves the tokens that were just taken from the joined text to their places in the sources.
+    fn place(&mut self, tokens: &mut [Token]) {
+        if let Some(&Token { span: Span { start, end }, .. }) = tokens.last() {
+            self.taken = Some(Taken { start, end });
+        }
+        if self.base > 0 || !self.header.0.is_as_saved() {
+            for token in tokens {
+                token.span = self.span(token.span.start, token.span.end);
+                token.spelled_at = token.span.start;
+            }
+        }
     }
 
     pub fn source(&self) -> &Source {
@@ -211,52 +261,24 @@ impl<'a> Preprocessor<'a> {
         self.file.directive_start = self.file.next.expect("a directive comes next").start;
         let hash = self.take_token();
         line.clear();
-        while self.file.peek().is_some_and(|next| !next.starts_line()) {
+        loop {
+            let Self { file, unit, definitions, .. } = self;
+            file.take_run(&mut unit.symbols, definitions, line, |lexeme| !lexeme.starts_line(), |_| true);
+            if self.file.peek().is_none_or(Lexeme::starts_line) {
+                return hash;
+            }
             line.push(self.take_token());
         }
-        hash
     }
 
     /// Adds at most `most` tokens to the unit, up to the next that may need more, such as a directive or a macro.
     #[inline(never)]
-    pub(super) fn take_plain_tokens(&mut self, mut most: usize) {
+    pub(super) fn take_plain_tokens(&mut self, most: usize) {
         let Self { file, unit, definitions, .. } = self;
-        let Some(first) = file.next else { return };
-        let text = file.header.0.text();
-        let mut lexer = Lexer::after(text, first.end);
-        let mut next = Some(first);
-        let first_token = unit.tokens.len();
-        while let Some(lexeme @ Lexeme { kind, flags, start, end }) = next
-            && most > 0
-        {
-            let symbol = match kind {
-                Kind::Word | Kind::Number => {
-                    let symbol = define::intern(&mut unit.symbols, definitions, text, lexeme.range());
-                    if !matches!(definitions[symbol.index()], Definition::None) {
-                        break;
-                    }
-                    symbol
-                }
-                Kind::Hash | Kind::Stray | Kind::OpenComment => break,
-                _ => Symbol::default(),
-            };
-            unit.tokens.push(Token { kind, flags, symbol, span: Span { start, end }, spelled_at: start });
-            most -= 1;
-            next = lexer.next_inline();
-        }
-        file.next = next;
-
-        // The loop above has too few registers left to place the tokens too.
-        let tokens = &mut unit.tokens[first_token..];
-        if let Some(&Token { span: Span { start, end }, .. }) = tokens.last() {
-            file.taken = Some(Taken { start, end });
-        }
-        if file.base > 0 || !file.header.0.is_as_saved() {
-            for token in tokens {
-                token.span = file.span(token.span.start, token.span.end);
-                token.spelled_at = token.span.start;
-            }
-        }
+        let mut room = 0..most;
+        let has_room = |_| room.next().is_some();
+        let is_plain = |definition: &Definition| matches!(definition, Definition::None);
+        file.take_run(&mut unit.symbols, definitions, &mut unit.tokens, has_room, is_plain);
     }
 
     /// Reads `header` before the rest of the current file.

@@ -24,7 +24,7 @@ use super::stage::{DeclaredObject, ObjectId};
 use super::subroutines::{Subroutine, number_subroutines};
 use crate::Stage;
 use crate::diagnostics::{Diagnostic, codes};
-use crate::linker::ids::entries;
+use crate::linker::ids::{entries, ids};
 use crate::linker::reporter::{PendingWarning, Reporter, SourceSpan};
 use crate::nir::interface::{Object, Signature};
 use crate::nir::side_table::{Id, impl_id};
@@ -146,6 +146,24 @@ impl<'a> Functions<'a> {
         graph
     }
 
+    /// What the roots reach, callees first, if each call goes to an earlier function. Most stages need no graph for that.
+    fn order_as_declared(&self, roots: &[NodeId]) -> Option<Vec<NodeId>> {
+        let mut is_reached = SideTable::filled(self.nodes.bound(), false);
+        for &root in roots {
+            is_reached[root] = true;
+        }
+        for caller in self.nodes.values().iter().rev() {
+            let callees = caller.signature.calls.iter().filter_map(|&(function, _)| self.callee(caller, function));
+            if !caller.signature.subroutine_calls.is_empty() || callees.clone().any(|it| it.id.0 >= caller.id.0) {
+                return None;
+            }
+            for callee in callees {
+                is_reached[callee.id] |= is_reached[caller.id];
+            }
+        }
+        Some(ids(&self.nodes).filter(|&id| is_reached[id]).collect())
+    }
+
     /// Reports the graph's cycles, and returns what the roots reach, callees first.
     fn order(&self, graph: &DiGraph<(), SourceSpan>, roots: &[NodeId], reporter: &Reporter) -> Vec<NodeId> {
         let mut search = Dfs::empty(graph);
@@ -212,7 +230,8 @@ impl<'a> CallGraph<'a> {
             }
         }
 
-        let mut reachable = functions.order(&functions.edges(objects, types), &roots, reporter);
+        let by_graph = || functions.order(&functions.edges(objects, types), &roots, reporter);
+        let mut reachable = functions.order_as_declared(&roots).unwrap_or_else(by_graph);
         let undefined = functions.report_undefined(&reachable, reporter);
         for function in &undefined {
             functions.definitions[function.prototype] = Some(function.prototype);
@@ -251,7 +270,7 @@ impl<'a> CallGraph<'a> {
 }
 
 fn collect_nodes<'a>(objects: &SideTable<ObjectId, DeclaredObject<'a>>) -> Nodes<'a> {
-    let mut nodes = Nodes::default();
+    let mut nodes = Nodes::with_capacity(objects.values().iter().map(|it| it.object.ir.functions.len()).sum());
     for (object_id, &DeclaredObject { object, .. }) in entries(objects) {
         let first_sibling = NodeId::from_index(nodes.bound());
         for (signature, code) in object.interface.functions.iter().zip(&object.ir.functions) {

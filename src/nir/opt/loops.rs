@@ -67,10 +67,10 @@ pub(super) struct Loop {
     pub start: usize,
     pub continuing: usize,
     pub end: usize,
-    pub breaks: Vec<usize>,
+    pub breaks: SmallVec<[usize; 4]>,
     /// Where the first of the body's own statements that holds a `continue` starts.
     pub first_continue: Option<usize>,
-    pub exits: Vec<Exit>,
+    pub exits: SmallVec<[Exit; 2]>,
 }
 
 /// An `if` that stands directly in a loop's body, and has an arm that ends in a `break`.
@@ -94,9 +94,9 @@ struct OpenLoop {
     /// The breaks that stand directly in that statement's arms.
     exit_jumps: SmallVec<[usize; 2]>,
     continuing: Option<usize>,
-    breaks: Vec<usize>,
+    breaks: SmallVec<[usize; 4]>,
     first_continue: Option<usize>,
-    exits: Vec<Exit>,
+    exits: SmallVec<[Exit; 2]>,
 }
 
 /// The loops of a function, in the order in which they end.
@@ -131,9 +131,9 @@ impl OpenLoop {
             statement: None,
             exit_jumps: SmallVec::new(),
             continuing: None,
-            breaks: Vec::new(),
+            breaks: SmallVec::new(),
             first_continue: None,
-            exits: Vec::new(),
+            exits: SmallVec::new(),
         }
     }
 

@@ -33,6 +33,8 @@
 //! - What is built in an instruction's place has its exactness and its precision. Two instructions that become one are
 //!   exact if either was, and have the higher precision.
 
+use smallvec::SmallVec;
+
 use super::numbering::{Numbering, are_alike};
 use crate::nir::{
     Alu, Constant, Contract, Function, Mode, Op, OpenConstructs, Operands, PassError, PassResult, PhiSource,
@@ -105,7 +107,7 @@ fn run_from(contract: Contract, shader: &mut Shader, rules: Rules, first_new: us
     contract.run(shader, |shader| {
         let all_exact = !shader.properties.contains(Properties::EXACTNESS_PROPAGATED);
         for function in &mut shader.functions {
-            let fresh = Vec::with_capacity(function.body.len());
+            let fresh = Vec::with_capacity(function.body.len() + 32);
             let old = std::mem::replace(&mut function.body, fresh);
             let visited = old.len().min(2 * function.id_bound().saturating_sub(first_new));
             let mut walk = Walk {
@@ -155,7 +157,7 @@ struct OpenLoop {
     scope: usize,
     body_scope: usize,
     /// The first phis that stay.
-    phis: Vec<Value>,
+    phis: SmallVec<[Value; 4]>,
     breaks: u32,
     has_continue: bool,
 }
@@ -240,6 +242,7 @@ impl<'a> Walk<'a> {
         function.set_current_precision(function.precision(value));
     }
 
+    #[inline(always)]
     fn instruction(&mut self, value: Value, op: Op) -> Value {
         self.take_marks_of(value);
         if let Some((position, mask)) = op.stored_operand() {
@@ -308,6 +311,7 @@ impl<'a> Walk<'a> {
         function.operands_mut(step)[1] = function.uint(clamped);
     }
 
+    #[inline(never)]
     fn load_constant(&mut self, load: Value) -> Option<Value> {
         let function = &mut *self.build.function;
         let deref = function.operand(load, 0);
@@ -317,6 +321,7 @@ impl<'a> Walk<'a> {
         Some(function.intern(Constant::from_fn(ty, |lane| scalars[lane])))
     }
 
+    #[inline(never)]
     fn store(&mut self, store: Value, position: usize, mut mask: u8) -> Value {
         let function = &mut *self.build.function;
         if self.rules.contains(Rules::UNDEF) {
@@ -358,6 +363,7 @@ impl<'a> Walk<'a> {
         self.taken[marker]
     }
 
+    #[inline(never)]
     fn jump(&mut self, jump: Value, op: Op) {
         self.function().body.push(jump);
         self.taken[jump] = true;
@@ -389,6 +395,7 @@ impl<'a> Walk<'a> {
         self.assumed[condition] = outcome;
     }
 
+    #[inline(never)]
     fn start_if(&mut self, marker: Value) {
         let function = &*self.build.function;
         let condition = function.operand(marker, 0);
@@ -409,6 +416,7 @@ impl<'a> Walk<'a> {
         }
     }
 
+    #[inline(never)]
     fn start_else(&mut self, marker: Value) {
         let is_reached = self.reach(marker);
         let OpenIf::Kept(kept) = self.open.leave_if() else {
@@ -449,6 +457,7 @@ impl<'a> Walk<'a> {
         }
     }
 
+    #[inline(never)]
     fn end_if(&mut self, marker: Value) {
         self.reach(marker);
         let OpenIf::Kept(kept) = self.open.leave_if() else { return self.after_dissolved() };
@@ -497,11 +506,12 @@ impl<'a> Walk<'a> {
         }
     }
 
+    #[inline(never)]
     fn start_loop(&mut self, marker: Value) {
         let start = self.function().body.len();
         let scope = self.build.open_region();
         self.function().body.push(marker);
-        let mut phis = Vec::new();
+        let mut phis = SmallVec::new();
         for &phi in self.take_phis() {
             let function = &mut *self.build.function;
             let on_entry = self.forward[function.phi_source(phi, marker).expect("a source for the entry")];
@@ -517,6 +527,7 @@ impl<'a> Walk<'a> {
         self.open.enter_loop(OpenLoop { marker, start, scope, body_scope, phis, breaks: 0, has_continue: false });
     }
 
+    #[inline(never)]
     fn start_step(&mut self, marker: Value) {
         let is_reached = self.reach(marker);
         let open = self.open.current_loop();
@@ -547,6 +558,7 @@ impl<'a> Walk<'a> {
         self.skip_region_and_marker();
     }
 
+    #[inline(never)]
     fn end_loop(&mut self, marker: Value) {
         let open = self.open.leave_loop();
         let function = &mut *self.build.function;
@@ -563,8 +575,32 @@ impl<'a> Walk<'a> {
         self.findings.has_loops = true;
     }
 
+    /// The commonest phi joins two edges that are taken, with different values that are defined. It changes in place.
+    #[inline]
+    fn phi_of_two(&mut self, phi: Value) -> Option<Value> {
+        let function = &mut *self.build.function;
+        let mut sources = function.phi_sources(phi);
+        let ((first_edge, first), (second_edge, second), None) = (sources.next()?, sources.next()?, sources.next())
+        else {
+            return None;
+        };
+        drop(sources);
+        let values = [self.forward[first], self.forward[second]];
+        let is_open = self.taken[first_edge] && self.taken[second_edge] && values[0] != values[1];
+        if !is_open || values.iter().any(|&value| matches!(function.op(value), Op::Undef)) {
+            return None;
+        }
+        function.set_nth_phi_source(phi, 0, values[0]);
+        function.set_nth_phi_source(phi, 1, values[1]);
+        Some(if self.rules.contains(Rules::VALUES) { self.build.number(phi) } else { self.build.keep(phi) })
+    }
+
     /// Visits any phi but a loop's first.
+    #[inline(never)]
     fn phi(&mut self, phi: Value) -> Value {
+        if let Some(merged) = self.phi_of_two(phi) {
+            return merged;
+        }
         let function = &*self.build.function;
         let mut sources = PhiSources::new();
         for (edge, source) in function.phi_sources(phi) {

@@ -382,7 +382,8 @@ fn global_mode(cx: &mut Context<'_>, list: &QualifierList) -> Checked<Mode> {
         (Words::ATTRIBUTE, Stage::Vertex) | (Words::VARYING, Stage::Fragment) => Mode::Input,
         (Words::VARYING, _) if stage != Stage::Compute => Mode::Output,
         (Words::IN | Words::OUT, _) if stage != Stage::Compute => {
-            cx.require(GLOBAL_IN_OUT, list.at, format_args!("global `{}` variables", storage.spelling()))?;
+            let what = if storage == Words::IN { "global `in` variables" } else { "global `out` variables" };
+            cx.require(GLOBAL_IN_OUT, list.at, what)?;
             if storage == Words::IN { Mode::Input } else { Mode::Output }
         }
         (Words::INOUT, Stage::Fragment) if cx.has(feature::FRAMEBUFFER_FETCH) && cx.has(feature::V130) => Mode::Output,

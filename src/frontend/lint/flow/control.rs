@@ -30,12 +30,15 @@ pub enum Fact {
     Edge(Condition),
 }
 
+/// The calls that lead to a function, outermost first.
+pub type Callers = SmallVec<[Site; 4]>;
+
 /// One call of a function.
 pub struct Frame<'a> {
     pub id: FuncId,
     pub code: &'a Function,
     pub sites: &'a Sites,
-    pub callers: Vec<Site>,
+    pub callers: Callers,
     pub arguments: SmallVec<[Option<Fact>; 6]>,
     pub facts: SideTable<Value, Option<Fact>>,
     /// The first cell of each local that has been used.
@@ -45,7 +48,7 @@ pub struct Frame<'a> {
 }
 
 impl<'a> Frame<'a> {
-    pub fn new(object: &'a Object, sites: &'a SideTable<FuncId, Sites>, id: FuncId, callers: Vec<Site>) -> Self {
+    pub fn new(object: &'a Object, sites: &'a SideTable<FuncId, Sites>, id: FuncId, callers: Callers) -> Self {
         let code = &object.ir.functions[id.index()];
         let sites = &sites[id];
         let mut has_checks = vec![false; code.id_bound() + 1];
@@ -89,10 +92,10 @@ impl Walk<'_> {
 
     /// Walks a function that the object defines. `operands` are those of the call.
     pub(super) fn call(&mut self, callee: FuncId, operands: &[Value]) -> Result<(), GaveUp> {
-        self.enter(callee, operands, Vec::new())
+        self.enter(callee, operands, Callers::new())
     }
 
-    fn enter(&mut self, callee: FuncId, operands: &[Value], callers: Vec<Site>) -> Result<(), GaveUp> {
+    fn enter(&mut self, callee: FuncId, operands: &[Value], callers: Callers) -> Result<(), GaveUp> {
         let mut frame = Frame::new(self.object, self.sites, callee, callers);
         frame.arguments = operands.iter().map(|&operand| self.fact(operand)).collect();
         for &(position, name) in &frame.sites.out_parameters {
@@ -153,7 +156,8 @@ impl Walk<'_> {
                 Op::Continue => self.jumps.continued = self.leave(self.jumps.continued),
                 Op::Return => self.jumps.returned = self.leave(self.jumps.returned),
                 Op::Call(callee) if self.is_worth_entering(callee) => {
-                    let callers = [&self.frame.callers[..], &[self.site(value)]].concat();
+                    let mut callers = Callers::from_slice(&self.frame.callers);
+                    callers.push(self.site(value));
                     self.enter(callee, code.operands(value), callers)?;
                 }
                 Op::Call(_) | Op::CallSubroutine(_) => self.pass_over(value)?,

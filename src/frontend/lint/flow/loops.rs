@@ -340,7 +340,9 @@ impl Walk<'_> {
         self.nested(|walk| {
             for &value in code.body() {
                 match code.op(value) {
-                    Op::Store(_) | Op::Copy => written.extend(code.deref_variable(code.operand(value, 0))),
+                    Op::Store(_) | Op::Copy if let Some(global) = code.deref_variable(code.operand(value, 0)) => {
+                        written.insert(global);
+                    }
                     inner @ (Op::Call(_) | Op::CallSubroutine(_)) => match walk.summarize(inner)? {
                         Some(more) => {
                             walk.spend(more.len())?;

@@ -35,7 +35,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use self::condition::Condition;
-use self::control::{Frame, Jumps};
+use self::control::{Callers, Frame, Jumps};
 use self::loops::Loops;
 use self::memory::{Memory, Place};
 use self::term::Terms;
@@ -119,7 +119,7 @@ pub fn follow_main(
         memory: Memory::new(&object.ir.types),
         places: Vec::with_capacity(reached / 2),
         globals: object.ir.variables.table(None),
-        frame: Frame::new(object, sites, initializer, Vec::new()),
+        frame: Frame::new(object, sites, initializer, Callers::new()),
         jumps: Jumps::NONE,
         loops: Loops::default(),
         path: Condition::ALWAYS,

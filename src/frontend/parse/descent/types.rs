@@ -33,7 +33,7 @@ impl Parser<'_> {
 
     fn some_qualifiers(&mut self) -> TypeQualifier {
         let start = self.next;
-        let mut qualifiers = Vec::new();
+        let mut qualifiers = Vec::with_capacity(1);
         while let Some(Word::Qualifier(word)) = self.peek_word() {
             qualifiers.push(self.qualifier(word));
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use smol_str::SmolStr;
+use smol_str::{SmolStr, format_smolstr};
 
 use crate::Stage;
 use crate::nir::Slot;
@@ -80,11 +80,11 @@ pub struct StageLink {
     pub varyings: Vec<VaryingFate>,
 }
 
-fn slot_name(slot: Slot) -> String {
+fn slot_name(slot: Slot) -> SmolStr {
     match slot {
         Slot::Builtin(..) => "built-in".into(),
-        Slot::Generic(index) => format!("slot {index}"),
-        Slot::Patch(index) => format!("patch {index}"),
+        Slot::Generic(index) => format_smolstr!("slot {index}"),
+        Slot::Patch(index) => format_smolstr!("patch {index}"),
     }
 }
 
@@ -112,15 +112,26 @@ impl fmt::Display for Fate {
 /// The widest that a name makes the columns of the map.
 const MAX_COLUMN_WIDTH: usize = 40;
 
+/// Writes some texts, and then spaces up to a width. The formatter would write each space by itself.
+fn write_padded(f: &mut fmt::Formatter<'_>, texts: &[&str], width: usize) -> fmt::Result {
+    const SPACES: &str = "                                                ";
+    let mut room = width;
+    for text in texts {
+        f.write_str(text)?;
+        room = room.saturating_sub(text.chars().count());
+    }
+    f.write_str(&SPACES[..room])
+}
+
 impl StageLink {
-    /// What each component of each slot holds, such as `tint.x`.
-    fn slot_contents(&self) -> BTreeMap<Slot, [Option<String>; 4]> {
-        let mut rows: BTreeMap<Slot, [Option<String>; 4]> = BTreeMap::new();
+    /// The varying and the lane that each component of each slot holds.
+    fn slot_contents(&self) -> BTreeMap<Slot, [Option<(&str, &str)>; 4]> {
+        let mut rows = BTreeMap::<Slot, [_; 4]>::new();
         for varying in &self.varyings {
             if let Fate::Kept { slot: slot @ (Slot::Generic(_) | Slot::Patch(_)), component } = varying.fate {
                 let cells = rows.entry(slot).or_default().iter_mut().skip(component.into());
-                for (cell, lane) in cells.zip(varying.lanes.chars()) {
-                    *cell = Some(format!("{}.{lane}", varying.name));
+                for (cell, lane) in cells.zip(varying.lanes.split_inclusive(|_| true)) {
+                    *cell = Some((varying.name.as_str(), lane));
                 }
             }
         }
@@ -139,12 +150,21 @@ impl fmt::Display for StageLink {
         let widest = self.varyings.iter().map(|varying| varying.name.len() + ".x".len()).fold(0, usize::max);
         let width = widest.min(MAX_COLUMN_WIDTH);
         for (slot, cells) in self.slot_contents() {
-            let cells = cells.map(|cell| format!("{:width$}", cell.as_deref().unwrap_or("-")));
-            writeln!(f, "  {:8} | {} |", slot_name(slot), cells.join(" | "))?;
+            f.write_str("  ")?;
+            write_padded(f, &[&slot_name(slot)], 8)?;
+            for cell in cells {
+                f.write_str(" | ")?;
+                match cell {
+                    Some((name, lane)) => write_padded(f, &[name, ".", lane], width)?,
+                    None => write_padded(f, &["-"], width)?,
+                }
+            }
+            f.write_str(" |\n")?;
         }
-        let name_width = width + "yzw".len();
         for varying in &self.varyings {
-            writeln!(f, "  {varying:name_width$}  {}", varying.fate)?;
+            f.write_str("  ")?;
+            write_padded(f, &[&varying.name, ".", &varying.lanes], width + "yzw".len())?;
+            writeln!(f, "  {}", varying.fate)?;
         }
         Ok(())
     }

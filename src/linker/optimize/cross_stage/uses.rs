@@ -140,7 +140,8 @@ pub(super) struct VaryingUses {
 
 impl VaryingUses {
     pub fn of(producer: &Shader, consumer: Option<&Shader>) -> Self {
-        let mut uses = Self { varyings: IndexMap::default(), indexed: Components::default(), demanded: None };
+        let varyings = IndexMap::with_capacity_and_hasher(28, FxBuildHasher);
+        let mut uses = Self { varyings, indexed: Components::default(), demanded: None };
         uses.add_producer(producer);
         if let Some(consumer) = consumer {
             uses.add_consumer(consumer);
@@ -163,6 +164,7 @@ impl VaryingUses {
     }
 
     /// The address of a direct access of this mode. A dynamic one is noted as such.
+    #[inline(always)]
     fn direct_address(&mut self, shader: &Shader, mode: Mode, access: Value) -> Option<Address> {
         let address = shader.io_layout().accessed(shader.main(), access)?;
         if shader.variables[address.variable].mode != mode {

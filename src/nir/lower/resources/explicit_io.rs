@@ -24,7 +24,7 @@
 //! that picks a buffer is clamped, so it cannot reach another resource. An offset is not: that is the driver's to
 //! bound.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{clamp_index, offset_by};
 use crate::nir::layout::{Rules, align_up, scalar_size};
@@ -73,7 +73,10 @@ fn lower(name: &'static str, shader: &mut Shader, modes: Modes) -> PassResult {
             variables: &shader.variables,
             modes,
             opaque_lowered: shader.lowered.contains(Lowered::of(opaque, Modes::UNIFORM)),
-            addresses: FxHashMap::default(),
+            addresses: FxHashMap::with_capacity_and_hasher(
+                (shader.functions[0].body.len() / 4).min(400),
+                FxBuildHasher,
+            ),
             offsets: FxHashMap::default(),
             phis: Vec::new(),
         };
@@ -137,8 +140,16 @@ struct PendingPhi {
 }
 
 impl Lowering<'_> {
+    #[inline]
     fn visit(&mut self, function: &mut Function, value: Value) -> Rewrite {
-        let op = function.op(value);
+        match function.op(value) {
+            Op::Alu(_) | Op::Swizzle(_) | Op::Vector => Rewrite::Keep,
+            op => self.visit_other(function, value, op),
+        }
+    }
+
+    #[inline(never)]
+    fn visit_other(&mut self, function: &mut Function, value: Value, op: Op) -> Rewrite {
         if function.deref_mode(value).is_some_and(|mode| self.modes.has(mode)) {
             let address = self.address(function, value);
             self.addresses.insert(value, address);

@@ -64,8 +64,12 @@ struct Snapshots {
 impl Snapshots {
     /// The sources of a phi for the cell in one column.
     fn sources(&self, column: usize) -> PhiSources {
-        let row_start = |row: usize| row * (self.values.len() / self.edges.len());
-        self.edges.iter().enumerate().map(|(row, &edge)| (edge, self.values[row_start(row) + column])).collect()
+        let columns = self.values.len() / self.edges.len().max(1);
+        let mut sources = PhiSources::new();
+        for (row, &edge) in self.edges.iter().enumerate() {
+            sources.push((edge, self.values[row * columns + column]));
+        }
+        sources
     }
 }
 
@@ -217,6 +221,9 @@ impl Walk {
     fn end_if(&mut self, function: &mut Function, second_edge: Option<Value>) {
         let open = self.open.leave_if();
         self.undo(open.log_start, second_edge);
+        if self.arm_stores.len() == open.arm_stores_start {
+            return;
+        }
 
         let mut arm_stores = std::mem::take(&mut self.arm_stores);
         let own = &mut arm_stores[open.arm_stores_start..];
@@ -234,7 +241,7 @@ impl Walk {
                     None => sources.push((edge, self.get(function, cell))),
                 }
             }
-            self.set_to_phi(function, cell, sources);
+            self.set_to_phi(function, cell, sources.iter().copied());
         }
         arm_stores.truncate(open.arm_stores_start);
         self.arm_stores = arm_stores;
@@ -266,6 +273,10 @@ impl Walk {
             return;
         }
         let snapshots = if matches!(function.op(edge), Op::Break) { &mut open.breaks } else { &mut open.continues };
+        if snapshots.edges.is_empty() {
+            snapshots.edges.reserve(8);
+            snapshots.values.reserve(8 * open.cells.len());
+        }
         snapshots.edges.push(edge);
         snapshots.values.extend(open.cells.iter().map(|&cell| self.current[cell].expect("at least the first phi")));
     }
@@ -306,7 +317,7 @@ impl Walk {
         if sources.is_empty() {
             self.set(cell, function.undef(self.ty(cell)));
         } else {
-            self.set_to_phi(function, cell, sources);
+            self.set_to_phi(function, cell, sources.iter().copied());
         }
     }
 }
