@@ -3,6 +3,15 @@ SECTIONS {
   .text.hot : {
     /* glslink check examples/shaders */
     *(
+      .text*._RINvMNtNtCs*_3std4sync9once_lockINtB3_8OnceLockINtNtB5_14reentrant_lock13ReentrantLockINtNtCs*_4core4cell7RefCellINtNtNtNtB7_2io8buffered10linewriter10LineWriterNtNtB2e_5stdio9StdoutRawEEEE10initializeNCINvB2_11get_or_initNCNvB2V_6stdout0E0zEB7_
+      .text*._RINvMs_NtNtNtCs*_5alloc11collections5btree6removeINtNtB7_4node6HandleINtBY_7NodeRefNtNtBY_6marker3MutjNtNtNtNtNtNtCs*_3std3sys3pal4unix14stack_overflow11thread_info10ThreadInfoNtB1v_4LeafENtB1v_2KVE14remove_leaf_kvNCNvMs7_NtNtB7_3map5entryINtB3S_13OccupiedEntryjB1M_E9remove_kv0NtNtBb_5alloc6GlobalEB1Y_
+      .text*._RINvNtCs*_3std2io19default_read_to_endNtNtB4_2fs4FileEB4_
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_3std2io5error5ErrorEBM_
+      .text*._RINvNvMs2_NtCs*_5alloc7raw_vecINtB8_11RawVecInnerpE7reserve21do_reserve_and_handleNtNtBa_5alloc6GlobalEBa_
+      .text*._RINvNvMs2_NtCs*_5alloc7raw_vecINtB8_11RawVecInnerpE7reserve21do_reserve_and_handleNtNtBa_5alloc6GlobalECs*_3std
+      .text*._RINvNvNtCs*_3std2io19default_read_to_end16small_probe_readNtNtB6_2fs4FileEB6_
+      .text*._RNCINvMs0_NtNtCs*_3std4sync4onceNtB8_4Once15call_once_forceNCINvMNtBa_9once_lockINtB1b_8OnceLockINtNtBa_14reentrant_lock13ReentrantLockINtNtCs*_4core4cell7RefCellINtNtNtNtBc_2io8buffered10linewriter10LineWriterNtNtB31_5stdio9StdoutRawEEEE10initializeNCINvB1a_11get_or_initNCNvB3I_6stdout0E0zE0E0Bc_
+      .text*._RNCINvMs0_NtNtCs*_3std4sync4onceNtB8_4Once9call_onceNCNvNtBc_2rt7cleanup0E0Bc_
       .text*._RNvCs*_7___rustc11___rdl_alloc
       .text*._RNvCs*_7___rustc12___rust_alloc
       .text*._RNvCs*_7___rustc13___rdl_dealloc
@@ -13,6 +22,33 @@ SECTIONS {
       .text*._RNvCs*_7___rustc19___rust_alloc_zeroed
       .text*._RNvCs*_7___rustc35___rust_no_alloc_shim_is_unstable_v2
       .text*._RNvMNtCs*_5alloc6stringNtB2_6String15from_utf8_lossy
+      .text*._RNvMNvMs_NtNtNtCs*_3std2io8buffered9bufwriterINtB7_9BufWriterpE9flush_bufNtB2_8BufGuard9remaining
+      .text*._RNvMs0_NtNtNtNtCs*_3std3sys4sync4once5futexNtB5_4Once4call
+      .text*._RNvMs16_NtCs*_3std4pathNtB6_4Path10__ends_with
+      .text*._RNvMs16_NtCs*_3std4pathNtB6_4Path10components
+      .text*._RNvMs16_NtCs*_3std4pathNtB6_4Path10is_symlink
+      .text*._RNvMs16_NtCs*_3std4pathNtB6_4Path11to_path_buf
+      .text*._RNvMs16_NtCs*_3std4pathNtB6_4Path12__starts_with
+      .text*._RNvMs16_NtCs*_3std4pathNtB6_4Path15__with_extension
+      .text*._RNvMs16_NtCs*_3std4pathNtB6_4Path5__join
+      .text*._RNvMs16_NtCs*_3std4pathNtB6_4Path6parent
+      .text*._RNvMs16_NtCs*_3std4pathNtB6_4Path9extension
+      .text*._RNvMs16_NtCs*_3std4pathNtB6_4Path9file_name
+      .text*._RNvMs16_NtCs*_3std4pathNtB6_4Path9file_stem
+      .text*._RNvMs3_NtCs*_5alloc3stre12to_lowercase
+      .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB5_6RawVecINtNtB7_3vec3VechEE8grow_oneCs*_3std
+      .text*._RNvMs3_NtNtCs*_4core3ffi5c_strNtB5_4CStr19from_bytes_with_nul
+      .text*._RNvMs4_NtCs*_5alloc7raw_vecNtB5_11RawVecInner11finish_growB7_
+      .text*._RNvMs4_NtCs*_5alloc7raw_vecNtB5_11RawVecInner11finish_growCs*_3std
+      .text*._RNvMs8_NtCs*_3std4pathNtB5_10Components25parse_next_component_back
+      .text*._RNvMs8_NtCs*_3std4pathNtB5_10Components7as_path
+      .text*._RNvMsD_NtCs*_4core3numy16from_ascii_radix
+      .text*._RNvMs_NtNtNtCs*_3std2io8buffered9bufwriterINtB4_9BufWriterNtNtB8_5stdio9StdoutRawE9flush_bufBa_
+      .text*._RNvMsa_NtCs*_4core3fmtNtB5_9Formatter3pad
+      .text*._RNvMsa_NtCs*_4core3fmtNtB5_9Formatter9write_str
+      .text*._RNvMsi_NtNtNtCs*_3std3sys2fs4unixNtB5_4File6open_c
+      .text*._RNvMsr_NtCs*_3std4pathNtB5_7PathBuf14__set_extension
+      .text*._RNvMsr_NtCs*_3std4pathNtB5_7PathBuf5__push
       .text*._RNvNtCs*_3std2rt19lang_start_internal
       .text*._RNvNtCs*_3std3env7args_os
       .text*._RNvNtCs*_3std4path18compare_components
@@ -39,6 +75,26 @@ SECTIONS {
       .text*._RNvNvNtCs*_3std2fs4read5inner
       .text*._RNvNvNtCs*_5alloc3fmt6format12format_inner
       .text*._RNvNvNtNtNtNtCs*_3std3sys4args4unix3imp15ARGV_INIT_ARRAY12init_wrapper
+      .text*._RNvXs1Y_NtCs*_3std4pathNtB6_9ComponentNtNtCs*_4core3cmp9PartialEq2eq
+      .text*._RNvXs1_NtNtCs*_4core3num7dec2fltfNtNtNtB9_3str6traits7FromStr8from_str
+      .text*._RNvXs1b_NtCs*_3std4pathNtB6_7DisplayNtNtCs*_4core3fmt7Display3fmt
+      .text*._RNvXs2_NtNtCs*_4core3str5lossyNtB5_10Utf8ChunksNtNtNtNtB9_4iter6traits8iterator8Iterator4next
+      .text*._RNvXs2_NtNtCs*_4core3str7patterncNtB5_7Pattern15is_contained_in
+      .text*._RNvXs3_NtCs*_4core4bstrNtB5_7ByteStrNtNtB7_3fmt7Display3fmt
+      .text*._RNvXs4_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core5clone5Clone5clone
+      .text*._RNvXsP_NtCs*_5alloc6stringNtB5_6StringINtNtCs*_4core7convert4FromINtNtB7_6borrow3CoweEE4from
+      .text*._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write9write_str
+      .text*._RNvXs_NvMs_NtNtNtCs*_3std2io8buffered9bufwriterINtB9_9BufWriterpE9flush_bufNtB4_8BufGuardNtNtNtCs*_4core3ops4drop4Drop4drop
+      .text*._RNvXse_NtNtCs*_3std2io5stdioNtB5_6StdoutNtB7_5Write5flush
+      .text*._RNvXse_NtNtCs*_3std2io5stdioNtB5_6StdoutNtB7_5Write5write
+      .text*._RNvXsf_NtNtCs*_3std2io5stdioRNtB5_6StdoutNtB7_5Write5flush
+      .text*._RNvXsf_NtNtCs*_3std2io5stdioRNtB5_6StdoutNtB7_5Write5write
+      .text*._RNvXsi_NtCs*_3std4pathNtB5_10ComponentsNtNtNtNtCs*_4core4iter6traits8iterator8Iterator4next
+      .text*._RNvXsi_NtCs*_4core3fmteNtB5_7Display3fmt
+      .text*._RNvXsi_NtNtCs*_3std2io5stdioNtB5_10StdoutLockNtB7_5Write5write
+      .text*._RNvXsj_NtCs*_3std4pathNtB5_10ComponentsNtNtNtNtCs*_4core4iter6traits12double_ended19DoubleEndedIterator9next_back
+      .text*._RNvXsl_NtCs*_3std4pathNtB5_10ComponentsNtNtCs*_4core3cmp9PartialEq2eq
+      .text*._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt
       .text*._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
       .text*._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$9size_hint17h*
       .text*._ZN104_$LT$core..iter..adapters..cloned..Cloned$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
@@ -838,13 +894,35 @@ SECTIONS {
     )
     /* glslink check tests/draws */
     *(
+      .text*._RNCNvMs2_NtCs*_3std9backtraceNtB7_9Backtrace6create0B9_
       .text*._RNCNvNtNtNtCs*_3std3sys3env4unix6getenv0B9_
+      .text*._RNvMs2_NtCs*_3std9backtraceNtB5_9Backtrace6create
+      .text*._RNvMs2_NtCs*_3std9backtraceNtB5_9Backtrace7capture
+      .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB5_6RawVecNtNtCs*_3std9backtrace14BacktraceFrameE8grow_oneBQ_
+      .text*._RNvMs4_NtCs*_5alloc7raw_vecNtB5_11RawVecInner11finish_growCs*_5gimli
+      .text*._RNvMs4_NtCs*_5alloc7raw_vecNtB5_11RawVecInner14grow_amortizedCs*_5gimli
+      .text*._RNvMsa_NtCs*_4core3fmtNtB5_9Formatter12pad_integral
+      .text*._RNvMsa_NtNtCs*_3std2io5stdioNtB5_6Stdout4lock
+      .text*._RNvMsf_NtNtNtCs*_4core3fmt3num3impy4__fmt
+      .text*._RNvMsu_NtNtCs*_4core3str7patternNtB5_11StrSearcher3new
       .text*._RNvNtCs*_3std3env4__var
       .text*._RNvNtCs*_3std3env7__var_os
       .text*._RNvNtNtCs*_4core3str5count14do_count_chars
       .text*._RNvNtNtCs*_4core3str5count23char_count_general_case
       .text*._RNvNtNtCs*_4core5slice6memchr14memchr_aligned
+      .text*._RNvNvMsa_NtCs*_4core3fmtNtB7_9Formatter12pad_integral12write_prefix
       .text*._RNvNvNtNtNtCs*_3std12backtrace_rs9backtrace9libunwind5trace8trace_fn
+      .text*._RNvXs0_NtNtCs*_3std2io5stdioNtB5_9StderrRawNtB7_5Write9write_all
+      .text*._RNvXs0_NtNtCs*_4core3str7patternNtB5_12CharSearcherNtB5_15ReverseSearcher15next_match_back
+      .text*._RNvXs1H_NtCs*_5alloc6stringxNtB6_12SpecToString14spec_to_string
+      .text*._RNvXs1f_NtNtCs*_4core3num7nonzeroINtB6_7NonZeroyENtNtNtBa_3str6traits7FromStr8from_str
+      .text*._RNvXs2_NtNtCs*_4core3num7dec2fltdNtNtNtB9_3str6traits7FromStr8from_str
+      .text*._RNvXs8_NtNtNtCs*_4core3fmt3num3impmNtB9_7Display3fmt
+      .text*._RNvXs_NtNtCs*_4core3str7patternNtB4_12CharSearcherNtB4_8Searcher10next_match
+      .text*._RNvXsd_NtNtNtCs*_4core3fmt3num3impyNtB9_7Display3fmt
+      .text*._RNvXss_NtNtCs*_3std2io5stdioNtB5_10StderrLockNtB7_5Write9write_all
+      .text*._RNvXst_NtNtCs*_4core3str7patternReNtB5_7Pattern15is_contained_in
+      .text*._RNvXsz_NtNtCs*_4core3str4iterNtB5_15SplitWhitespaceNtNtNtNtB9_4iter6traits8iterator8Iterator4next
       .text*._ZN106_$LT$core..iter..adapters..GenericShunt$LT$I$C$R$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
       .text*._ZN107_$LT$annotate_snippets..snippet..Title$u20$as$u20$annotate_snippets..renderer..graphics..MessageOrTitle$GT$14allows_styling17h*
       .text*._ZN107_$LT$annotate_snippets..snippet..Title$u20$as$u20$annotate_snippets..renderer..graphics..MessageOrTitle$GT$15footnote_marker17h*
@@ -1147,8 +1225,13 @@ SECTIONS {
     )
     /* glslink link tests/draws */
     *(
+      .text*._RINvNtNtCs*_4core3fmt5float32float_to_decimal_common_shortestfEB6_
+      .text*._RNvMsa_NtCs*_4core3fmtNtB5_9Formatter19pad_formatted_parts
+      .text*._RNvMsa_NtCs*_4core3fmtNtB5_9Formatter21write_formatted_parts
       .text*._RNvNtNtCs*_4core3num7flt2dec17digits_to_dec_str
       .text*._RNvNtNtNtNtCs*_4core3num7flt2dec8strategy5grisu19format_shortest_opt
+      .text*._RNvXs2_NtNtCs*_4core3fmt5floatfNtB7_5Debug3fmt
+      .text*._RNvXs3_NtNtNtCs*_4core3fmt3num3imptNtB9_7Display3fmt
       .text*._ZN139_$LT$smallvec..SmallVec$LT$A$GT$$u20$as$u20$core..iter..traits..collect..FromIterator$LT$$LT$A$u20$as$u20$smallvec..Array$GT$..Item$GT$$GT$9from_iter17h*
       .text*._ZN3std2io8buffered9bufwriter18BufWriter$LT$W$GT$14write_all_cold17h*
       .text*._ZN4core3ptr102drop_in_place$LT$alloc..vec..Vec$LT$glslink..linker..optimize..cross_stage..fates..VaryingFate$GT$$GT$17h*

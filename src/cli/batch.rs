@@ -20,6 +20,12 @@ pub fn threads(jobs: Option<NonZeroUsize>) -> usize {
     jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from)
 }
 
+/// glibc gives the top of its heap back after each program, and the next one pays a page fault for every page of it.
+/// Freeing one large block raises that threshold to twice its size; see `M_MMAP_THRESHOLD` in mallopt(3).
+fn keep_freed_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(4 << 20)));
+}
+
 pub fn each<T: Sync, R: Send>(
     inputs: &[T],
     jobs: Option<NonZeroUsize>,
@@ -29,6 +35,7 @@ pub fn each<T: Sync, R: Send>(
     if let [only] = inputs {
         return Ok(sink(job(only))?);
     }
+    keep_freed_memory();
     let threads = threads(jobs).min(inputs.len());
     let progress = io::stderr().is_terminal().then(|| ProgressBar::new(inputs.len() as u64));
     let queue = Mutex::new(Queue { waiting: Default::default(), next: 0, sink });

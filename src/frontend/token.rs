@@ -163,14 +163,14 @@ impl Symbols {
     }
 
     pub fn intern(&mut self, text: &str) -> Symbol {
-        self.find(text).unwrap_or_else(|| self.add(text))
+        self.find(text).unwrap_or_else(|| self.add(text, 0..text.len()))
     }
 
-    /// Adds a spelling that is not there yet.
-    pub fn add(&mut self, text: &str) -> Symbol {
+    /// Adds a part of a text that is not there yet.
+    pub fn add(&mut self, text: &str, part: Range<usize>) -> Symbol {
         let symbol = Symbol(self.texts.len() as u32);
-        let spelling = SmolStr::new(text);
-        match Packed::of(text.as_bytes(), text.len()) {
+        let spelling = SmolStr::new(&text[part.clone()]);
+        match Packed::of(&text.as_bytes()[part.start..], part.len()) {
             Some(packed) => self.short.insert(packed, symbol),
             None => self.long.insert(spelling.clone(), symbol),
         };

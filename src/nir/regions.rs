@@ -11,8 +11,6 @@
 //! then ask where it is. A pass that has state of its own for each open construct keeps that in [`OpenConstructs`].
 //! Both take the markers to nest, which the validator ensures.
 
-use smallvec::SmallVec;
-
 use super::{Function, Op, Value};
 
 impl Op {
@@ -75,7 +73,7 @@ pub(crate) struct Region {
 /// Where a forward walk is.
 #[derive(Default)]
 pub(crate) struct Regions {
-    open: SmallVec<[Region; 8]>,
+    open: Vec<Region>,
     started: u32,
     last_marked: Option<Value>,
 }
@@ -92,19 +90,23 @@ impl Regions {
     // Kept apart so that `advance` is only a test for all other instructions.
     #[inline(never)]
     fn pass_marker(&mut self, marker: Value, op: Op) {
-        let (construct, innermost_loop) = match op {
-            Op::If => (marker, self.innermost_loop()),
-            Op::Loop => (marker, Some(marker)),
-            _ => {
-                let ended = self.open.pop().expect("an open region");
-                (ended.construct, ended.innermost_loop)
+        let number = self.started;
+        self.started += u32::from(op.starts_region());
+        let construct = match op {
+            Op::If | Op::Loop => {
+                let innermost_loop = if matches!(op, Op::Loop) { Some(marker) } else { self.innermost_loop() };
+                self.open.push(Region { start: marker, number, construct: marker, innermost_loop });
+                marker
             }
+            Op::Else | Op::Continuing => {
+                let region = self.open.last_mut().expect("an open region");
+                region.start = marker;
+                region.number = number;
+                region.construct
+            }
+            _ => self.open.pop().expect("an open region").construct,
         };
         self.last_marked = Some(construct);
-        if op.starts_region() {
-            self.open.push(Region { start: marker, number: self.started, construct, innermost_loop });
-            self.started += 1;
-        }
     }
 
     /// How many regions have started so far.

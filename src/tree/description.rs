@@ -50,7 +50,7 @@ impl Description {
             None if has_file => files.text(&path)?,
             _ => Source::new(path.display().to_string(), text.unwrap_or_default()),
         });
-        let config: Config = file.parse()?;
+        let config: Config = if file.0.text().is_empty() { Config::default() } else { file.parse()? };
         check_variant_keys(&config, &file)?;
 
         let may_guess = !has_file && !settings.no_config_search;

@@ -49,14 +49,14 @@ pub enum Definition {
 /// The symbol of a part of a text.
 #[inline(always)]
 pub fn intern(symbols: &mut Symbols, definitions: &mut Vec<Definition>, text: &str, part: Range<usize>) -> Symbol {
-    symbols.find_in(text, part.clone()).unwrap_or_else(|| add_symbol(symbols, definitions, &text[part]))
+    symbols.find_in(text, part.clone()).unwrap_or_else(|| add_symbol(symbols, definitions, text, part))
 }
 
 #[inline(never)]
-fn add_symbol(symbols: &mut Symbols, definitions: &mut Vec<Definition>, text: &str) -> Symbol {
-    let is_reserved = text.starts_with("GL_") || text.starts_with("__");
+fn add_symbol(symbols: &mut Symbols, definitions: &mut Vec<Definition>, text: &str, part: Range<usize>) -> Symbol {
+    let is_reserved = matches!(text.as_bytes()[part.clone()], [b'G', b'L', b'_', ..] | [b'_', b'_', ..]);
     definitions.push(if is_reserved { Definition::MaybePredefined } else { Definition::None });
-    symbols.add(text)
+    symbols.add(text, part)
 }
 
 impl Preprocessor<'_> {

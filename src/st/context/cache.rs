@@ -22,24 +22,39 @@ const BLOCK: u64 = 4096;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) struct Key([u8; 32]);
 
+/// Gathers a key's inputs. BLAKE3 is fastest on whole, long ones, so the short are joined and a long one is not copied.
+struct Bytes {
+    short: Vec<u8>,
+    /// The hash of each long input, and where among the short it stands.
+    long: Vec<(usize, blake3::Hash)>,
+}
+
+impl Hasher for Bytes {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) {
+        if bytes.len() > 4096 {
+            self.long.push((self.short.len(), blake3::hash(bytes)));
+        } else {
+            self.short.extend_from_slice(bytes);
+        }
+    }
+
+    fn finish(&self) -> u64 {
+        self.short.len() as u64
+    }
+}
+
 impl Key {
     pub fn of(inputs: &impl Hash) -> Self {
-        /// BLAKE3 is fastest on one long input.
-        struct Bytes(Vec<u8>);
-
-        impl Hasher for Bytes {
-            fn write(&mut self, bytes: &[u8]) {
-                self.0.extend_from_slice(bytes);
-            }
-
-            fn finish(&self) -> u64 {
-                self.0.len() as u64
-            }
-        }
-
-        let mut bytes = Bytes(Vec::with_capacity(1024));
+        let mut bytes = Bytes { short: Vec::with_capacity(1024), long: Vec::new() };
         (env!("GLSLINK_BUILD"), inputs).hash(&mut bytes);
-        Self(blake3::hash(&bytes.0).into())
+        let Bytes { mut short, long } = bytes;
+        for (position, hash) in &long {
+            short.extend(position.to_le_bytes());
+            short.extend(hash.as_bytes());
+        }
+        short.extend(long.len().to_le_bytes());
+        Self(blake3::hash(&short).into())
     }
 
     /// Ties an entry's contents to its name.
@@ -134,4 +149,18 @@ fn create_private(path: &Path) -> io::Result<File> {
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     options.open(path)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Key;
+
+    #[test]
+    fn a_key_covers_each_long_input_and_its_place() {
+        let [a, b] = ["a", "b"].map(|end| "x".repeat(5000) + end);
+        let keys = [[a.as_str(), ""], [&b, ""], ["", &a], [&a, &b], [&b, &a], ["", ""]].map(|inputs| Key::of(&inputs));
+        for (position, key) in keys.iter().enumerate() {
+            assert!(!keys[..position].contains(key), "{position}");
+        }
+    }
 }

@@ -155,7 +155,7 @@ impl Context {
 
     pub(super) fn start_compiling(&self, stage: Stage, source: Source, search_paths: Vec<String>) -> Compilation {
         // Other sources need not keep the named strings alive, nor miss the cache when one of them changes.
-        let may_include = source.text().contains("include");
+        let may_include = memchr::memmem::find(source.text().as_bytes(), b"include").is_some();
         let includes = may_include.then(|| Includes::new(self.group.objects().named_strings.clone(), search_paths));
         let compilation = Compilation::new(Input::new(stage, source, &self.target, includes), self.cache.clone());
         self.group.pool().run(&compilation.verdict, self.compiler_threads);

@@ -64,7 +64,7 @@ fn range_of(op: Alu, [a, b, c]: [Interval; 3], is_square: bool) -> Interval {
 
 impl Walk<'_> {
     /// The terms of a scalar or vector.
-    #[inline]
+    #[inline(always)]
     pub(super) fn lanes(&mut self, value: Value) -> Lanes {
         match self.frame.facts[value] {
             Some(Fact::Lanes(lanes)) => lanes,
@@ -72,6 +72,7 @@ impl Walk<'_> {
         }
     }
 
+    #[inline(never)]
     fn constant_lanes(&mut self, value: Value) -> Lanes {
         let constant = self.frame.code.constant(value);
         let lanes = self.each_lane(value, |walk, lane| match constant {

@@ -4,6 +4,7 @@
 //! is set under `c` is `c` itself.
 
 use std::hash::BuildHasher;
+use std::num::NonZeroU32;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -60,14 +61,24 @@ pub struct Test {
     pub site: Site,
 }
 
+/// Counts from 1, so that an optional one is a plain number to compare.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct TestId(NonZeroU32);
+
+impl TestId {
+    fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Node {
     /// `None` in the two constants. A node's test is later than all below it.
-    test: Option<u32>,
+    test: Option<TestId>,
     yes: Condition,
     no: Condition,
     /// The latest divergent test in or below it.
-    divergent: Option<u32>,
+    divergent: Option<TestId>,
 }
 
 /// Earlier results of [`Conditions::choose`]. Each has one place, and a later one may take that: it is only worked out again.
@@ -108,7 +119,7 @@ pub struct Conditions {
     tests: Vec<Test>,
     by_number: FxHashMap<u64, Condition>,
     nodes: Vec<Node>,
-    unique: FxHashMap<(u32, Condition, Condition), Condition>,
+    unique: FxHashMap<(TestId, Condition, Condition), Condition>,
     chosen: Memo,
     /// How many more results may be worked out.
     budget: usize,
@@ -140,8 +151,9 @@ impl Conditions {
         if let Some(&known) = self.by_number.get(&number) {
             return known;
         }
+        let id = TestId(NonZeroU32::MIN.saturating_add(self.tests.len() as u32));
         self.tests.push(test);
-        let condition = self.node(self.tests.len() as u32 - 1, Condition::ALWAYS, Condition::NEVER);
+        let condition = self.node(id, Condition::ALWAYS, Condition::NEVER);
         self.by_number.insert(number, condition);
         condition
     }
@@ -150,12 +162,12 @@ impl Conditions {
         self.nodes[condition.0 as usize]
     }
 
-    fn node(&mut self, test: u32, yes: Condition, no: Condition) -> Condition {
+    fn node(&mut self, test: TestId, yes: Condition, no: Condition) -> Condition {
         if yes == no {
             return yes;
         }
         let below = self.get(yes).divergent.max(self.get(no).divergent);
-        let divergent = if self.tests[test as usize].is_divergent { Some(test) } else { below };
+        let divergent = if self.tests[test.index()].is_divergent { Some(test) } else { below };
         *self.unique.entry((test, yes, no)).or_insert_with(|| {
             self.nodes.push(Node { test: Some(test), yes, no, divergent });
             Condition(self.nodes.len() as u32 - 1)
@@ -203,7 +215,7 @@ impl Conditions {
 
     /// A condition where a test holds, and where it does not. No test of the condition may be later.
     #[inline]
-    fn split(&self, condition: Condition, test: u32) -> (Condition, Condition) {
+    fn split(&self, condition: Condition, test: TestId) -> (Condition, Condition) {
         let node = self.get(condition);
         if node.test == Some(test) { (node.yes, node.no) } else { (condition, condition) }
     }
@@ -248,12 +260,12 @@ impl Conditions {
 
     /// The latest test that a condition depends on.
     pub fn latest_test(&self, condition: Condition) -> Option<Site> {
-        Some(self.tests[self.get(condition).test? as usize].site)
+        Some(self.tests[self.get(condition).test?.index()].site)
     }
 
     /// The latest test by which a condition may differ among invocations.
     pub fn divergent_test(&self, condition: Condition) -> Option<Site> {
-        Some(self.tests[self.get(condition).divergent? as usize].site)
+        Some(self.tests[self.get(condition).divergent?.index()].site)
     }
 
     /// Whether a way to meet a condition was found. `x < 1.0 && x > 2.0` has none.
@@ -281,7 +293,7 @@ impl Search<'_> {
         if self.visited > MOST_SEARCHED || depth == MOST_DEPTH {
             return false;
         }
-        let Some(bound) = self.conditions.tests[test as usize].bound else {
+        let Some(bound) = self.conditions.tests[test.index()].bound else {
             return self.run(no, depth + 1) || self.run(yes, depth + 1);
         };
         [(false, no), (true, yes)].into_iter().any(|(outcome, rest)| {

@@ -1,5 +1,6 @@
 //! What is known of one scalar.
 
+use std::num::NonZeroU32;
 use std::ops::Index;
 
 use super::Site;
@@ -41,8 +42,9 @@ pub struct Taint {
     pub undefined: Option<UndefinedId>,
 }
 
+/// Counts from 1, which keeps a taint at 16 bytes.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct UndefinedId(u32);
+pub struct UndefinedId(NonZeroU32);
 
 /// A variable that starts without a value.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -97,7 +99,7 @@ impl Index<UndefinedId> for Terms {
     type Output = Undefined;
 
     fn index(&self, id: UndefinedId) -> &Undefined {
-        &self.undefined[id.0 as usize]
+        &self.undefined[id.0.get() as usize - 1]
     }
 }
 
@@ -152,8 +154,9 @@ impl Terms {
     }
 
     pub fn add_undefined(&mut self, undefined: Undefined) -> UndefinedId {
+        let id = UndefinedId(NonZeroU32::MIN.saturating_add(self.undefined.len() as u32));
         self.undefined.push(undefined);
-        UndefinedId(self.undefined.len() as u32 - 1)
+        id
     }
 
     pub fn with_undefined(&mut self, term: TermId, undefined: Option<Undefined>) -> TermId {
@@ -163,17 +166,23 @@ impl Terms {
     }
 
     /// The taint of what is computed from two scalars.
-    #[inline]
+    #[inline(always)]
     pub fn join(&mut self, a: Taint, b: Taint) -> Taint {
         let undefined = match (a.undefined, b.undefined) {
-            (Some(first), Some(second)) if self[first].when != self[second].when => {
-                let when = self.conditions.or(self[first].when, self[second].when);
-                let cause = if when == self[second].when { second } else { first };
-                Some(self.add_undefined(Undefined { when, ..self[cause] }))
-            }
+            (Some(first), Some(second)) => Some(self.either_undefined(first, second)),
             (first, second) => first.or(second),
         };
         Taint { is_divergent: a.is_divergent || b.is_divergent, inputs: a.inputs | b.inputs, undefined }
+    }
+
+    #[inline(never)]
+    fn either_undefined(&mut self, first: UndefinedId, second: UndefinedId) -> UndefinedId {
+        if self[first].when == self[second].when {
+            return first;
+        }
+        let when = self.conditions.or(self[first].when, self[second].when);
+        let cause = if when == self[second].when { second } else { first };
+        self.add_undefined(Undefined { when, ..self[cause] })
     }
 
     /// `selector ? yes : no`
