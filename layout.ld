@@ -106,9 +106,6 @@ SECTIONS {
       .text*._ZN115_$LT$core..iter..sources..successors..Successors$LT$T$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
       .text*._ZN116_$LT$core..iter..adapters..flatten..FlattenCompat$LT$I$C$U$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
       .text*._ZN116_$LT$core..iter..adapters..flatten..FlattenCompat$LT$I$C$U$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold7flatten28_$u7b$$u7b$closure$u7d$$u7d$17h*
-      .text*._ZN11toml_parser5lexer5Lexer8into_vec17h*
-      .text*._ZN11toml_parser6parser8document14parse_document17h*
-      .text*._ZN11toml_parser6source6Source3lex17h*
       .text*._ZN126_$LT$clap_builder..builder..value_parser..BoolValueParser$u20$as$u20$clap_builder..builder..value_parser..TypedValueParser$GT$9parse_ref17h*
       .text*._ZN129_$LT$clap_builder..builder..value_parser..PathBufValueParser$u20$as$u20$clap_builder..builder..value_parser..TypedValueParser$GT$5parse17h*
       .text*._ZN12clap_builder4util8flat_map18Entry$LT$K$C$V$GT$9or_insert17h*
@@ -359,10 +356,6 @@ SECTIONS {
       .text*._ZN4core5array11try_from_fn17h*
       .text*._ZN4core5error5Error5cause17h*
       .text*._ZN4core5slice4sort6shared9smallsort25insertion_sort_shift_left17h*
-      .text*._ZN4toml2de12deserializer12Deserializer5parse17h*
-      .text*._ZN4toml2de6parser14parse_document17h*
-      .text*._ZN4toml2de6parser7detable184_$LT$impl$u20$toml..map..Map$LT$serde_spanned..spanned..Spanned$LT$alloc..borrow..Cow$LT$str$GT$$GT$$C$serde_spanned..spanned..Spanned$LT$toml..de..parser..devalue..DeValue$GT$$GT$$GT$5parse17h*
-      .text*._ZN4toml2de6parser8document5State12finish_table17h*
       .text*._ZN50_$LT$T$u20$as$u20$core..convert..Into$LT$U$GT$$GT$4into17h*
       .text*._ZN52_$LT$std..path..Path$u20$as$u20$core..hash..Hash$GT$4hash17h*
       .text*._ZN54_$LT$smol_str..SmolStr$u20$as$u20$core..hash..Hash$GT$4hash17h*
@@ -557,8 +550,8 @@ SECTIONS {
       .text*._ZN7glslink8frontend3lex13number_length17h*
       .text*._ZN7glslink8frontend4lint4flow10arithmetic53_$LT$impl$u20$glslink..frontend..lint..flow..Walk$GT$10arithmetic17h*
       .text*._ZN7glslink8frontend4lint4flow10arithmetic53_$LT$impl$u20$glslink..frontend..lint..flow..Walk$GT$10arithmetic28_$u7b$$u7b$closure$u7d$$u7d$17h*
+      .text*._ZN7glslink8frontend4lint4flow10arithmetic53_$LT$impl$u20$glslink..frontend..lint..flow..Walk$GT$14constant_lanes17h*
       .text*._ZN7glslink8frontend4lint4flow10arithmetic53_$LT$impl$u20$glslink..frontend..lint..flow..Walk$GT$14constant_lanes28_$u7b$$u7b$closure$u7d$$u7d$17h*
-      .text*._ZN7glslink8frontend4lint4flow10arithmetic53_$LT$impl$u20$glslink..frontend..lint..flow..Walk$GT$5lanes17h*
       .text*._ZN7glslink8frontend4lint4flow10arithmetic53_$LT$impl$u20$glslink..frontend..lint..flow..Walk$GT$9each_lane17h*
       .text*._ZN7glslink8frontend4lint4flow10arithmetic8range_of17h*
       .text*._ZN7glslink8frontend4lint4flow10operations53_$LT$impl$u20$glslink..frontend..lint..flow..Walk$GT$16check_operations17h*
@@ -567,8 +560,6 @@ SECTIONS {
       .text*._ZN7glslink8frontend4lint4flow4term5Terms12truth_within17h*
       .text*._ZN7glslink8frontend4lint4flow4term5Terms14compare_within17h*
       .text*._ZN7glslink8frontend4lint4flow4term5Terms16choose_undefined17h*
-      .text*._ZN7glslink8frontend4lint4flow4term5Terms4join17h*
-      .text*._ZN7glslink8frontend4lint4flow4term5Terms7boolean17h*
       .text*._ZN7glslink8frontend4lint4flow4term5Terms7on_path17h*
       .text*._ZN7glslink8frontend4lint4flow5loops12loaded_local17h*
       .text*._ZN7glslink8frontend4lint4flow5loops53_$LT$impl$u20$glslink..frontend..lint..flow..Walk$GT$18globals_written_by17h*
@@ -781,7 +772,6 @@ SECTIONS {
       .text*._ZN80_$LT$glslink..cli..arguments..Programs$u20$as$u20$clap_builder..derive..Args$GT$12augment_args17h*
       .text*._ZN80_$LT$smallvec..SmallVec$LT$A$GT$$u20$as$u20$core..ops..index..Index$LT$I$GT$$GT$5index17h*
       .text*._ZN83_$LT$glslink..cli..arguments..Format$u20$as$u20$clap_builder..derive..ValueEnum$GT$17to_possible_value17h*
-      .text*._ZN84_$LT$toml_parser..lexer..Lexer$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
       .text*._ZN85_$LT$glsl_lang_lexer..context..ParseContextData$u20$as$u20$core..default..Default$GT$7default17h*
       .text*._ZN88_$LT$glslink..frontend..lex..Lexer$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
       .text*._ZN89_$LT$clap_builder..util..flat_map..FlatMap$LT$K$C$V$GT$$u20$as$u20$core..clone..Clone$GT$5clone17h*
@@ -805,8 +795,6 @@ SECTIONS {
       .text*._ZN97_$LT$glslink..cli..input..WithStandardInput$u20$as$u20$glslink..tree..file_source..FileSource$GT$4read17h*
       .text*._ZN97_$LT$glslink..cli..input..WithStandardInput$u20$as$u20$glslink..tree..file_source..FileSource$GT$9real_path17h*
       .text*._ZN97_$LT$indexmap..map..IndexMap$LT$K$C$V$C$S$GT$$u20$as$u20$core..ops..index..Index$LT$$RF$Q$GT$$GT$5index17h*
-      .text*._ZN97_$LT$toml..de..deserializer..value..ValueDeserializer$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_any17h*
-      .text*._ZN99_$LT$alloc..collections..btree..map..IntoIter$LT$K$C$V$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
       .text*._ZN99_$LT$clap_builder..builder..styled_str..StyledStr$u20$as$u20$core..convert..From$LT$$RF$str$GT$$GT$4from17h*
       .text*._ZN9glsl_lang6parser10__action2317h*
       .text*._ZN9glsl_lang6parser10__action2417h*

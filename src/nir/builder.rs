@@ -191,6 +191,7 @@ impl Function {
     }
 
     /// Reads a scalar, a vector or a subroutine's index.
+    #[inline]
     pub fn load(&mut self, deref: Value) -> Value {
         self.emit(Op::Load, self.deref_type(deref).value_type().unwrap_or(ValueType::INT), &[deref])
     }

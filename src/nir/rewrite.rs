@@ -59,7 +59,7 @@ impl Function {
         changed || self.body.len() != old.len()
     }
 
-    #[inline]
+    #[inline(always)]
     fn forward_operands(&mut self, value: Value, forward: &SideTable<Value, Value>) {
         if forward.bound() == 0 {
             return;

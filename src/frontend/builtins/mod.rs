@@ -162,8 +162,9 @@ pub enum Family {
 
 pub fn family(name: &str) -> Option<Family> {
     let table = if name.starts_with("subgroup") { subgroup::ROWS } else { functions::ROWS };
-    let rows = &table[table.iter().position(|row| row.name == name).unwrap_or(table.len())..];
-    match rows.iter().take_while(|row| row.name == name).count() {
+    let is_named = |row: &Row| row.name.as_bytes().first() == name.as_bytes().first() && row.name == name;
+    let rows = &table[table.iter().position(is_named).unwrap_or(table.len())..];
+    match rows.iter().take_while(|row| is_named(row)).count() {
         0 if let Some(sampling) = Sampling::named(name) => Some(Family::Texture(sampling)),
         0 if let Some(operation) = image::Operation::named(name) => Some(Family::Image(operation)),
         0 => yuv::Conversion::named(name).map(Family::Yuv),

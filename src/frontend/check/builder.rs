@@ -5,15 +5,17 @@
 
 use std::ops::{Deref, DerefMut};
 
+use smallvec::SmallVec;
+
 use crate::frontend::lint::{Operation, Sites};
 use crate::frontend::token::TokenRange;
-use crate::nir::{Alu, Function, LocalId, Mode, Op, Precision, SideTable, Type, Value, ValueType};
+use crate::nir::{Alu, Function, LocalId, Mode, Op, Precision, Type, Value, ValueType};
 
 pub struct Builder {
     function: Function,
     insertions: Vec<Insertion>,
     /// The one deref of each local that has needed one. They stand at the start of the finished function.
-    local_derefs: SideTable<LocalId, Option<Value>>,
+    local_derefs: SmallVec<[Option<Value>; 8]>,
     /// Only for lints.
     pub sites: Option<Sites>,
 }
@@ -54,11 +56,12 @@ impl DerefMut for Builder {
 }
 
 impl Builder {
+    #[inline(always)]
     pub fn new(function: Function, keeps_sites: bool) -> Self {
         Self {
             function,
             insertions: Vec::new(),
-            local_derefs: SideTable::default(),
+            local_derefs: SmallVec::new(),
             sites: keeps_sites.then(Sites::default),
         }
     }
@@ -89,6 +92,7 @@ impl Builder {
         }
     }
 
+    #[inline(always)]
     pub fn finish(mut self) -> (Function, Option<Sites>) {
         // Outside all control flow the only jump is a `return`, which says nothing at the end.
         if self.ends_in_jump() {
@@ -97,7 +101,7 @@ impl Builder {
         self.merge_insertions(Mark { instructions: 0, insertions: 0 });
         let body = &mut self.function.body;
         let code = body.len();
-        body.extend(self.local_derefs.values().iter().flatten());
+        body.extend(self.local_derefs.iter().flatten());
         body.rotate_left(code);
         if let Some(sites) = &mut self.sites {
             sites.finish(&self.function);
@@ -108,17 +112,17 @@ impl Builder {
     /// The deref of a local. All its uses share one, as a deref at each would make a fifth of the code.
     #[inline]
     pub fn deref_local(&mut self, local: LocalId) -> Value {
-        self.local_derefs.get(local).copied().flatten().unwrap_or_else(|| self.first_deref(local))
+        self.local_derefs.get(local.index()).copied().flatten().unwrap_or_else(|| self.first_deref(local))
     }
 
     #[inline(never)]
     fn first_deref(&mut self, local: LocalId) -> Value {
         let ty = self.function.locals[local.index()].ty;
         let deref = self.function.create(Op::DerefLocal(local, ty), ValueType::deref(Mode::Local), &[]);
-        if local.index() >= self.local_derefs.bound() {
-            self.local_derefs.grow(self.function.locals.capacity(), |_| None);
+        while self.local_derefs.len() <= local.index() {
+            self.local_derefs.push(None);
         }
-        self.local_derefs[local] = Some(deref);
+        self.local_derefs[local.index()] = Some(deref);
         deref
     }
 

@@ -83,6 +83,7 @@ impl Functions {
     }
 
     /// Adds a function that no name leads to.
+    #[inline(always)]
     pub fn add(&mut self, code: Function, prototype: Prototype, span: Span) -> FuncId {
         let signature = Signature {
             name: code.name.clone(),
@@ -113,6 +114,7 @@ impl Functions {
     }
 
     /// Keeps a function's code, and what it calls.
+    #[inline(always)]
     pub fn define(&mut self, id: FuncId, code: Builder, body: Body) {
         let entry = &mut self.entries[id];
         (entry.code, entry.sites) = code.finish();

@@ -75,13 +75,15 @@ pub(crate) fn remove_unused_values(shader: &mut Shader) -> PassResult {
     Contract::new("dce").run(shader, |shader| {
         Ok(shader.each_function(|function, _| {
             let mut is_used = function.value_table(false);
-            // A phi's source may come after it.
-            for &phi in function.body().iter().filter(|&&value| function.is_phi(value)) {
-                for (_, source) in function.phi_sources(phi) {
-                    is_used[source] = true;
-                }
-            }
+            let mut has_loops = false;
             for &value in function.body().iter().rev() {
+                // A loop's phi comes before its source on the back edge, so the phis are visited ahead of their turn.
+                if matches!(function.op(value), Op::EndLoop) && !has_loops {
+                    has_loops = true;
+                    for (_, source) in function.phis().flat_map(|phi| function.phi_sources(phi)) {
+                        is_used[source] = true;
+                    }
+                }
                 if is_used[value] || !function.is_pure(value) {
                     is_used[value] = true;
                     for &operand in function.operands(value) {

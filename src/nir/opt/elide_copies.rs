@@ -93,7 +93,7 @@ struct Accesses {
 
 impl Accesses {
     fn of(function: &Function) -> Self {
-        let locals = function.local_table(Local::default());
+        let locals = SideTable::from_fn(function.locals.len(), |_| Local::default());
         let mut accesses =
             Self { locals, copies: Vec::new(), roots: function.value_table(None), ends: function.value_table(0) };
         let mut regions = Regions::default();
@@ -108,11 +108,11 @@ impl Accesses {
             regions.advance(value, op);
             match op {
                 Op::Alu(_) | Op::Swizzle(_) | Op::Vector | Op::DerefVar(..) | Op::If | Op::Else | Op::EndIf => {}
-                Op::Load | Op::Store(_) if accesses.roots[function.operand(value, 0)].is_none() => {}
                 Op::DerefLocal(local, ty) => accesses.roots[value] = ty.value_type().is_none().then_some(local),
                 Op::Loop => jumps.enter_loop(None),
                 Op::EndLoop => _ = jumps.leave_loop(),
                 Op::Break | Op::Continue => *jumps.current_loop() = Some(position),
+                _ if function.operands(value).iter().all(|&operand| accesses.roots[operand].is_none()) => {}
                 _ => accesses.note_uses(function, value, &regions, jumps.innermost_loop().and_then(|jump| *jump)),
             }
         }

@@ -95,7 +95,7 @@ fn settle(shader: &mut Shader) -> PassResult {
         }
         let promoted = found.has_locals && (lower_vars_to_ssa(shader)? || opt_constant_tables(shader)?);
         let unrolled = !promoted && found.has_loops && unroll_loops(shader)?;
-        let propagated = !promoted && !unrolled && found.reads_memory && opt_copy_prop_vars(shader)?;
+        let propagated = !promoted && !unrolled && opt_copy_prop_vars(shader)?;
         is_clean = !(promoted || unrolled || propagated);
         if is_clean && !found.unfinished && !removed.narrows_arithmetic {
             break;

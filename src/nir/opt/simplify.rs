@@ -90,8 +90,6 @@ pub(super) struct Findings {
     pub has_loops: bool,
     /// Whether a local may remain.
     pub has_locals: bool,
-    /// Whether a load may remain whose memory can change.
-    pub reads_memory: bool,
 }
 
 pub(super) fn simplify_with_findings(shader: &mut Shader) -> Result<Findings, PassError> {
@@ -281,10 +279,7 @@ impl<'a> Walk<'a> {
                 self.findings.has_locals = true;
                 None
             }
-            _ if !function.is_pure(value) => {
-                self.findings.reads_memory |= matches!(op, Op::Load);
-                return self.build.keep(value);
-            }
+            _ if !function.is_pure(value) => return self.build.keep(value),
             _ => None,
         };
         let Some(simpler) = simpler else { return self.build.number(value) };

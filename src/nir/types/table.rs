@@ -233,6 +233,11 @@ impl Types {
         Summary { contents, components: numeric.components().into(), depth: 0 }
     }
 
+    #[inline]
+    fn aggregate(&self, ty: Type) -> Option<&Aggregate> {
+        Some(self.aggregates.get_index(ty.aggregate()?).expect("a type of this shader").0)
+    }
+
     fn other_summary(&self, ty: Type) -> Summary {
         if let Some(index) = ty.aggregate() {
             return self.aggregates[index];
@@ -265,8 +270,8 @@ impl Types {
     /// The element type and length of an array.
     #[inline]
     pub fn as_array(&self, ty: Type) -> Option<(Type, Option<u32>)> {
-        match self.kind(ty) {
-            TypeKind::Array(element, length) => Some((element, length)),
+        match *self.aggregate(ty)? {
+            Aggregate::Array(element, length) => Some((element, length)),
             _ => None,
         }
     }
@@ -274,8 +279,8 @@ impl Types {
     /// The members of a structure or block.
     #[inline]
     pub fn as_struct(&self, ty: Type) -> Option<&Struct> {
-        match self.kind(ty) {
-            TypeKind::Struct(structure) => Some(structure),
+        match self.aggregate(ty)? {
+            Aggregate::Struct(structure) => Some(structure),
             _ => None,
         }
     }

@@ -14,7 +14,7 @@ use crate::frontend::lint::Operation;
 use crate::frontend::parse::at;
 use crate::frontend::report::{Checked, Reported, suggest};
 use crate::frontend::token::TokenRange;
-use crate::nir::{Mode, Numeric, Op, Type, TypeKind, Value, ValueType};
+use crate::nir::{Mode, Numeric, Op, Type, Value, ValueType};
 use crate::target::Extension;
 
 /// What is known of an array that is being indexed.
@@ -210,9 +210,9 @@ impl Expressions<'_, '_> {
 
     pub(super) fn field(&mut self, base: Operand, name: TokenRange, here: TokenRange) -> Checked<Operand> {
         yuv::check_is_no_standard(self.cx, base.ty, name)?;
-        let selected = match self.cx.types.kind(base.ty) {
-            TypeKind::Numeric(shape @ Numeric { columns: 1, .. }) => self.swizzle(base, shape, name)?,
-            TypeKind::Struct(_) => match self.names.members.find(self.cx, base.ty, name) {
+        let selected = match (base.ty.numeric(), self.cx.types.as_struct(base.ty)) {
+            (Some(shape @ Numeric { columns: 1, .. }), _) => self.swizzle(base, shape, name)?,
+            (_, Some(_)) => match self.names.members.find(self.cx, base.ty, name) {
                 Some(position) => self.member(base, position),
                 None => return Err(self.no_such_member(base.ty, name)),
             },

@@ -76,16 +76,29 @@ pub struct Swizzle {
     count: u8,
 }
 
+/// The position of each letter among the three sets of names for lanes.
+const LETTERS: [Option<u8>; 256] = {
+    let letters = b"xyzwrgbastpq";
+    let mut positions = [None; 256];
+    let mut position = 0;
+    while position < letters.len() {
+        positions[letters[position] as usize] = Some(position as u8);
+        position += 1;
+    }
+    positions
+};
+
 impl Swizzle {
     /// The swizzle that a name such as `xzy` spells.
     pub fn named(name: &str) -> Option<Self> {
-        let first = name.as_bytes().first().filter(|_| name.len() <= 4)?;
-        let letters = [b"xyzw", b"rgba", b"stpq"].into_iter().find(|set| set.contains(first))?;
         let mut lanes = [0; 4];
-        for (lane, letter) in lanes.iter_mut().zip(name.bytes()) {
-            *lane = letters.iter().position(|&known| known == letter)? as u8;
+        let mut sets = 0;
+        for (lane, &letter) in lanes.get_mut(..name.len())?.iter_mut().zip(name.as_bytes()) {
+            let position = LETTERS[usize::from(letter)]?;
+            *lane = position % 4;
+            sets |= 1u8 << (position / 4);
         }
-        Some(Self { lanes, count: name.len() as u8 })
+        sets.is_power_of_two().then_some(Self { lanes, count: name.len() as u8 })
     }
 
     pub fn one(lane: u8) -> Self {

@@ -16,11 +16,12 @@ use crate::nir::{Builtin, Field, Interpolation, Mode, Precision, Qualifiers, Sca
 
 impl Globals {
     /// What a name means. A built-in comes into being here.
-    #[inline]
+    #[inline(always)]
     pub fn lookup(&mut self, cx: &mut Context<'_>, names: &mut Names, name: TokenRange) -> Option<Entity> {
         names.scopes.get(cx.symbol(name)).or_else(|| self.predeclare(cx, names, name))
     }
 
+    #[inline(never)]
     fn predeclare(&mut self, cx: &mut Context<'_>, names: &mut Names, name: TokenRange) -> Option<Entity> {
         let text = cx.name(name);
         let entity = match text.as_str() {

@@ -91,8 +91,8 @@ impl Walk<'_> {
     pub(super) fn each_lane(&mut self, value: Value, mut make: impl FnMut(&mut Self, usize) -> TermId) -> Lanes {
         let width = self.frame.code.ty(value).lanes;
         let mut lanes = [make(self, 0); 4];
-        for lane in 1..width.min(4).into() {
-            lanes[lane] = make(self, lane);
+        for (term, lane) in lanes[1..].iter_mut().zip(1..width.into()) {
+            *term = make(self, lane);
         }
         lanes
     }
