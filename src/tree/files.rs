@@ -34,7 +34,7 @@ pub struct Files {
     kinds: Memo<PathBuf, Result<Option<FileKind>>>,
     real_paths: Memo<PathBuf, Option<PathBuf>>,
     texts: Memo<PathBuf, Result<Source>>,
-    /// The files split into tokens, with no `replace` rule applied.
+    /// The files as the preprocessor reads them, with no `replace` rule applied.
     headers: Memo<PathBuf, Result<Header>>,
 }
 
