@@ -3,7 +3,6 @@
 //! Equal conditions are one node. So where two arms meet, `c or not c` is [`Condition::ALWAYS`] again, and a flag that
 //! is set under `c` is `c` itself.
 
-use std::hash::BuildHasher;
 use std::num::NonZeroU32;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -81,46 +80,13 @@ struct Node {
     divergent: Option<TestId>,
 }
 
-/// Earlier results of [`Conditions::choose`]. Each has one place, and a later one may take that: it is only worked out again.
-struct Memo {
-    /// The operands and the result, in a number of places that is a power of two.
-    places: Vec<Option<([Condition; 3], Condition)>>,
-    added: usize,
-}
-
-impl Memo {
-    fn with_room(results: usize) -> Self {
-        Self { places: vec![None; results.max(16).next_power_of_two()], added: 0 }
-    }
-
-    #[inline]
-    fn place(&self, operands: [Condition; 3]) -> usize {
-        FxBuildHasher.hash_one((operands[0], operands[1], operands[2])) as usize & (self.places.len() - 1)
-    }
-
-    #[inline]
-    fn get(&self, operands: [Condition; 3]) -> Option<Condition> {
-        let (known, result) = self.places[self.place(operands)]?;
-        (known == operands).then_some(result)
-    }
-
-    #[inline]
-    fn insert(&mut self, operands: [Condition; 3], result: Condition) {
-        if self.added == self.places.len() {
-            *self = Self::with_room(4 * self.added);
-        }
-        self.added += 1;
-        let place = self.place(operands);
-        self.places[place] = Some((operands, result));
-    }
-}
-
 pub struct Conditions {
     tests: Vec<Test>,
     by_number: FxHashMap<u64, Condition>,
     nodes: Vec<Node>,
     unique: FxHashMap<(TestId, Condition, Condition), Condition>,
-    chosen: Memo,
+    /// It forgets nothing, or the hash would decide where the budget ends, and that differs among platforms.
+    chosen: FxHashMap<(Condition, Condition, Condition), Condition>,
     /// How many more results may be worked out.
     budget: usize,
 }
@@ -136,7 +102,7 @@ impl Conditions {
             by_number: FxHashMap::with_capacity_and_hasher(tests, FxBuildHasher),
             nodes,
             unique: FxHashMap::with_capacity_and_hasher(8 * tests, FxBuildHasher),
-            chosen: Memo::with_room(8 * tests),
+            chosen: FxHashMap::with_capacity_and_hasher(8 * tests, FxBuildHasher),
             budget,
         }
     }
@@ -195,8 +161,8 @@ impl Conditions {
 
     /// The same where no operand alone is the answer.
     fn combine(&mut self, depth: u32, selector: Condition, yes: Condition, no: Condition) -> Condition {
-        let operands = [selector, yes, no];
-        if let Some(known) = self.chosen.get(operands) {
+        let operands = (selector, yes, no);
+        if let Some(&known) = self.chosen.get(&operands) {
             return known;
         }
         self.budget = if depth < MOST_DEPTH { self.budget.saturating_sub(1) } else { 0 };
