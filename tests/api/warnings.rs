@@ -130,6 +130,15 @@ fn json_and_sarif_carry_the_fix() {
 }
 
 #[test]
+fn a_long_chain_of_returns_is_searched_to_its_end() {
+    let returns: String = (0..1000).map(|n| format!("if (sin(u + {n}.0) > 0.5) return; ")).collect();
+    let text = format!(
+        "#version 330\nuniform float u;\nout float result;\nvoid main() {{ result = u; {returns}\nfloat x; result = x; }}"
+    );
+    assert_eq!(codes(&Folder::with(&[("a.frag", &text)]), "", &["--warn", "all"]), ["5 uninitialized"]);
+}
+
+#[test]
 fn calls_that_multiply_end_the_search_and_not_the_check() {
     let functions: String =
         (1..15).map(|n| format!("float f{n}(float x) {{ return f{0}(x) + f{0}(-x); }}\n", n - 1)).collect();
