@@ -189,6 +189,12 @@ impl Op {
         matches!(self, Self::If | Self::Else | Self::EndIf | Self::Loop | Self::Continuing | Self::EndLoop)
     }
 
+    /// Whether it only computes or moves lanes, and so takes no deref.
+    #[inline]
+    pub(crate) fn is_arithmetic(self) -> bool {
+        matches!(self, Self::Alu(_) | Self::Swizzle(_) | Self::Vector)
+    }
+
     /// Whether it matters even when nothing uses its result. Markers and jumps do not count.
     #[inline]
     pub fn has_effects(self) -> bool {

@@ -101,8 +101,7 @@ impl Activity {
             globals[id] = symbols.global_of(shader.stage, variable);
         }
         let code = shader.main();
-        for &user in code.body().iter().filter(|&&it| !matches!(code.op(it), Op::Alu(_) | Op::Swizzle(_) | Op::Vector))
-        {
+        for &user in code.body().iter().filter(|&&it| !code.op(it).is_arithmetic()) {
             // Whatever takes a deref as an operand, be it a longer deref, says which part of it is used.
             for &deref in code.operands(user) {
                 let Some(mode @ (Mode::Uniform | Mode::Ubo | Mode::Ssbo)) = code.deref_mode(deref) else { continue };

@@ -83,9 +83,7 @@ pub fn opt_constant_tables(shader: &mut Shader) -> PassResult {
 
 fn contents(function: &Function, types: &Types) -> SideTable<LocalId, Contents> {
     let mut locals = function.local_table(Contents::default());
-    for &user in
-        function.body().iter().filter(|&&it| !matches!(function.op(it), Op::Alu(_) | Op::Swizzle(_) | Op::Vector))
-    {
+    for &user in function.body().iter().filter(|&&it| !function.op(it).is_arithmetic()) {
         for &deref in function.operands(user).iter().filter(|&&it| function.deref_mode(it) == Some(Mode::Local)) {
             let Op::DerefLocal(local, _) = function.op(function.deref_root(deref)) else { continue };
             let contents = &mut locals[local];

@@ -235,7 +235,7 @@ fn elide(function: &mut Function, elisions: &SideTable<LocalId, Option<Elision>>
         }
     }
     function.rewrite(|function, value| {
-        if matches!(function.op(value), Op::Alu(_) | Op::Swizzle(_) | Op::Vector) {
+        if function.op(value).is_arithmetic() {
             return Rewrite::Keep;
         }
         for position in 0..function.operands(value).len() {

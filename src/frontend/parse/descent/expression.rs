@@ -1,12 +1,11 @@
 //! Expressions, by precedence climbing. Each rule gives its tree in a box, which is where nearly every tree ends up.
 
 use glsl_lang::ast::{
-    AssignmentOp, AssignmentOpData, BinaryOpData, Expr, ExprData, FunIdentifier, FunIdentifierData, IdentifierData,
-    TypeSpecifier, UnaryOpData,
+    AssignmentOp, AssignmentOpData, BinaryOpData, Expr, ExprData, FunIdentifier, FunIdentifierData, TypeSpecifier,
+    UnaryOpData,
 };
-use lang_util::SmolStr;
 
-use super::Parser;
+use super::{Parser, name_at};
 use crate::frontend::keywords::Word;
 use crate::frontend::parse::error::Problem;
 use crate::frontend::parse::spanned;
@@ -140,7 +139,7 @@ impl Parser<'_> {
         let primary = match self.peek() {
             Some(Kind::Word) if self.peek_word() == Some(Word::Name) => {
                 self.next += 1;
-                self.tree(start, || ExprData::Variable(spanned(IdentifierData(SmolStr::default()), start..start + 1)))
+                self.tree(start, || ExprData::Variable(name_at(start)))
             }
             Some(Kind::Number) => {
                 self.next += 1;
@@ -212,7 +211,7 @@ impl Parser<'_> {
         }
         let name = self.next;
         self.next += 1;
-        self.tree(start, || ExprData::Dot(base, spanned(IdentifierData(SmolStr::default()), name..name + 1)))
+        self.tree(start, || ExprData::Dot(base, name_at(name)))
     }
 
     pub(super) fn enclosed(&mut self, opener: Kind, closer: Kind) -> Box<Expr> {

@@ -55,6 +55,11 @@ pub struct Parser<'a> {
     blocks: braces::Blocks,
 }
 
+#[inline(always)]
+fn name_at(token: usize) -> Identifier {
+    spanned(IdentifierData(SmolStr::default()), token..token + 1)
+}
+
 impl<'a> Parser<'a> {
     pub fn new(
         syntax: &'a Syntax<'a>,

@@ -15,21 +15,15 @@
 use glsl_lang::ast::{
     ArrayedIdentifierData, Declaration, DeclarationData, FullySpecifiedType, FullySpecifiedTypeData,
     FunctionParameterDeclaration, FunctionParameterDeclarationData, FunctionParameterDeclaratorData,
-    FunctionPrototypeData, Identifier, IdentifierData, InitDeclaratorListData, SingleDeclarationData, TypeQualifier,
+    FunctionPrototypeData, InitDeclaratorListData, SingleDeclarationData, TypeQualifier,
 };
-use lang_util::SmolStr;
 
-use super::Parser;
 use super::types::named_type;
+use super::{Parser, name_at};
 use crate::frontend::keywords::{Word, Words};
 use crate::frontend::parse::{Item, spanned};
 use crate::frontend::token::Kind;
 use crate::nir::Type;
-
-#[inline(always)]
-fn name_at(token: usize) -> Identifier {
-    spanned(IdentifierData(SmolStr::default()), token..token + 1)
-}
 
 /// The qualifiers from `start` on, and the type after them.
 #[inline(always)]

@@ -148,8 +148,7 @@ impl Graph {
         for &value in function.body() {
             let op = function.op(value);
             // Most of a shader comes after its first texture, and is done with in this one test.
-            let is_arithmetic = matches!(op, Op::Alu(_) | Op::Swizzle(_) | Op::Vector);
-            if is_arithmetic && function.operands(value).iter().all(|&operand| is_pinned[operand]) {
+            if op.is_arithmetic() && function.operands(value).iter().all(|&operand| is_pinned[operand]) {
                 continue;
             }
             let address = consumer.io_layout().accessed(function, value);
@@ -169,7 +168,7 @@ impl Graph {
             }
             is_pinned[value] =
                 !matches!(op, Op::Swizzle(_) | Op::Vector) && graph.mobility[value] == [Mobility::Pinned; 4];
-            if !is_arithmetic {
+            if !op.is_arithmetic() {
                 for &operand in function.operands(value).iter().filter(|&&operand| !is_pinned[operand]) {
                     graph.make_sinks(function, operand, demanded[operand.index()]);
                 }
